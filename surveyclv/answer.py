@@ -1,0 +1,29 @@
+"""What one answer to a survey question means, whoever worked that out."""
+
+import math
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True)
+class Band:
+    """A range of days ago or of money, [low, high), or of purchases, [low, high].
+
+    Equal bounds mean exact, and an infinite `high` means open-ended.
+    """
+
+    low: float
+    high: float = math.inf
+
+
+@dataclass(frozen=True)
+class Period:
+    """The calendar days from `start` up to, and not including, `before`. None is open-ended."""
+
+    start: date | None
+    before: date | None
+
+
+Phrase: TypeAlias = Literal["never", "first_time", "dont_know", "yes", "no"]
+Meaning: TypeAlias = Band | Period | Phrase

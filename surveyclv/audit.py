@@ -1,0 +1,59 @@
+"""How an input was read: what each column and label was taken for, and what was left out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, TypeAlias
+
+from surveyclv.arrays import Ints
+
+Kind: TypeAlias = Literal["survey", "log", "summary", "customers"]
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """Rows left out for one reason, numbered as a spreadsheet would show them."""
+
+    reason: str
+    rows: Ints
+
+
+@dataclass(frozen=True)
+class LabelReading:
+    """One answer label, what it was taken to mean, and how many rows gave it.
+
+    `low` and `high` are days for the two date questions, purchases for a count and money for
+    spend. They are None where the label has no fixed bounds, as for "never" or "March 2024".
+    """
+
+    role: str
+    label: str
+    meaning: str
+    rows: int
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """The account of one input, in which rows read equal rows used plus rows left out."""
+
+    source: str
+    kind: Kind
+    rows_read: int
+    left_out: tuple[LeftOut, ...] = ()
+    layout: str | None = None
+    """The survey platform whose export this is."""
+    checksum: str | None = None
+    """SHA-256 of the file."""
+    as_of: date | None = None
+    """The day that times count back from; the latest, where responses carry their own."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The heading matched to each role."""
+    labels: tuple[LabelReading, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Whole sentences on whatever was assumed, merged or widened."""
+
+    @property
+    def rows_used(self) -> int:
+        return self.rows_read - sum(len(group.rows) for group in self.left_out)

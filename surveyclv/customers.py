@@ -1,0 +1,168 @@
+"""The one record that every reader writes and every model reads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from surveyclv.arrays import Bools, Floats, Ints, Texts
+from surveyclv.audit import Audit
+
+_UNKNOWN = {
+    "repeat": np.nan,
+    "count_min": 0.0,
+    "count_max": np.inf,
+    "counted_days": np.inf,
+    "screened_days": np.inf,
+    "spend_min": np.nan,
+    "spend_max": np.nan,
+    "weight": 1.0,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Customers:
+    """What is known about each customer, as one array per fact.
+
+    Times are days before the as-of date. Equal bounds mean exact; otherwise a time or an amount
+    lies in [min, max), and a count in [min, max]. Build one with `Customers.of`.
+    """
+
+    id: Texts
+    first_min: Floats
+    first_max: Floats
+    """The first purchase ever. Always finite."""
+    last_min: Floats
+    last_max: Floats
+    """The latest purchase, which for a one-time buyer is the first. Infinite if open-ended."""
+    repeat: Floats
+    """Bought more than once: 1 for yes, 0 for no, NaN if not known."""
+    count_min: Floats
+    count_max: Floats
+    """Purchases in the last `counted_days`, the first included if it falls in that time."""
+    counted_days: Floats
+    """How far back the count reaches: a survey's period or a log's length. Infinite for all."""
+    screened_days: Floats
+    """Only those who bought within this time could be in the data. Infinite for no such rule."""
+    spend_min: Floats
+    spend_max: Floats
+    """Average spend on one purchase. NaN if not known."""
+    weight: Floats
+    segment: Texts | None = None
+    first_max_inferred: Bools | None = None
+    """Where `first_max` is an opening date that was inferred and not given."""
+    audit: Audit | None = None
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        first_min: ArrayLike,
+        first_max: ArrayLike,
+        last_min: ArrayLike,
+        last_max: ArrayLike,
+        id: ArrayLike | None = None,
+        segment: Texts | None = None,
+        first_max_inferred: Bools | None = None,
+        audit: Audit | None = None,
+        **facts: ArrayLike,
+    ) -> Customers:
+        """Customers from the facts at hand. One number serves for all; the rest is unknown."""
+        given = _UNKNOWN | facts
+        given |= {
+            "first_min": first_min,
+            "first_max": first_max,
+            "last_min": last_min,
+            "last_max": last_max,
+        }
+        arrays = {name: np.atleast_1d(np.asarray(value, float)) for name, value in given.items()}
+        (size,) = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        return cls(
+            id=np.asarray(np.arange(1, size + 1).astype(str) if id is None else id, object),
+            segment=segment,
+            first_max_inferred=first_max_inferred,
+            audit=audit,
+            **{name: np.broadcast_to(array, size) for name, array in arrays.items()},
+        )
+
+    @classmethod
+    def of_summary(
+        cls,
+        *,
+        t_x: ArrayLike,
+        T: ArrayLike,
+        x: ArrayLike | None = None,
+        unseen: ArrayLike = 0.0,
+        **facts: Any,
+    ) -> Customers:
+        """Customers from the papers' summary, with times in days.
+
+        `T` is the customer's age, `t_x` their age at the last purchase, and `x` the number of
+        repeat purchases since records began, at age `unseen`.
+        """
+        t_x, T, unseen = (np.asarray(days, float) for days in (t_x, T, unseen))
+        has_gap = unseen > 0
+        last_is_unseen = has_gap & (t_x <= unseen)
+        if x is not None:
+            count = np.asarray(x, float) + ~has_gap
+            counted_days = np.where(has_gap, T - unseen, np.inf)
+            facts |= {"count_min": count, "count_max": count, "counted_days": counted_days}
+            last_is_unseen = has_gap & (count == 0)
+        return cls.of(
+            first_min=T,
+            first_max=T,
+            last_min=np.where(last_is_unseen, T - unseen, T - t_x),
+            last_max=np.where(last_is_unseen, np.inf, T - t_x),
+            repeat=np.where(last_is_unseen, np.nan, t_x > 0),
+            **facts,
+        )
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    def __repr__(self) -> str:
+        source = f" from {self.audit.source}" if self.audit else ""
+        return f"<{len(self):,} customers{source}>"
+
+    def take(self, rows: Ints | Bools | slice) -> Customers:
+        """Some of the customers. The audit stays that of the whole input."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        taken: dict[str, Any] = {
+            name: value[rows] for name, value in values.items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **taken)
+
+    @property
+    def has_exact_dates(self) -> Bools:
+        return (self.first_min == self.first_max) & (self.last_min == self.last_max)  # type: ignore[no-any-return]
+
+    @property
+    def has_count(self) -> Bools:
+        return (self.count_min > 0) | np.isfinite(self.count_max)  # type: ignore[no-any-return]
+
+    @property
+    def may_be_one_time(self) -> Bools:
+        """Whether the dates allow the first purchase and the last to be one and the same."""
+        day = np.maximum(self.first_min, self.last_min)
+        return _holds(self.first_min, self.first_max, day) & _holds(
+            self.last_min, self.last_max, day
+        )
+
+    @property
+    def may_be_repeat(self) -> Bools:
+        """Whether the dates allow a purchase after the first."""
+        return self.last_min < self.first_max
+
+    @property
+    def is_possible(self) -> Bools:
+        """Whether some history fits the dates and `repeat`. Readers leave the others out."""
+        as_repeat = self.may_be_repeat & (self.repeat != 0)
+        as_one_time = self.may_be_one_time & (self.repeat != 1)
+        return (as_repeat | as_one_time) & (self.last_min < self.screened_days)  # type: ignore[no-any-return]
+
+
+def _holds(low: Floats, high: Floats, day: Floats) -> Bools:
+    return (day == low) | ((low < day) & (day < high))  # type: ignore[no-any-return]

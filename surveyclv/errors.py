@@ -1,0 +1,24 @@
+"""The errors that a user can act on. Anything else that escapes is a bug."""
+
+from collections.abc import Iterable, Sized
+from itertools import islice
+
+
+class SurveyCLVError(Exception):
+    """A problem whose message says, in plain words, what is wrong and what to do."""
+
+
+class InputError(SurveyCLVError, ValueError):
+    """A file or an option cannot be used as it is."""
+
+
+class FitError(SurveyCLVError):
+    """The data were read, but they do not support a forecast."""
+
+
+def name_rows(rows: Iterable[int], most: int = 5) -> str:
+    """Spell out row numbers for a message: "row 4", or "rows 4, 9 and 120 more"."""
+    rows = rows if isinstance(rows, Sized) else list(rows)
+    shown = ", ".join(str(row) for row in islice(rows, most))
+    rest = f" and {len(rows) - most:,} more" if len(rows) > most else ""
+    return f"row {shown}" if len(rows) == 1 else f"rows {shown}{rest}"

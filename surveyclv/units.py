@@ -1,0 +1,61 @@
+"""Spans of time and shares, as users type them."""
+
+import math
+import re
+
+from surveyclv.errors import InputError
+
+WEEK = 7.0
+MONTH = 30.4375
+YEAR = 365.25
+DAYS_IN = {"day": 1.0, "week": WEEK, "month": MONTH, "year": YEAR}
+LONGEST_SPAN = 200 * YEAR
+
+_SPAN = re.compile(r"(\d+(?:\.\d+)?)\s*([a-z]+)")
+_UNIT_SPELLINGS = {
+    spelling: days for unit, days in DAYS_IN.items() for spelling in (unit[0], unit, f"{unit}s")
+}
+
+
+def parse_span(span: str, option: str) -> float:
+    """Days in a span such as "90d", "26w", "12m" or "5 years". `option` names it in errors."""
+    match = _SPAN.fullmatch(str(span).strip().lower())
+    if not match or match[2] not in _UNIT_SPELLINGS:
+        raise InputError(
+            f'{option}: cannot read "{span}" as a span of time. '
+            "Give a number and its unit, such as 90d, 26w, 12m or 5y."
+        )
+    days = float(match[1]) * _UNIT_SPELLINGS[match[2]]
+    if not 0 < days <= LONGEST_SPAN:
+        raise InputError(
+            f"{option} must be longer than 0 and at most {describe_span(LONGEST_SPAN)}."
+        )
+    return days
+
+
+def describe_span(days: float) -> str:
+    """A span in the largest unit that it fills evenly: "12 months", "5 years", "39 weeks"."""
+    for unit in ("year", "month", "week"):
+        number = days / DAYS_IN[unit]
+        if number >= (2 if unit == "year" else 1) and math.isclose(number, round(number)):
+            break
+    else:
+        unit, number = "day", days
+    return f"{number:g} {unit}{'' if math.isclose(number, 1) else 's'}"
+
+
+def parse_share(share: float | str, option: str) -> float:
+    """A share from 0 to 1, given as 0.1 or "10%". A bare 10 could be either, and is refused."""
+    text = str(share).strip().replace(",", ".")
+    is_percent = text.endswith("%")
+    try:
+        number = float(text.removesuffix("%")) / (100 if is_percent else 1)
+    except ValueError:
+        number = math.nan
+    if not is_percent and 1 < number <= 100:
+        raise InputError(
+            f"{option} {text} is ambiguous. Write {text}% or {number / 100:g} for {text} percent."
+        )
+    if not 0 <= number <= 1:
+        raise InputError(f'{option}: "{share}" is not a share from 0 to 1, such as 0.1 or 10%.')
+    return number
