@@ -53,6 +53,8 @@ class Audit:
     labels: tuple[LabelReading, ...] = ()
     notes: tuple[str, ...] = ()
     """Whole sentences on whatever was assumed, merged or widened."""
+    never_bought: float | None = None
+    """Respondents who never bought, on the scale of the weights. None if they could not say so."""
 
     @property
     def rows_used(self) -> int:

@@ -19,6 +19,8 @@ _UNKNOWN = {
     "screened_days": np.inf,
     "spend_min": np.nan,
     "spend_max": np.nan,
+    "spend_count": np.nan,
+    "first_unrecorded": 0.0,
     "weight": 1.0,
 }
 
@@ -31,7 +33,8 @@ class Customers:
     lies in [min, max), and a count in [min, max]. Build one with `Customers.of`.
     """
 
-    id: Texts
+    id: Texts | Ints
+    """Text as the user wrote it, or row numbers where there is none."""
     first_min: Floats
     first_max: Floats
     """The first purchase ever. Always finite."""
@@ -50,6 +53,13 @@ class Customers:
     spend_min: Floats
     spend_max: Floats
     """Average spend on one purchase. NaN if not known."""
+    spend_count: Floats
+    """In a log, the repeat purchases that spend averages over; at 0, spend is the first's."""
+    first_unrecorded: Floats
+    """1 where `first_min` is only the first purchase in a log that began `counted_days` ago.
+
+    The first ever is then either that one, or an unrecorded one up to `first_max` days ago.
+    """
     weight: Floats
     segment: Texts | None = None
     first_max_inferred: Bools | None = None
@@ -81,7 +91,7 @@ class Customers:
         arrays = {name: np.atleast_1d(np.asarray(value, float)) for name, value in given.items()}
         (size,) = np.broadcast_shapes(*(array.shape for array in arrays.values()))
         return cls(
-            id=np.asarray(np.arange(1, size + 1).astype(str) if id is None else id, object),
+            id=np.arange(1, size + 1) if id is None else np.asarray(id, object),
             segment=segment,
             first_max_inferred=first_max_inferred,
             audit=audit,
@@ -137,11 +147,11 @@ class Customers:
 
     @property
     def has_exact_dates(self) -> Bools:
-        return (self.first_min == self.first_max) & (self.last_min == self.last_max)  # type: ignore[no-any-return]
+        return (self.first_min == self.first_max) & (self.last_min == self.last_max)
 
     @property
     def has_count(self) -> Bools:
-        return (self.count_min > 0) | np.isfinite(self.count_max)  # type: ignore[no-any-return]
+        return (self.count_min > 0) | np.isfinite(self.count_max)
 
     @property
     def may_be_one_time(self) -> Bools:
@@ -161,8 +171,8 @@ class Customers:
         """Whether some history fits the dates and `repeat`. Readers leave the others out."""
         as_repeat = self.may_be_repeat & (self.repeat != 0)
         as_one_time = self.may_be_one_time & (self.repeat != 1)
-        return (as_repeat | as_one_time) & (self.last_min < self.screened_days)  # type: ignore[no-any-return]
+        return (as_repeat | as_one_time) & (self.last_min < self.screened_days)
 
 
 def _holds(low: Floats, high: Floats, day: Floats) -> Bools:
-    return (day == low) | ((low < day) & (day < high))  # type: ignore[no-any-return]
+    return (day == low) | ((low < day) & (day < high))

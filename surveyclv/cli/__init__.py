@@ -1,0 +1,33 @@
+"""The `surveyclv` command. Commands import the library when they run, to keep --help quick."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from surveyclv.cli.flags import with_flag_groups
+from surveyclv.errors import SurveyCLVError
+
+COMMANDS: tuple[Callable[..., None], ...] = ()
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in COMMANDS:
+    app.command()(with_flag_groups(command))
+
+
+@app.callback()
+def surveyclv() -> None:
+    """What your customers are worth, from two survey answers or an incomplete order log."""
+
+
+def main() -> None:
+    try:
+        app()
+    except SurveyCLVError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

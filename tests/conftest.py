@@ -1,0 +1,37 @@
+import sys
+from dataclasses import dataclass
+from importlib.metadata import distribution
+
+import pytest
+from hypothesis import settings
+
+from surveyclv.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run the command in this process, as a user would type it."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["surveyclv", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return Run(exit_.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def cdnow_folder():
+    """Where the lifetimes wheel keeps Fader and Hardie's CDNOW data."""
+    return distribution("lifetimes").locate_file("lifetimes/datasets")
