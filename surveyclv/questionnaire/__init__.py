@@ -1,0 +1,7 @@
+"""Questionnaires: one definition both sets up a survey and reads its answers."""
+
+from surveyclv.questionnaire.definition import Option, Question, Questionnaire
+from surveyclv.questionnaire.dumping import dump
+from surveyclv.questionnaire.loading import SHIPPED, load, loads
+
+__all__ = ["SHIPPED", "Option", "Question", "Questionnaire", "dump", "load", "loads"]

@@ -1,0 +1,110 @@
+"""A questionnaire: what is asked, and what each answer means.
+
+`surveyclv.questionnaire.load` and `dump` turn it from and into its TOML file.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from surveyclv.answer import Meaning
+from surveyclv.units import YEAR
+
+FORMAT = 1
+BUSINESS = "{business}"
+TIME_ROLES = ("first_purchase", "last_purchase")
+
+
+@dataclass(frozen=True)
+class Option:
+    """One answer on offer. A file of responses may hold its label or its code."""
+
+    label: str
+    code: str | None = None
+    meaning: Meaning | None = None
+    """In days for a time. None leaves it to be read from the label."""
+    leave_out: str | None = None
+    """The reason why whoever gives this answer is left out."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One question. With no options, the answer is typed in."""
+
+    text: str = ""
+    """The wording, in which "{business}" stands for the business's name."""
+    options: tuple[Option, ...] = ()
+    column: str | None = None
+    """Its heading in a file of responses, where that is neither its name nor its wording."""
+    unit: str | None = None
+    """What a bare number counts in an answer about time: a key of `units.DAYS_IN`."""
+    leave_out_others: str | None = None
+    """The reason why whoever gives an answer that is not listed is left out."""
+
+    @property
+    def leaves_out(self) -> bool:
+        return bool(self.leave_out_others) or any(option.leave_out for option in self.options)
+
+    def option_for(self, answer: str) -> Option | None:
+        """The option with this label or code, whatever its letter case and spacing."""
+        key = plain(answer)
+        for option in self.options:
+            if _fits(option.label, key) or (option.code is not None and plain(option.code) == key):
+                return option
+        return None
+
+    def is_worded(self, heading: str) -> bool:
+        """Whether a heading is this question's wording, for a business of any name."""
+        return bool(self.text) and _fits(self.text, plain(heading))
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    """Questions by name, in the order in which they are asked.
+
+    The names `first_purchase`, `last_purchase`, `repeat`, `count`, `spend`, `id` and `weight` give
+    a question that role. One with any other name can only leave respondents out.
+    """
+
+    questions: Mapping[str, Question]
+    title: str = ""
+    introduction: str = ""
+    """What respondents read before the first question."""
+    suits: str = ""
+    """The businesses that it is meant for."""
+    version: int = 1
+    count_days: float = YEAR
+    """How far back the `count` question reaches. Infinite for all purchases."""
+
+    def for_business(self, name: str) -> Questionnaire:
+        """The same questionnaire with the business's name filled in."""
+
+        def fill(text: str) -> str:
+            return text.replace(BUSINESS, name)
+
+        questions = {
+            key: replace(
+                question,
+                text=fill(question.text),
+                options=tuple(replace(o, label=fill(o.label)) for o in question.options),
+            )
+            for key, question in self.questions.items()
+        }
+        return replace(
+            self, questions=questions, title=fill(self.title), introduction=fill(self.introduction)
+        )
+
+
+def plain(text: str) -> str:
+    """Text without what platforms and spreadsheets alter: case, spacing, apostrophes, "3.0"."""
+    words = " ".join(text.replace("’", "'").casefold().split())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", words)
+
+
+def _fits(template: str, text: str) -> bool:
+    before, has_name, rest = plain(template).partition(BUSINESS)
+    if not has_name:
+        return text == before
+    return text.startswith(before) and text[len(before) :].endswith(rest.rpartition(BUSINESS)[2])

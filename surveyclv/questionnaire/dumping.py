@@ -1,0 +1,94 @@
+"""Write a questionnaire as a TOML file that a person can edit."""
+
+import json
+import math
+from collections.abc import Mapping
+from datetime import date
+
+from surveyclv.answer import Band, Period
+from surveyclv.questionnaire.definition import FORMAT, TIME_ROLES, Option, Questionnaire
+from surveyclv.units import DAYS_IN
+
+_LEGEND = """\
+# Each option has a label, perhaps a code, and one of these:
+#   time ago     at_least = "3m", under = "6m"    (d, w, m or y; leave one out for an open end)
+#   calendar     since = 2024-03-01, before = 2024-04-01
+#   count        at_least = 3, at_most = 5
+#   money        at_least = 20, under = 50
+#   one value    exactly = 2
+#   a phrase     means = "never", "first_time", "dont_know", "yes" or "no"
+#   exclusion    leave_out = "the reason"
+# An option with none of them is read from its label.
+"""
+
+
+def dump(questionnaire: Questionnaire) -> str:
+    """The text of a file that stands alone and loads as the same questionnaire."""
+    top = {
+        "format": FORMAT,
+        "version": questionnaire.version,
+        "title": questionnaire.title or None,
+        "suits": questionnaire.suits or None,
+        "introduction": questionnaire.introduction or None,
+    }
+    days = questionnaire.count_days
+    period = _span(days) if math.isfinite(days) else "all"
+    lines = [_LEGEND, *_pairs(top)]
+    for name, question in questionnaire.questions.items():
+        settings = {
+            "text": question.text or None,
+            "column": question.column,
+            "unit": question.unit,
+            "period": period if name == "count" else None,
+            "leave_out_others": question.leave_out_others,
+        }
+        lines += ["", f"[questions.{name}]", *_pairs(settings)]
+        if question.options:
+            tables = (", ".join(_pairs(_option(name, option))) for option in question.options)
+            lines += ["options = [", *(f"    {{ {table} }}," for table in tables), "]"]
+    return "\n".join(lines) + "\n"
+
+
+def _option(role: str, option: Option) -> dict[str, object]:
+    code = option.code
+    is_number = code is not None and code.isdecimal() and code == str(int(code))
+    table: dict[str, object] = {"code": int(code or 0) if is_number else code}
+    table["label"] = option.label
+    amount = _span if role in TIME_ROLES else _number
+    match option.meaning:
+        case Band(low, high) if low == high:
+            table["exactly"] = amount(low)
+        case Band(low, high):
+            table["at_least"] = amount(low)
+            if math.isfinite(high):
+                table["at_most" if role == "count" else "under"] = amount(high)
+        case Period(None, None):
+            table["means"] = "dont_know"
+        case Period(start, before):
+            table |= {"since": start, "before": before}
+        case phrase:
+            table["means"] = phrase
+    return table | {"leave_out": option.leave_out}
+
+
+def _span(days: float) -> str:
+    for unit in ("year", "month", "week"):
+        number = days / DAYS_IN[unit]
+        if number >= (2 if unit == "year" else 1) and number.is_integer():
+            return f"{number:.0f}{unit[0]}"
+    return f"{days:.10f}".rstrip("0").removesuffix(".") + "d"
+
+
+def _number(value: float) -> float:
+    return int(value) if float(value).is_integer() else float(value)
+
+
+def _pairs(table: Mapping[str, object]) -> list[str]:
+    return [f"{key} = {_literal(value)}" for key, value in table.items() if value is not None]
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, date):
+        return value.isoformat()
+    # TOML's strings are JSON's, except that DEL must be escaped too.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
