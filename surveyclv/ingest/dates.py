@@ -1,0 +1,202 @@
+"""Columns of dates. The day is taken as written, whatever time or zone follows it."""
+
+import re
+import unicodedata
+from datetime import date, timedelta
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from surveyclv.arrays import Texts
+from surveyclv.ingest.options import DateOrder
+from surveyclv.ingest.table import Column, Distinct, Table
+from surveyclv.ingest.text import MISSING, as_text, quote
+
+Days: TypeAlias = NDArray[np.datetime64]
+"""Calendar days, as datetime64[D], with NaT for none."""
+
+_EXCEL_EPOCH = date(1899, 12, 30)
+_UNIX_EPOCH = date(1970, 1, 1)
+_YEARS = range(1800, 2200)
+_LONGEST_DATE = 100
+_MONTH_NAMES = (
+    "january enero januar janner janvier janeiro gennaio januari",
+    "february febrero februar fevrier fevereiro febbraio februari",
+    "march marzo marz maerz mrz mars marco maart mrt",
+    "april abril avril aprile",
+    "may mayo mai maio maggio mei",
+    "june junio juni juin junho giugno",
+    "july julio juli juillet julho luglio",
+    "august agosto aout augustus",
+    "september septiembre septembre setembro settembre",
+    "october octubre oktober octobre outubro ottobre",
+    "november noviembre novembre novembro",
+    "december diciembre dezember decembre dezembro dicembre",
+)
+_MONTHS = {
+    spelling: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in (name, name[:3], name[:4])
+    if spelling != "jui"  # juin or juillet
+}
+
+_TIME = r"(?:(?:,? |t| at | um | a )(?:[ap]m )?\d{1,2}[:h].*| \d\d\.\d\d\.\d\d| \d\d? ?[ap]m|z)?"
+_WEEKDAY = r"(?:[a-z-]+\.?, |(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* )?"
+_NUMERIC = re.compile(
+    rf"{_WEEKDAY}(\d{{1,4}})([-/.年]) ?(\d\d?)[-/.月] ?(\d{{4}}|\d\d?)[.日]?{_TIME}"
+)
+_DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<month>[a-z]+)"
+_GAP, _YEAR = r"[-/., ]{0,2}(?:de |of )?", r"(?P<year>\d{4}|\d\d)"
+_WORDED = [
+    re.compile(_WEEKDAY + pattern + _TIME)
+    for pattern in (
+        rf"{_DAY}{_GAP}{_MONTH}{_GAP}{_YEAR}(?::\d\d:.*)?",
+        rf"{_MONTH}{_GAP}{_DAY}[-/, ]{{1,2}}{_YEAR}",
+        rf"{_MONTH} {_DAY} \d\d:[\d:]+ (?:\S+ )?{_YEAR}",
+        rf"(?P<year>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}",
+    )
+]
+_STAMP = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T]\d\d?:")
+_STAMP_LENGTH = len("2024-01-31 10:")
+
+
+class _Unordered(NamedTuple):
+    """A date such as 01/02/2024, whose meaning depends on the rest of its column."""
+
+    parts: tuple[str, str, str]
+    mark: str
+
+    def read(self, order: DateOrder) -> date | None:
+        return _date(*(self.parts[order.index(letter)] for letter in "ymd"))
+
+
+def parse_dates(table: Table, column: Column, *, strict: bool = True) -> Days:
+    """Each row's day, or NaT for an empty cell. Other text is refused, or NaT if not `strict`."""
+    cells = column.cells
+    if cells.dtype.kind == "M":
+        return cells.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
+    codes, values = _without_times(column).among(table.kept)
+    days = dates_of(table, column, values)
+    if strict:
+        unread = np.isnat(days)
+        unread[unread] = [as_text(value).strip().lower() not in MISSING for value in values[unread]]
+        if unread.any():
+            rows = unread[codes]
+            raise table.error(
+                f"cannot read {quote(values[codes[rows.argmax()]])} as a date",
+                column,
+                rows,
+                "Write dates year first, as in 2024-03-31.",
+            )
+    return days[codes]
+
+
+def dates_of(table: Table, column: Column, values: Texts) -> Days:
+    """The day that each of a column's distinct values names, or NaT where it names none."""
+    readings = [_read(value) for value in values]
+    unordered = {i: r for i, r in enumerate(readings) if isinstance(r, _Unordered)}
+    if unordered:
+        _refuse_half_converted(table, column, values)
+        order = table.options.date_order or _infer_order(table, column, list(unordered.values()))
+        for i, reading in unordered.items():
+            readings[i] = reading.read(order)
+    return np.array(readings, "datetime64[D]")
+
+
+def _without_times(column: Column) -> Distinct:
+    """The distinct values, with timestamps cut at the hour so that few are left to read."""
+    if isinstance(column.cells.dtype, pd.CategoricalDtype):
+        return column.distinct
+    if not any(_STAMP.match(as_text(cell)) for cell in column.cells.iloc[:20]):
+        return column.distinct
+    cells = column.cells.to_numpy(object)
+    starts = Distinct.of(np.array([str(cell)[:_STAMP_LENGTH] for cell in cells], object))
+    is_cut = np.array([bool(_STAMP.match(start)) for start in starts.values])
+    whole = ~is_cut[starts.codes]
+    rest = Distinct.of(cells[whole])
+    starts.codes[whole] = rest.codes + len(starts.values)
+    return Distinct(starts.codes, np.append(np.where(is_cut, starts.values, ""), rest.values))
+
+
+def _read(value: object) -> date | _Unordered | None:
+    if isinstance(value, date):
+        return date(value.year, value.month, value.day) if value.year in _YEARS else None
+    text = as_text(value).strip().lower()[:_LONGEST_DATE]
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text)
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    text = " ".join(text.split())
+    if match := _NUMERIC.fullmatch(text):
+        first, mark, second, third = match.groups()
+        if len(first) == 4:
+            return _date(first, second, third)
+        return _Unordered((first, second, third), mark)
+    if re.fullmatch(r"\d{5,13}(?:[.,]\d+)?", text):
+        return _from_digits(re.split("[.,]", text)[0])
+    for pattern in _WORDED:
+        if (match := pattern.fullmatch(text)) and match["month"] in _MONTHS:
+            return _date(match["year"], _MONTHS[match["month"]], match["day"])
+    return None
+
+
+def _from_digits(digits: str) -> date | None:
+    """A spreadsheet's serial day, 20240131, or Unix time in seconds or milliseconds."""
+    number = int(digits)
+    if 20_000 <= number < 80_000:
+        return _EXCEL_EPOCH + timedelta(number)
+    if len(digits) == 8:
+        return _date(digits[:4], digits[4:6], digits[6:])
+    if len(digits) in (10, 13) and digits[0] in "12":
+        return _UNIX_EPOCH + timedelta(seconds=int(digits[:10]))
+    return None
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    number = int(year)
+    if len(year) == 2:
+        number += 2000 if number < 69 else 1900  # as POSIX reads %y
+    try:
+        return date(number, int(month), int(day)) if number in _YEARS else None
+    except ValueError:
+        return None
+
+
+def _infer_order(table: Table, column: Column, dates: list[_Unordered]) -> DateOrder:
+    """The one order of day, month and year that fits the column."""
+    orders: list[DateOrder] = ["dmy", "mdy"]
+    if dates[0].mark == "-":
+        orders.append("ymd")
+    readings = {order: [d.read(order) for d in dates] for order in orders}
+    misses = {order: days.count(None) for order, days in readings.items()}
+    best, *tied = [order for order in orders if misses[order] == min(misses.values())]
+    rivals = [order for order in tied if readings[order] != readings[best]]
+    # Nobody writes the month first with dots.
+    if not rivals or all(d.mark == "." for d in dates):
+        return best
+    if table.stamp_order in (best, *rivals) and column.is_metadata:
+        return table.stamp_order
+    example = next(d for d in dates if d.read(best) != d.read(rivals[0]))
+    choices = " or ".join(
+        f"--date-order {order} (for {day.day} {day:%B %Y})"
+        for order in (best, *rivals)
+        if (day := example.read(order))
+    )
+    raise table.error(
+        f"dates such as {example.mark.join(example.parts)} are ambiguous: "
+        f"the day or the month could come first. Give {choices}.",
+        column,
+    )
+
+
+def _refuse_half_converted(table: Table, column: Column, values: Texts) -> None:
+    """A spreadsheet in the wrong locale swaps day and month where it can, and leaves the rest."""
+    converted = [value for value in values if isinstance(value, date)]
+    if len(converted) > 3 and all(day.day <= 12 for day in converted):
+        raise table.error(
+            "only dates up to the 12th are date cells and the rest are text, so a spreadsheet "
+            "has probably swapped their days and months. Use the file as it was first exported.",
+            column,
+        )

@@ -1,0 +1,180 @@
+"""What a user can say about an input, checked and in the units that readers work in."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+
+from surveyclv.audit import Kind
+from surveyclv.errors import InputError
+from surveyclv.files import PathLike
+from surveyclv.units import parse_span
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from surveyclv.questionnaire.definition import Questionnaire
+
+Source: TypeAlias = "PathLike | pd.DataFrame"
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+Unit: TypeAlias = Literal["day", "week", "month"]
+DecimalMark: TypeAlias = Literal["point", "comma"]
+
+KIND_NAMES: dict[Kind, str] = {
+    "survey": "a survey or customer list",
+    "log": "an order log",
+    "summary": "a summary",
+    "customers": "a customer table",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ReadOptions:
+    """The keywords of `read`. Each `*_column` names the column for one role."""
+
+    kind: Kind | None = None
+    as_of: date | None = None
+    opened: date | None = None
+    records_start: date | None = None
+    signups: Source | None = None
+    unit: Unit | None = None
+    questionnaire: PathLike | Questionnaire | None = None
+    """A questionnaire, its file or the name of a shipped one."""
+    screened: float | None = None
+    """Days."""
+    by: str | None = None
+    sheet: str | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    encoding: str | None = None
+    id_column: str | None = None
+    date_column: str | None = None
+    """When an order was placed or a response given."""
+    amount_column: str | None = None
+    first_column: str | None = None
+    last_column: str | None = None
+    repeat_column: str | None = None
+    count_column: str | None = None
+    spend_column: str | None = None
+    weight_column: str | None = None
+    x_column: str | None = None
+    t_x_column: str | None = None
+    age_column: str | None = None
+    unseen_column: str | None = None
+
+    @classmethod
+    def parse(cls, **keywords: Any) -> ReadOptions:
+        """Options from values as users give them. None means not given."""
+        names = [field.name for field in fields(cls)]
+        for name in keywords.keys() - set(names):
+            hint = "".join(f" Did you mean {n}?" for n in get_close_matches(name, names, 1))
+            raise InputError(f"There is no reading option called {name}.{hint}")
+        options = cls(
+            **{
+                name: _PARSERS.get(name, _text)(value, flag(name))
+                for name, value in keywords.items()
+                if value is not None
+            }
+        )
+        for name in ("opened", "records_start"):
+            start = getattr(options, name)
+            if start and options.as_of and start > options.as_of:
+                raise InputError(f"{flag(name)} {start} is after --as-of {options.as_of}.")
+        return options
+
+    def column_for(self, role: str) -> str | None:
+        """The heading that the user gave for a role, if any."""
+        return getattr(self, column_option(role), None)
+
+    def check_applies(self, kind: Kind, source: str) -> None:
+        """Refuse the options that would have no effect on this kind of input."""
+        idle = [
+            flag(name)
+            for name, kinds in _ONLY_FOR.items()
+            if kind not in kinds and getattr(self, name) is not None
+        ]
+        if idle:
+            raise InputError(
+                f"{source} is read as {KIND_NAMES[kind]}, which has no use for "
+                f"{' or '.join(idle)}. Leave that out, or give the right --kind."
+            )
+
+
+def column_option(role: str) -> str:
+    """The field that names a role's column: "first_purchase" and "first" give "first_column"."""
+    return {"segment": "by", "T": "age_column", "customer_id": "id_column"}.get(
+        role, f"{role.removesuffix('_purchase')}_column"
+    )
+
+
+def flag(name: str) -> str:
+    """An option as it is typed on the command line."""
+    return f"--{name.replace('_', '-')}"
+
+
+def parse_date(value: object, option: str) -> date:
+    """A date given as an option. Only year-first text is taken, since it cannot be misread."""
+    try:
+        return datetime.fromisoformat(str(value).strip().replace("/", "-")).date()
+    except ValueError:
+        raise InputError(
+            f'{option}: cannot read "{value}" as a date. Write it year first, as in 2024-03-31.'
+        ) from None
+
+
+def _one_of(choices: Collection[str]) -> Callable[[object, str], str]:
+    def parse(value: object, option: str) -> str:
+        typed = str(value).strip().lower()
+        for choice in choices:
+            if typed.removesuffix("s") == choice.removesuffix("s"):
+                return choice
+        raise InputError(f'{option} must be one of {", ".join(choices)}, not "{value}".')
+
+    return parse
+
+
+def _text(value: object, option: str) -> str:
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _as_given(value: object, option: str) -> object:
+    return value
+
+
+_PARSERS: dict[str, Callable[[Any, str], object]] = {
+    "kind": _one_of(get_args(Kind)),
+    "as_of": parse_date,
+    "opened": parse_date,
+    "records_start": parse_date,
+    "signups": _as_given,
+    "unit": _one_of(get_args(Unit)),
+    "questionnaire": _as_given,
+    "screened": parse_span,
+    "date_order": _one_of(get_args(DateOrder)),
+    "decimal": _one_of(get_args(DecimalMark)),
+}
+
+_ONLY_FOR: dict[str, tuple[Kind, ...]] = {
+    "opened": ("survey", "log"),
+    "records_start": ("survey", "log"),
+    "signups": ("log",),
+    "unit": ("summary",),
+    "questionnaire": ("survey",),
+    "date_order": ("survey", "log"),
+    "date_column": ("survey", "log"),
+    "amount_column": ("log",),
+    "first_column": ("survey",),
+    "last_column": ("survey",),
+    "repeat_column": ("survey",),
+    "count_column": ("survey",),
+    "spend_column": ("survey", "summary"),
+    "weight_column": ("survey", "summary", "customers"),
+    "x_column": ("summary",),
+    "t_x_column": ("summary",),
+    "age_column": ("summary",),
+    "unseen_column": ("summary",),
+}

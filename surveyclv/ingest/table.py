@@ -1,0 +1,228 @@
+"""An opened input: its columns, and the running account of how they are read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from surveyclv.arrays import Bools, Ints, Texts
+from surveyclv.audit import Audit, Kind, LeftOut
+from surveyclv.errors import InputError, name_rows
+from surveyclv.ingest.options import DateOrder, ReadOptions, column_option, flag
+from surveyclv.ingest.text import MISSING, as_text, mask, name_key, quote, tidy
+
+MOST_HEADINGS_SHOWN = 12
+
+
+class Distinct(NamedTuple):
+    """A column as its distinct values. Row `i` holds `values[codes[i]]`; an empty cell is ""."""
+
+    codes: Ints
+    values: Texts
+
+    @classmethod
+    def of(cls, cells: pd.Series[Any] | Texts) -> Distinct:
+        codes, values = pd.factorize(cells)
+        values = np.asarray(values.astype(object))
+        if (is_missing := codes < 0).any():
+            codes[is_missing] = len(values)
+            values = np.append(values, "")
+        return cls(codes, values)
+
+    def renamed(self, texts: Iterable[str]) -> Distinct:
+        """With a new text for each value, and those merged that are now alike."""
+        merged, values = pd.factorize(np.fromiter(texts, object, len(self.values)))
+        return Distinct(merged[self.codes], values)
+
+    def among(self, rows: Bools) -> Distinct:
+        """With only the values of some rows. The other rows become empty."""
+        if rows.all():
+            return self
+        is_used = np.bincount(self.codes[rows], minlength=len(self.values)) > 0
+        is_used &= self.values != ""
+        renumbered = np.where(is_used, np.cumsum(is_used), 0)
+        codes = np.where(rows, renumbered[self.codes], 0)
+        return Distinct(codes, np.append(np.array([""], object), self.values[is_used]))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    heading: str
+    """The question's full text where the file has it, or else the column's name."""
+    code: str
+    """The short name, such as Q3. The same as `heading` where the file has only one."""
+    cells: pd.Series[Any] = field(repr=False)
+    """Text from a text file. Other sources also hold numbers, dates and missing values."""
+    options: tuple[str, ...] = ()
+    """Every answer that the file lists for this question, chosen or not."""
+    is_metadata: bool = False
+    """Added by the survey platform, and so not an answer."""
+    is_personal: bool = False
+    """A name, address or location, which may serve only as the ID, and only on request."""
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset({name_key(self.heading), name_key(self.code)})
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        return Distinct.of(self.cells)
+
+    def __str__(self) -> str:
+        return self.code if self.code.isidentifier() else quote(self.code)
+
+
+@dataclass(eq=False)
+class Table:
+    """The data rows of one input. Wholly empty rows are not among them.
+
+    Every array keeps one entry for each row, including rows left out: `kept` marks the others.
+    Cells in rows already left out read as empty and raise no error.
+    """
+
+    source: str
+    columns: Sequence[Column]
+    rows: Ints
+    """Each row's number as a spreadsheet shows it; for a DataFrame, its position from 1."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    checksum: str | None = None
+    layout: str | None = None
+    """The survey platform whose export this is."""
+    separator: str | None = None
+    """What separates the fields of a text file."""
+    stamp_order: DateOrder | None = None
+    """How the platform is known to have written its own timestamps."""
+    matched: dict[str, str] = field(default_factory=dict)
+    """The heading taken for each role so far."""
+    left_out: list[LeftOut] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    kept: Bools = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.kept = np.ones(len(self.rows), bool)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def questions(self) -> list[Column]:
+        """The columns that may hold answers."""
+        return [c for c in self.columns if not (c.is_metadata or c.is_personal)]
+
+    def named(self, *names: str) -> list[Column]:
+        """The columns with the first of these names that any has, whatever its case or spacing."""
+        for key in map(name_key, names):
+            if found := [column for column in self.columns if key in column.keys]:
+                return found
+        return []
+
+    def has(self, role: str, *names: str) -> bool:
+        """Whether the user gave a column for this role, or one has one of the usual names."""
+        return self.options.column_for(role) is not None or bool(self.named(*names))
+
+    def find(self, role: str, *names: str) -> Column | None:
+        """The column for a role: the user's choice, or else by its usual names, best first."""
+        wanted = self.options.column_for(role)
+        if wanted is None:
+            return self.choose(role, [c for c in self.named(*names) if not c.is_personal])
+        found = [c for c in self.columns if wanted in (c.code, c.heading)] or self.named(wanted)
+        if not found and wanted.isdecimal() and 0 < int(wanted) <= len(self.columns):
+            found = [self.columns[int(wanted) - 1]]
+        if not found:
+            option = flag(column_option(role))
+            raise self.error(f"{option} {quote(wanted)} matches no column. {self.list_columns()}")
+        return self.choose(role, found)
+
+    def require(self, role: str, *names: str) -> Column:
+        """As `find`, for a column that must be there."""
+        column = self.find(role, *names)
+        if column is None:
+            raise self.error(
+                f"found no {names[0] if names else role} column. "
+                f"Name it with {flag(column_option(role))}. {self.list_columns()}"
+            )
+        return column
+
+    def choose(self, role: str, candidates: Sequence[Column]) -> Column | None:
+        """Record the only candidate for a role. With several that differ, ask which."""
+        if not candidates:
+            return None
+        column, *others = candidates
+        if not all(column.cells.equals(other.cells) for other in others):
+            listed = " and ".join(
+                f"{quote(c.heading)} (column {self.columns.index(c) + 1})" for c in candidates[:5]
+            )
+            raise self.error(
+                f"{listed} could each be the {role} column. "
+                f"Give the name or number of the right one with {flag(column_option(role))}."
+            )
+        if column.is_personal and column_option(role) != "id_column":
+            raise self.error(
+                "this holds personal details, which are kept out of results. "
+                f"Choose another column for {flag(column_option(role))}.",
+                column,
+            )
+        self.matched[role] = column.heading
+        return column
+
+    def list_columns(self) -> str:
+        names = [quote(column.heading) for column in self.columns if not column.is_metadata]
+        rest = len(names) - MOST_HEADINGS_SHOWN
+        more = f" and {rest:,} more" if rest > 0 else ""
+        return f"The columns are {', '.join(names[:MOST_HEADINGS_SHOWN]) or 'all metadata'}{more}."
+
+    def labels(self, column: Column) -> Distinct:
+        """A column's distinct texts, tidied, and with any e-mail or IP address masked."""
+        distinct = column.distinct.among(self.kept)
+        return distinct.renamed(mask(tidy(value)) for value in distinct.values)
+
+    def ids(self, column: Column) -> Distinct:
+        """A column's distinct IDs as written, less outer spaces. NULL and the like are empty."""
+        distinct = column.distinct
+        if column.cells.dtype.kind in "iu":
+            return Distinct(distinct.codes, distinct.values.astype(str).astype(object))
+        texts = [as_text(value).strip() for value in distinct.values]
+        texts = ["" if len(text) < 5 and text.lower() in MISSING else text for text in texts]
+        return distinct if texts == distinct.values.tolist() else distinct.renamed(texts)
+
+    def leave_out(self, rows: Bools, reason: str) -> None:
+        """Leave out the marked rows. Each row counts under the first reason that applies."""
+        rows = rows & self.kept
+        if rows.any():
+            self.left_out.append(LeftOut(reason, self.rows[rows]))
+            self.kept = self.kept & ~rows
+
+    def error(
+        self,
+        problem: str,
+        column: Column | None = None,
+        rows: Bools | None = None,
+        remedy: str = "",
+    ) -> InputError:
+        """An error to raise, as "file, column c: problem (rows 4, 9). Remedy"."""
+        place = self.source if column is None else f"{self.source}, column {column}"
+        where = "" if rows is None else f" ({name_rows(self.rows[rows])})"
+        stop = "" if rows is None and problem.endswith((".", "?")) else "."
+        return InputError(f"{place}: {problem}{where}{stop} {remedy}".rstrip())
+
+    def audit(
+        self, kind: Kind, as_of: date | None = None, notes: Iterable[str] = (), **details: Any
+    ) -> Audit:
+        """The account so far. `details` are further fields of `Audit`."""
+        return Audit(
+            source=self.source,
+            kind=kind,
+            rows_read=len(self),
+            left_out=tuple(self.left_out),
+            layout=self.layout,
+            checksum=self.checksum,
+            as_of=as_of,
+            notes=(*self.notes, *notes),
+            **{"columns": dict(self.matched)} | details,
+        )

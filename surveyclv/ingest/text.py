@@ -1,0 +1,55 @@
+"""Cells and headings as text: tidied for reading, folded for matching, masked for showing."""
+
+import html
+import re
+import unicodedata
+from datetime import datetime, time
+
+LONGEST_QUOTE = 60
+MISSING = frozenset({"", "-", "--", ".", "#n/a", "n/a", "na", "nan", "nat", "none", "null", "\\n"})
+"""How programs write an empty date, number or ID, in lower case."""
+
+_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,9}(?:\s[^<>]{0,2000}=[^<>]{0,2000})?\s?/?>")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\ufeff]")
+_PERSONAL = re.compile(
+    r"[^\s@,;<>]{1,64}@[^\s@,;<>]{1,255}\.\w{2,}"  # e-mail address
+    r"|(?<![\d.])(?!.{0,11}\.0\d)\d{1,3}(?:\.\d{1,3}){3}(?![\d.]?\d)"  # IPv4, but not 1.000.000.000
+    r"|(?<![\w:])(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}\b"  # IPv6
+    r"|-?\b\d{1,3}\.\d{4,20}[, ]{1,3}-?\d{1,3}\.\d{4,20}"  # latitude and longitude
+)
+
+
+def as_text(cell: object) -> str:
+    """A cell as a person would type it: 12 and not 12.0, a date without its midnight."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else "" if cell != cell else str(cell)
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    return "" if cell is None else str(cell)
+
+
+def tidy(cell: object) -> str:
+    """A cell's text on one line, without HTML, control characters or spare spaces."""
+    text = as_text(cell)
+    if "<" in text or "&" in text:
+        text = html.unescape(_TAG.sub(" ", text))
+    return " ".join(_CONTROL.sub("", unicodedata.normalize("NFC", text)).split())
+
+
+def name_key(heading: str) -> str:
+    """A heading's letters and digits alone, so that "Customer ID" matches `customer_id`."""
+    letters = unicodedata.normalize("NFKD", heading.casefold())
+    return "".join(filter(str.isalnum, letters)) or heading
+
+
+def mask(text: str) -> str:
+    """The text without any e-mail address, IP address or coordinates."""
+    return _PERSONAL.sub("[hidden]", text)
+
+
+def quote(cell: object) -> str:
+    """A user's text for a message: masked, cut short and in quotes."""
+    text = mask(tidy(cell))
+    return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[: LONGEST_QUOTE - 3]}..."'
