@@ -12,7 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from surveyclv.answer import Band, Meaning, Period, Phrase
+from surveyclv.answer import Band, Meaning, Period
 from surveyclv.errors import InputError
 from surveyclv.questionnaire.definition import (
     FORMAT,
@@ -40,7 +40,7 @@ _MEANING_KEYS = {
     "count": ("means", "exactly", "at_least", "at_most"),
     "spend": ("means", "exactly", "at_least", "under"),
 } | dict.fromkeys(TIME_ROLES, ("means", "exactly", "at_least", "under", "since", "before"))
-_PHRASES: dict[str, tuple[Phrase, ...]] = {
+_PHRASES = {
     "repeat": ("yes", "no", "never", "dont_know"),
     "count": ("never", "first_time", "dont_know"),
     "spend": ("never", "dont_know"),

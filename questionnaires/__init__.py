@@ -1,0 +1,1 @@
+"""The shipped questionnaires, installed as `surveyclv.questionnaires`."""
