@@ -1,0 +1,27 @@
+"""Seeded customers, order logs and survey answers, for practice and to check the models.
+
+population = simulate_population(10_000, Business(open_days=1000), seed=1)
+customers = simulate_survey(population, "ordinary", 1_000, seed=1).customers()
+truth = population.expected_purchases(365.25).mean()
+"""
+
+from surveyclv.simulation.business import AS_OF, CDNOW, Business
+from surveyclv.simulation.population import Population, simulate_population
+from surveyclv.simulation.records import order_log, signups, summary, summary_table
+from surveyclv.simulation.respondents import Faults
+from surveyclv.simulation.survey import Survey, simulate_survey
+
+__all__ = [
+    "AS_OF",
+    "CDNOW",
+    "Business",
+    "Faults",
+    "Population",
+    "Survey",
+    "order_log",
+    "signups",
+    "simulate_population",
+    "simulate_survey",
+    "summary",
+    "summary_table",
+]
