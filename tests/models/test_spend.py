@@ -12,6 +12,7 @@ from surveyclv.errors import InputError
 from surveyclv.models.spend import SpendModel, fit_spend
 
 EDGES = np.array([0, 10, 25, 50, 100, np.inf])
+CLOSED_EDGES = np.minimum(EDGES, 1e5)
 
 
 def spenders(low, high=None, **facts):
@@ -147,14 +148,17 @@ def weighted_sample(rng):
     """Big spenders reply a third as often, and the weights make up for it."""
     spend = rng.lognormal(3.6, 0.9, 900)
     spend = spend[(spend < 50) | (rng.random(900) < 1 / 3)]
-    return in_bands(spend, weight=np.where(spend < 50, 100, 300))
+    return in_bands(spend, CLOSED_EDGES, weight=np.where(spend < 50, 100, 300))
 
 
 @pytest.mark.parametrize(
     ("sample", "truth"),
     [
         (lambda rng: gamma_gamma(rng, 500), 30),
-        (lambda rng: in_bands(rng.lognormal(3.6, 0.9, 500)), np.exp(3.6 + 0.9**2 / 2)),
+        (
+            lambda rng: in_bands(rng.lognormal(3.6, 0.9, 500), CLOSED_EDGES),
+            np.exp(3.6 + 0.9**2 / 2),
+        ),
         (weighted_sample, np.exp(3.6 + 0.9**2 / 2)),
     ],
 )
@@ -163,6 +167,13 @@ def test_intervals_for_the_mean_cover_the_truth(sample, truth):
     draws = np.array([fit_spend(sample(rng)).mean_draws(rng, 1000) for _ in range(120)])
     low, high = np.quantile(draws, [0.1, 0.9], axis=1)
     assert np.mean((low < truth) & (truth < high)) == pytest.approx(0.8, abs=0.1)
+
+
+def test_an_open_top_band_allows_for_a_tail_that_is_not_log_normal():
+    model = fit_spend(in_bands(np.random.default_rng(0).gamma(2, 25, 50_000)))
+    low, high = np.quantile(model.mean_draws(np.random.default_rng(0), 4000), [0.025, 0.975])
+    assert 45 < low < 50 < high < 58
+    assert "100 or more" in model.notes[0]
 
 
 def test_two_bands_give_a_wide_interval_around_a_sane_mean():
