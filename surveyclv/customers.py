@@ -145,6 +145,14 @@ class Customers:
         }
         return replace(self, **taken)
 
+    def without_counts(self) -> Customers:
+        """The same customers, as if nobody had counted their purchases."""
+        names = ("count_min", "count_max", "counted_days")
+        unknown: dict[str, Any] = {
+            name: np.broadcast_to(_UNKNOWN[name], len(self)) for name in names
+        }
+        return replace(self, **unknown)
+
     @property
     def has_exact_dates(self) -> Bools:
         return (self.first_min == self.first_max) & (self.last_min == self.last_max)

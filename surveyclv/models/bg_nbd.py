@@ -1,0 +1,172 @@
+"""BG/NBD (Fader, Hardie and Lee, 2005): customers may leave only just after a repeat purchase."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import betaln, digamma, log_expit
+
+from surveyclv.arrays import Floats, Ints, Real
+from surveyclv.models.fading import log_weeks_ahead
+from surveyclv.models.gamma_rate import GammaRate, log_rising
+from surveyclv.models.histories import History, LastAt, LastBetween, Silent, Tally
+from surveyclv.models.process import Params, Span
+from surveyclv.numerics.logs import Log
+from surveyclv.numerics.overlap import Evaluator
+from surveyclv.numerics.quadrature import integrate
+from surveyclv.numerics.tabulate import tabulated
+
+
+class BetaGeometricNBD:
+    """The purchase rate is Gamma(r, α), and the chance p of leaving after a purchase Beta(a, b).
+
+    Given p, final purchases come at the rate λp. So being active at age t is having no event in
+    p·t weeks, and each history is a gamma-rate probability, averaged over p.
+    """
+
+    names: ClassVar[tuple[str, ...]] = ("r", "alpha", "a", "b")
+
+    def __init__(self, params: Params, evaluator: Evaluator, with_slopes: bool = False) -> None:
+        self.evaluator, self.with_slopes = evaluator, with_slopes
+        self.buying = GammaRate(
+            params["r"], params["alpha"], ("r", "alpha") if with_slopes else None
+        )
+        self.a, self.b = params["a"], params["b"]
+
+    @property
+    def quickest_change(self) -> float:
+        return float(np.median(self.buying.scale / np.maximum(self.buying.shape, 1)))
+
+    def chance(self, history: History, T: Floats) -> Log:
+        if isinstance(history, Tally):
+            final = self.buying.events(history.count, T - history.last) * self._exit(history.count)
+            return self.active(history, T) + final
+        if _is_one_time(history, T):
+            return self.active(history, T)
+        return self._averaged(
+            history, T, lambda *given: _active(self.buying, *given) + _gone(self.buying, *given)
+        )
+
+    def active(self, history: History, T: Floats) -> Log:
+        if isinstance(history, Tally):
+            return self.buying.events(history.count, T) * self._stay(history.count)
+        if _is_one_time(history, T):
+            return self.buying.events(0, T)
+        return self._averaged(history, T, lambda *given: _active(self.buying, *given))
+
+    def purchases(self, history: History, T: Floats, spans: Sequence[Span]) -> Log:
+        if isinstance(history, Tally):
+            return self.active(history, T) * self._ahead_of_active(history.count, T, spans)
+        if _is_one_time(history, T) and not np.ndim(self.a):
+            return self.active(history, T) * self._ahead_of_active(np.zeros(len(T), int), T, spans)
+
+        def given(history: History, T: Floats, p: Floats, q: Floats) -> Log:
+            def ahead(count: int, quiet: Floats) -> Log:
+                weeks = quiet + p * (T - quiet)
+                return self.buying.events(count, weeks) * self._ahead(count, weeks, p, spans)
+
+            match history:
+                case Silent(window):
+                    return ahead(0, np.minimum(window, T))
+                case LastAt(last):
+                    return Log.of(q) * ahead(1, last)
+                case LastBetween(low, high):
+                    return ahead(0, low) - ahead(0, np.minimum(high, T))
+            raise TypeError(history)
+
+        return self._averaged(history, T, given)
+
+    def _stay(self, count: Ints) -> Log:
+        """E[(1−p)^count]."""
+        (top, top_slope), (bottom, bottom_slope) = (
+            log_rising(base, count) for base in (self.b, self.a + self.b)
+        )
+        return self._log(top - bottom, -bottom_slope, top_slope - bottom_slope)
+
+    def _exit(self, count: Ints) -> Log:
+        """E[p (1−p)^(count−1)]."""
+        rest = self.b + (count - 1)
+        return self._stay(count) * self._log(np.log(self.a / rest), 1 / self.a, -1 / rest)
+
+    def _log(self, value: Real, by_a: Real, by_b: Real) -> Log:
+        slopes = {"a": self.a * by_a, "b": self.b * by_b} if self.with_slopes else {}
+        return Log(np.asarray(value), slopes)
+
+    def _ahead(self, count: int, weeks: Floats, p: Floats, spans: Sequence[Span]) -> Log:
+        """Purchases by an active customer with a known p, who made `count` in so many weeks."""
+        shape, scale = self.buying.shape + count, self.buying.scale + weeks
+        fading = log_weeks_ahead(shape + 1, scale / p, spans, self.evaluator.digits)
+        return Log(np.log(shape / scale) + fading)
+
+    def _ahead_of_active(self, count: Ints, T: Floats, spans: Sequence[Span]) -> Log:
+        """The same, averaged over what surviving `count` purchases says of p."""
+
+        def of_count(x: int, ages: Floats) -> Floats:
+            def at(log_scale: Floats) -> Floats:
+                weeks = np.exp(log_scale) - self.buying.scale
+                return self._over_p(
+                    lambda rows, p, _: self._ahead(x, weeks[rows], p, spans), len(weeks), self.b + x
+                ).value
+
+            return tabulated(at, np.log(self.buying.scale + ages), self.evaluator.digits - 1)
+
+        value = np.empty((len(spans), len(T)))
+        for x in np.unique(count):
+            value[:, count == x] = of_count(int(x), T[count == x])
+        return Log(value)
+
+    def _averaged(
+        self, history: History, T: Floats, given: Callable[[History, Floats, Floats, Floats], Log]
+    ) -> Log:
+        return self._over_p(
+            lambda rows, p, q: given(history.take(rows), T[rows], p, q), len(T), self.b
+        )
+
+    def _over_p(self, given: Callable[[Ints, Floats, Floats], Log], size: int, b: Real) -> Log:
+        """The mean over p ~ Beta(a, b), integrating outwards from the mode of its log-odds."""
+        a, digits = self.a, self.evaluator.digits
+        mode, spread = np.median(np.log(a / b)), np.median(np.sqrt(1 / a + 1 / b))
+        fall = (digits + 1) * np.log(10)
+        widths = [np.max(fall / tail + np.sqrt(2 * fall) * spread) for tail in (a, b)]
+        by_a, by_b = digamma(a + b) - digamma(a), digamma(a + b) - digamma(b)
+
+        def integrand(sides: Ints, distance: Floats) -> Log:
+            odds = mode + np.where(sides % 2, distance, -distance)
+            log_p, log_q = log_expit(odds), log_expit(-odds)
+            density = a * log_p + b * log_q - betaln(a, b)
+            # No history can tell a smaller p from this one, and it keeps scale / p finite.
+            p, q = np.exp(np.maximum(log_p, -200)), np.exp(log_q)
+            return given(sides // 2, p, q) * self._log(density, log_p + by_a, log_q + by_b)
+
+        scale = np.full(2 * size, 2 * min(spread, 2))
+        sides = integrate(integrand, np.tile(widths, size), scale, digits)
+        return sides.sum_runs(np.arange(0, 2 * size, 2))
+
+
+def _is_one_time(history: History, T: Floats) -> bool:
+    return isinstance(history, Silent) and bool((history.window >= T).all())
+
+
+def _active(buying: GammaRate, history: History, T: Floats, p: Floats, q: Floats) -> Log:
+    """The history and still being a customer, given p and q = 1 − p."""
+    match history:
+        case Silent(window):
+            return buying.events(0, p * T + q * np.minimum(window, T))
+        case LastAt(last):
+            return Log.of(q) * buying.events(1, p * T + q * last)
+        case LastBetween(low, high):
+            return buying.first_between(p * T + q * low, q * (np.minimum(high, T) - low))
+    raise TypeError(history)
+
+
+def _gone(buying: GammaRate, history: History, T: Floats, p: Floats, q: Floats) -> Log:
+    """The history, its last purchase being a final one."""
+    match history:
+        case Silent(window):
+            return buying.first_between(0.0, p * (T - np.minimum(window, T)))
+        case LastAt(last):
+            return Log.of(p) * buying.events(1, p * (T - last))
+        case LastBetween(low, high):
+            earliest = np.minimum(high, T)
+            return buying.first_between(p * (T - earliest), p * (earliest - low))
+    raise TypeError(history)

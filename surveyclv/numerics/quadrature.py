@@ -1,0 +1,70 @@
+"""Gauss–Legendre integration of many positive functions at once."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from surveyclv.arrays import Floats, Ints
+from surveyclv.numerics.logs import Log
+
+Integrand: TypeAlias = Callable[[Ints, Floats], Log]
+"""Takes the number of the integral that each point belongs to, and the points."""
+
+_MOST_HALVINGS = 12
+
+
+@cache
+def gauss(count: int) -> tuple[Floats, Floats]:
+    """Nodes and weights on [0, 1]."""
+    nodes, weights = legendre.leggauss(count)
+    return (nodes + 1) / 2, weights / 2
+
+
+@cache
+def _highest_coefficients(count: int) -> Floats:
+    """Takes values at the nodes to the last two terms of their Legendre series."""
+    nodes, weights = gauss(count)
+    basis = legendre.legvander(2 * nodes - 1, count - 1) * (2 * np.arange(count) + 1)
+    return (weights[:, None] * basis)[:, -2:]
+
+
+def integrate(integrand: Integrand, width: Floats, scale: Floats, digits: int) -> Log:
+    """The integral from 0 to each `width`, to a relative error of 10^-digits.
+
+    Nodes are even in log(1 + u/scale), which suits a function that changes within `scale` of 0
+    and ever more slowly after. Where that guess is poor, panels are halved until it is not.
+    """
+    count = digits + 2
+    nodes, weights = gauss(count)
+
+    def panels(owner: Ints, low: Floats, span: Floats, whole: Floats | None, depth: int) -> Log:
+        v = low[:, None] + span[:, None] * nodes
+        points = scale[owner, None] * np.expm1(v)
+        stretch = v + Log.of(scale[owner] * span).value[:, None]
+        values = integrand(owner.repeat(count), points.ravel()) * Log(stretch.ravel())
+        total, tail = values.sum_groups(weights, _highest_coefficients(count))
+        whole = total.value if whole is None else np.maximum(whole, total.value)
+
+        # The rule is exact to twice the degree that the nodes resolve, hence the square.
+        error = total.value + 2 * Log.of(np.abs(tail).sum(axis=-1)).value
+        is_rough = error > whole - digits * np.log(10)
+        rough = np.flatnonzero(is_rough.reshape(-1, len(owner)).any(axis=0))
+        if not rough.size or depth == _MOST_HALVINGS:
+            return total
+
+        twice = rough.repeat(2)
+        halves = panels(
+            owner[twice],
+            low[twice] + span[twice] * np.tile([0, 0.5], rough.size),
+            span[twice] / 2,
+            whole[..., twice],
+            depth + 1,
+        )
+        source = np.arange(len(owner))
+        source[rough] = len(owner) + np.arange(rough.size)
+        return Log.joined([total, halves.sum_runs(np.arange(0, twice.size, 2))]).take(source)
+
+    return panels(np.arange(len(width)), np.zeros(len(width)), np.log1p(width / scale), None, 0)
