@@ -1,0 +1,33 @@
+"""What customers are worth, from two survey answers or an incomplete order log."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from surveyclv.customers import Customers as Customers
+    from surveyclv.errors import FitError as FitError
+    from surveyclv.errors import InputError as InputError
+    from surveyclv.ingest import read as read
+    from surveyclv.ingest.customer_table import customer_table as customer_table
+    from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
+
+# Each name is imported when first used, so that `surveyclv --help` needs no pandas.
+_EXPORTS = {
+    "Customers": "customers",
+    "FitError": "errors",
+    "InputError": "errors",
+    "customer_table": "ingest.customer_table",
+    "read": "ingest",
+    "write_customer_table": "ingest.customer_table",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_EXPORTS})

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import typer
 
 from surveyclv.cli.flags import with_flag_groups
+from surveyclv.cli.ingest import ingest
 from surveyclv.errors import SurveyCLVError
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+COMMANDS: tuple[Callable[..., None], ...] = (ingest,)
 
 app = typer.Typer(
     add_completion=False,

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Bools, Floats, Texts
+from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.ingest.dates import Days, parse_dates
 from surveyclv.ingest.layouts import PLAIN, layout_named
 from surveyclv.ingest.numbers import parse_numbers
@@ -16,24 +16,29 @@ _WEIGHTS = ("weight", "weights", "survey_weight", "sample_weight", "sampling_wei
 _NO_DATE = np.datetime64("1980-01-01")
 
 
-def response_ids(table: Table) -> Texts:
+def response_ids(table: Table) -> Texts | Ints:
     """Each row's ID, or its row number where it has none. Repeats of an ID are left out."""
-    ids, is_repeat = row_ids(table, table.find("id", *layout_named(table.layout).ids, *PLAIN.ids))
+    ids, is_repeat = row_ids(table)
     table.leave_out(is_repeat, "repeated ID")
     return ids
 
 
-def row_ids(table: Table, column: Column | None) -> tuple[Texts, Bools]:
+def row_ids(table: Table) -> tuple[Texts | Ints, Bools]:
     """Each row's ID or else its row number, and whether an earlier row has the same ID."""
+    column = table.find("id", *layout_named(table.layout).ids, *PLAIN.ids)
     is_repeat = np.zeros(len(table), bool)
     if column is None:
-        return table.rows, is_repeat  # type: ignore[return-value]
-    codes, values = table.ids(column)
-    ids, is_blank = values[codes], (values == "")[codes]
-    ids[is_blank] = [f"row {row}" for row in table.rows[is_blank]]
-    if len(values) < len(table):
+        return table.rows, is_repeat
+    if column.cells.dtype == np.int64:
+        # A DataFrame's whole numbers stay as they are, so that results can be joined to it.
+        ids = keys = column.cells.to_numpy(copy=True)
+        counted = table.kept
+    else:
+        keys, values = table.ids(column)
+        ids, is_blank = values[keys], (values == "")[keys]
+        ids[is_blank] = [f"row {row}" for row in table.rows[is_blank]]
         counted = table.kept & ~is_blank
-        is_repeat[counted] = pd.Index(codes[counted]).duplicated()
+    is_repeat[counted] = pd.Index(keys[counted]).duplicated()
     return ids, is_repeat
 
 
@@ -89,9 +94,9 @@ def weights(table: Table) -> Floats:
     return weight
 
 
-def segments(table: Table) -> Texts | None:
-    """Each row's value in the `--by` column, if one was asked for."""
-    column = table.find("segment")
+def segments(table: Table, *names: str) -> Texts | None:
+    """Each row's value in the `--by` column, or else in one with these names."""
+    column = table.find("segment", *names)
     if column is None:
         return None
     codes, values = table.labels(column)

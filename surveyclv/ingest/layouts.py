@@ -25,8 +25,8 @@ class Layout:
     """What stands in an unanswered cell."""
     has_question_row: bool = False
     """Whether a row of question texts follows the row of short names."""
-    has_option_row: bool = False
-    """Whether a row of answer options follows the row of questions."""
+    heading_pattern: str = "(?P<code>.*)"
+    """Picks a question's short `code`, and perhaps its `text`, out of a heading."""
     month_first_with_am_pm: bool = False
 
     @property
@@ -37,6 +37,15 @@ class Layout:
         return any(keys >= set(map(name_key, sign.split("+"))) for sign in self.signs)
 
 
+GOOGLE_FORMS = Layout(
+    "Google Forms",
+    dates=(
+        *("Timestamp", "Horodateur", "Zeitstempel", "Marca temporal", "Carimbo de data/hora"),
+        *("Informazioni cronologiche", "Tijdstempel"),
+    ),
+)
+"""Has no column of its own but the first, so it is recognised last, and by that position."""
+
 PLAIN = Layout(
     "plain",
     ids=(
@@ -45,7 +54,9 @@ PLAIN = Layout(
     ),
     dates=(
         *("response_date", "survey_date", "interview_date", "submitted", "submitted_at"),
-        *("submit_date", "submission_date", "date_submitted", "completed_at", "timestamp", "date"),
+        *("submit_date", "submission_date", "date_submitted", "completed_at"),
+        *GOOGLE_FORMS.dates,
+        "date",
     ),
 )
 
@@ -54,6 +65,15 @@ _QUALTRICS_STATUS = {
     "test response": ("2", "Survey Test"),
     "spam": ("8", "9", "12", "40", "Spam", "Survey Preview Spam", "Imported Spam", "EX Spam"),
 }
+
+SURVEYMONKEY = Layout(
+    "SurveyMonkey",
+    signs=("Respondent ID+Collector ID",),
+    ids=("Respondent ID",),
+    dates=("End Date", "Start Date"),
+    metadata="Collector ID, Custom Data, Custom Data 1",
+    month_first_with_am_pm=True,
+)
 
 LAYOUTS = (
     Layout(
@@ -76,15 +96,7 @@ LAYOUTS = (
         blank="-99",
         has_question_row=True,
     ),
-    Layout(
-        "SurveyMonkey",
-        signs=("Respondent ID+Collector ID",),
-        ids=("Respondent ID",),
-        dates=("End Date", "Start Date"),
-        metadata="Collector ID, Custom Data, Custom Data 1",
-        has_option_row=True,
-        month_first_with_am_pm=True,
-    ),
+    SURVEYMONKEY,
     Layout(
         "Microsoft Forms",
         signs=(
@@ -121,6 +133,7 @@ LAYOUTS = (
         ),
         metadata="lastpage, startlanguage, seed, token, refurl, Referrer URL",
         blank="N/A",
+        heading_pattern=r"(?P<code>[A-Za-z]\w*)\. (?P<text>.+)",
     ),
     Layout(
         "KoboToolbox",
@@ -129,6 +142,7 @@ LAYOUTS = (
         # Editing on the web moves `end`, and offline interviews are submitted late.
         dates=("start", "today", "end", "_submission_time"),
         metadata="_validation_status, _notes, _status, _submitted_by, _tags, _index, __version__",
+        heading_pattern=r"\S+[/.](?P<code>\w+)",
         unwanted={
             "_validation_status": dict.fromkeys(
                 ("Not Approved", "validation_status_not_approved"), "rejected in review"
@@ -142,18 +156,10 @@ LAYOUTS = (
         dates=("start", "today", "end", "SubmissionDate"),
         metadata="SubmitterID, SubmitterName, AttachmentsPresent, AttachmentsExpected, Status, "
         "ReviewState, DeviceID, Edits, FormVersion, meta-instanceID",
+        heading_pattern=r"\S+-(?P<code>\w+)",
         unwanted={"ReviewState": {"rejected": "rejected in review"}},
     ),
 )
-
-GOOGLE_FORMS = Layout(
-    "Google Forms",
-    dates=(
-        *("Timestamp", "Horodateur", "Zeitstempel", "Marca temporal", "Carimbo de data/hora"),
-        *("Informazioni cronologiche", "Tijdstempel"),
-    ),
-)
-"""Has no column of its own but the first, so it is recognised last, and by that position."""
 
 
 def layout_named(name: str | None) -> Layout:

@@ -78,7 +78,7 @@ def numbers_of(table: Table, column: Column, values: Texts, *, money: bool = Fal
             written[i] = match
     _refuse_mixed_currencies(table, column, list(written.values()))
     mark = _decimal_mark(table, column, [match["digits"] for match in written.values()], money)
-    to_plain = str.maketrans({group: None for group in ".,' "} | {mark: "."})
+    to_plain = str.maketrans(dict.fromkeys(".,' ") | {mark: "."})
     for i, match in written.items():
         if _WITH_MARK[mark].fullmatch(match["digits"]):
             number = float(match["digits"].translate(to_plain))

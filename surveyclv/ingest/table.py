@@ -14,6 +14,7 @@ import pandas as pd
 from surveyclv.arrays import Bools, Ints, Texts
 from surveyclv.audit import Audit, Kind, LeftOut
 from surveyclv.errors import InputError, name_rows
+from surveyclv.ingest.limits import LONGEST_CELL
 from surveyclv.ingest.options import DateOrder, ReadOptions, column_option, flag
 from surveyclv.ingest.text import MISSING, as_text, mask, name_key, quote, tidy
 
@@ -28,7 +29,10 @@ class Distinct(NamedTuple):
 
     @classmethod
     def of(cls, cells: pd.Series[Any] | Texts) -> Distinct:
-        codes, values = pd.factorize(cells)
+        try:
+            codes, values = pd.factorize(cells)
+        except TypeError:  # lists, as Parquet can hold
+            codes, values = pd.factorize(np.array([as_text(cell) for cell in cells], object))
         values = np.asarray(values.astype(object))
         if (is_missing := codes < 0).any():
             codes[is_missing] = len(values)
@@ -180,6 +184,7 @@ class Table:
     def labels(self, column: Column) -> Distinct:
         """A column's distinct texts, tidied, and with any e-mail or IP address masked."""
         distinct = column.distinct.among(self.kept)
+        self._refuse_long_cells(column, distinct, list(map(as_text, distinct.values)))
         return distinct.renamed(mask(tidy(value)) for value in distinct.values)
 
     def ids(self, column: Column) -> Distinct:
@@ -188,8 +193,18 @@ class Table:
         if column.cells.dtype.kind in "iu":
             return Distinct(distinct.codes, distinct.values.astype(str).astype(object))
         texts = [as_text(value).strip() for value in distinct.values]
+        self._refuse_long_cells(column, distinct, texts)
         texts = ["" if len(text) < 5 and text.lower() in MISSING else text for text in texts]
         return distinct if texts == distinct.values.tolist() else distinct.renamed(texts)
+
+    def _refuse_long_cells(self, column: Column, distinct: Distinct, texts: list[str]) -> None:
+        if max(map(len, texts)) > LONGEST_CELL:
+            raise self.error(
+                f"a cell is longer than {LONGEST_CELL:,} characters",
+                column,
+                np.array([len(text) > LONGEST_CELL for text in texts])[distinct.codes],
+                "In a CSV file, look for a stray quote.",
+            )
 
     def leave_out(self, rows: Bools, reason: str) -> None:
         """Leave out the marked rows. Each row counts under the first reason that applies."""

@@ -1,0 +1,38 @@
+"""The terminal. Text is printed as it is, never as markup, in whatever encoding the console has."""
+
+import io
+import sys
+from collections.abc import Collection, Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+
+def console(*, stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
+        stream.reconfigure(errors="replace")
+    # A file or a pipe has no width to fit.
+    width = None if stream.isatty() else 120
+    return Console(file=stream, width=width, markup=False, highlight=False, emoji=False)
+
+
+def print_table(
+    headings: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    *,
+    right: Collection[str] = (),
+    title: str | None = None,
+) -> None:
+    """Print a table after an empty line. The columns named in `right` are aligned as numbers."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, justify="right" if heading in right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    out = console()
+    out.print()
+    if title:
+        out.print(title, style="bold")
+    out.print(table)

@@ -1,0 +1,91 @@
+"""`surveyclv ingest`: show how an input is read."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
+from surveyclv.errors import InputError
+from surveyclv.files import check_output
+
+if TYPE_CHECKING:
+    from surveyclv.audit import Audit
+    from surveyclv.customers import Customers
+
+MOST_LABELS_SHOWN = 30
+CUSTOMERS_SHOWN = 5
+
+
+def ingest(
+    path: InputPath,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.csv", help="Write the customer table."),
+    ] = None,
+    draft: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.toml", help="Write a survey's reading as a questionnaire to correct."
+        ),
+    ] = None,
+    *,
+    reading: ReadFlags,
+) -> None:
+    """Show how every column and answer is read.
+
+    \b
+    surveyclv ingest responses.csv
+    surveyclv ingest responses.csv --draft survey.toml
+    surveyclv ingest orders.xlsx --id-column Email -o customers.csv
+    """
+    from surveyclv.cli.console import console
+    from surveyclv.ingest.customer_table import write_customer_table
+
+    inputs = reading.inputs(path)
+    for target, suffix in ((output, ".csv"), (draft, ".toml")):
+        if target:
+            check_output(target, inputs)
+            if target.suffix.lower() != suffix:
+                raise InputError(f"Cannot write {target}: give a name that ends in {suffix}.")
+
+    customers = reading.read(path)
+    assert customers.audit is not None
+    print_audit(customers.audit)
+    _print_labels(customers.audit)
+    _print_customers(customers)
+    if output:
+        write_customer_table(customers, output, inputs)
+        console().print(f"\nWrote {len(customers):,} customers to {output}.")
+
+
+def _print_labels(audit: "Audit") -> None:
+    from surveyclv.cli.console import print_table
+
+    for role in dict.fromkeys(reading.role for reading in audit.labels):
+        readings = [reading for reading in audit.labels if reading.role == role]
+        rows = [(r.label, r.meaning, f"{r.rows:,}") for r in readings[:MOST_LABELS_SHOWN]]
+        if rest := readings[MOST_LABELS_SHOWN:]:
+            rows.append((f"{len(rest):,} more", "", f"{sum(r.rows for r in rest):,}"))
+        title = audit.columns.get(role, role)
+        print_table(("Answer", "Read as", "Rows"), rows, right={"Rows"}, title=title)
+
+
+def _print_customers(customers: "Customers") -> None:
+    from surveyclv.cli.console import print_table
+    from surveyclv.ingest.customer_table import customer_table
+    from surveyclv.ingest.text import tidy
+
+    names = {"first": "First purchase", "last": "Last purchase", "t_x": "t_x", "T": "T"}
+    rows = [
+        (tidy(row["id"]), *(_span(row[f"{n}_min_days"], row[f"{n}_max_days"]) for n in names))
+        for row in customer_table(customers.take(slice(CUSTOMERS_SHOWN))).to_dict("records")
+    ]
+    title = f"The first {len(rows)} of {len(customers):,} customers, in days"
+    print_table(("ID", *names.values()), rows, right=names.values(), title=title)
+
+
+def _span(low: float, high: float) -> str:
+    if low == high:
+        return f"{low:,.0f}"
+    return f"{low:,.0f} to {high:,.0f}" if high > low else f"{low:,.0f} or more"

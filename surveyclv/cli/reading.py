@@ -1,0 +1,108 @@
+"""The options of every command that reads an input, and the account of how it was read."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from surveyclv.errors import name_rows
+
+if TYPE_CHECKING:
+    from surveyclv.audit import Audit
+    from surveyclv.customers import Customers
+
+InputPath = Annotated[
+    Path,
+    typer.Argument(
+        metavar="INPUT",
+        help="A survey export, customer list, order log, summary or customer table.",
+        readable=False,
+    ),
+]
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+def _column(holding: str) -> Any:
+    return _option("COLUMN", f"The name or number of the column with {holding}.")
+
+
+@dataclass(frozen=True)
+class ReadFlags:
+    kind: Annotated[
+        str | None, _option("KIND", "survey, log, summary or customers, if not as recognised.")
+    ] = None
+    as_of: Annotated[
+        str | None,
+        _option("DATE", "The last day of a log or list, or the day of responses with no date."),
+    ] = None
+    opened: Annotated[str | None, _option("DATE", "The first day that anyone could buy.")] = None
+    records_start: Annotated[str | None, _option("DATE", "The first day of the records.")] = None
+    signups: Annotated[
+        Path | None, _option("FILE", "For a log: each customer_id and its first_purchase.")
+    ] = None
+    unit: Annotated[
+        str | None, _option("UNIT", "day, week or month: what a summary's times are in.")
+    ] = None
+    questionnaire: Annotated[
+        str | None, _option("FILE", "What the survey asked, and what its answers mean.")
+    ] = None
+    screened: Annotated[
+        str | None, _option("SPAN", "The data hold only those who bought within this, as in 12m.")
+    ] = None
+    by: Annotated[str | None, _option("COLUMN", "Divide the customers into segments.")] = None
+    sheet: Annotated[str | None, _option("NAME", "The sheet of a workbook to read.")] = None
+    date_order: Annotated[
+        str | None, _option("ORDER", "dmy, mdy or ymd: how to read a date such as 01/02/24.")
+    ] = None
+    decimal: Annotated[
+        str | None, _option("MARK", "point or comma: how to read a number such as 1,234.")
+    ] = None
+    encoding: Annotated[
+        str | None, _option("NAME", "A text file's encoding, if neither Unicode nor Western.")
+    ] = None
+    id_column: Annotated[str | None, _column("the customer's or respondent's ID")] = None
+    date_column: Annotated[str | None, _column("the date of an order or a response")] = None
+    amount_column: Annotated[str | None, _column("an order's amount")] = None
+    first_column: Annotated[str | None, _column("the first purchase")] = None
+    last_column: Annotated[str | None, _column("the last purchase")] = None
+    repeat_column: Annotated[str | None, _column('"bought more than once?"')] = None
+    count_column: Annotated[str | None, _column("the number of purchases")] = None
+    spend_column: Annotated[str | None, _column("the average spend on a purchase")] = None
+    weight_column: Annotated[str | None, _column("survey weights")] = None
+    x_column: Annotated[str | None, _column("a summary's repeat purchases, x")] = None
+    t_x_column: Annotated[str | None, _column("the age at the last purchase, t_x")] = None
+    age_column: Annotated[str | None, _column("the customer's age, T")] = None
+    unseen_column: Annotated[str | None, _column("the age at which records begin")] = None
+
+    def read(self, path: Path) -> "Customers":
+        from surveyclv.ingest import read
+
+        return read(path, **asdict(self))
+
+    def inputs(self, path: Path) -> list[Path]:
+        """Every file that is read, and so must not be written over."""
+        return [Path(file) for file in (path, self.signups, self.questionnaire) if file]
+
+
+def print_audit(audit: "Audit") -> None:
+    """Say briefly what was read, and what was left out or assumed."""
+    from surveyclv.cli.console import console
+    from surveyclv.ingest.options import KIND_NAMES
+
+    layout = f" ({audit.layout} export)" if audit.layout else ""
+    as_of = f", as of {audit.as_of}" if audit.as_of else ""
+    out = console()
+    out.print(f"Read {audit.source} as {KIND_NAMES[audit.kind]}{layout}{as_of}.", style="bold")
+    width = max(map(len, audit.columns), default=0)
+    lines = [f"  {role:{width}}  {heading}" for role, heading in audit.columns.items()]
+    left_out = audit.rows_read - audit.rows_used
+    lines += [f"Rows: {audit.rows_read:,} read, {audit.rows_used:,} used, {left_out:,} left out."]
+    lines += [
+        f"  {len(group.rows):>{len(f'{left_out:,}')},}  {group.reason} ({name_rows(group.rows)})"
+        for group in audit.left_out
+    ]
+    out.print(*lines, *audit.notes, sep="\n")

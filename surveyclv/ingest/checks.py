@@ -1,0 +1,56 @@
+"""Checks on tables with a row for each customer, gathered so that one message names them all."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from surveyclv.arrays import Bools, Floats, Ints, Texts
+from surveyclv.audit import Kind
+from surveyclv.customers import Customers
+from surveyclv.errors import InputError
+from surveyclv.ingest.facts import row_ids
+from surveyclv.ingest.numbers import parse_numbers
+from surveyclv.ingest.table import Column, Table
+
+
+class RowChecks:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._problems: list[InputError] = []
+
+    def refuse(self, rows: Bools, problem: str, remedy: str, column: Column | None = None) -> None:
+        if (rows := rows & self._table.kept).any():
+            self._problems.append(self._table.error(problem, column, rows, remedy))
+
+    def numbers(self, column: Column, *, may_be_empty: bool = False, money: bool = False) -> Floats:
+        """A column of money, or of numbers from 0 up. Any other cell is noted, and reads as NaN."""
+        try:
+            numbers = parse_numbers(self._table, column, money=money)
+        except InputError as error:
+            self._problems.append(error)
+            return np.full(len(self._table), np.nan)
+        if not may_be_empty:
+            self.refuse(np.isnan(numbers), "a value is missing", "Fill it in.", column)
+        if not money and (is_negative := numbers < 0).any():
+            self.refuse(is_negative, "a value is negative", "Correct it.", column)
+            return np.where(is_negative, np.nan, numbers)
+        return numbers
+
+    def unique_ids(self) -> Texts | Ints:
+        ids, is_repeat = row_ids(self._table)
+        self.refuse(is_repeat, "an ID occurs more than once", "Give each customer one row.")
+        return ids
+
+    def raise_any(self) -> None:
+        if self._problems:
+            raise InputError("\n".join(map(str, self._problems)))
+
+
+def keep_possible(table: Table, customers: Customers, kind: Kind) -> Customers:
+    """The customers who could be in the data, with the table's audit."""
+    is_screened_out = customers.last_min >= customers.screened_days
+    table.leave_out(is_screened_out, "no purchase in the screened period")
+    table.leave_out(~customers.is_possible, "no purchase history fits the dates")
+    if not table.kept.all():
+        customers = customers.take(table.kept)
+    return replace(customers, audit=table.audit(kind))

@@ -1,0 +1,10 @@
+"""The largest inputs that are read. Each is far above real use, and checked before the work."""
+
+LONGEST_CELL = 32_767
+"""Characters in a heading, an answer or an ID: as many as an Excel cell holds."""
+MOST_COLUMNS = 16_384
+"""As many as an Excel sheet holds."""
+MOST_CELLS = 50_000_000
+"""Rows times columns in a sheet, and in a text file whose rows are shorter than its header."""
+MOST_UNPACKED_BYTES = 1_000_000_000
+"""The contents of a workbook, zip or gzip file."""

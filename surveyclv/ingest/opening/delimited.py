@@ -1,0 +1,133 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import io
+import re
+from collections import Counter
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from surveyclv.arrays import Ints
+from surveyclv.errors import InputError, name_rows
+from surveyclv.ingest.limits import LONGEST_CELL, MOST_CELLS
+from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells, Grid, check_size, is_blank
+
+_SEPARATORS = ",;\t|"
+# Those of the languages that answers are read in. More candidates bring more wrong guesses.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
+_SAMPLE_ROWS = 2_000
+
+
+def read_delimited(source: str, data: bytes, encoding: str | None) -> Grid:
+    data = _as_utf8(source, data, encoding)
+    try:
+        heads = {separator: _head(data, separator) for separator in _SEPARATORS}
+    except csv.Error:
+        raise InputError(
+            f"{source} has a cell longer than {LONGEST_CELL:,} characters. "
+            "If it is a CSV file, look for a quote that is never closed."
+        ) from None
+    separator = max(heads, key=lambda separator: _regularity(heads[separator][0]))
+    head, ends = heads[separator]
+    widest = max(map(len, head), default=0)
+    check_size(source, data.count(b"\n"), widest, max(MOST_CELLS, len(data)))
+
+    def body(header: int, start: int) -> tuple[list[Cells], Ints]:
+        named, width = len(head[header]), max(map(len, head[header:]))
+        columns = _parse(source, data, ends[start - 1], start, separator, width)
+        rows = np.arange(len(columns[0])) + start + 1
+        if spilled := [~is_blank(cells) for cells in columns[named:]]:
+            _refuse_long_rows(source, rows[np.any(spilled, axis=0)].tolist())
+        if all(len(row) >= named for row in head[header:-1] if row):
+            _refuse_cut_off(source, data, separator, named)
+        return columns[:named], rows
+
+    return Grid(source, head, body, separator=separator)
+
+
+def _as_utf8(source: str, data: bytes, encoding: str | None) -> bytes:
+    try:
+        text = data.decode(encoding) if encoding else _detect(data)
+    except (LookupError, UnicodeError):
+        raise InputError(f"{source} cannot be read with --encoding {encoding}.") from None
+    data = text.removeprefix("\ufeff").encode(errors="replace").replace(b"\0", b"")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _detect(data: bytes) -> str:
+    return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=np.inf).best() or "")
+
+
+def _head(data: bytes, separator: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the byte at which each ends."""
+    stream = io.BytesIO(data)
+    reader = csv.reader(map(bytes.decode, stream), delimiter=separator, skipinitialspace=True)
+    rows, ends = [], []
+    for row in islice(reader, HEAD_ROWS):
+        rows.append(row)
+        ends.append(stream.tell())
+    return rows, ends
+
+
+def _regularity(rows: list[list[str]]) -> tuple[int, int]:
+    """How many rows split into the same number of fields, and that number."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def _parse(
+    source: str, data: bytes, offset: int, skipped: int, separator: str, width: int
+) -> list[Cells]:
+    """Every cell as text, so that IDs keep their zeros and "None" stays an answer."""
+    read = partial(
+        pd.read_csv,
+        sep=separator,
+        names=range(width),
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+    )
+    stream = io.BytesIO(data)
+    try:
+        stream.seek(offset)
+        frame = read(stream, dtype=object, nrows=_SAMPLE_ROWS)
+        if len(frame) == _SAMPLE_ROWS:
+            # Columns of few values are far cheaper as categories, and the others far dearer.
+            is_repetitive = frame.nunique() < _SAMPLE_ROWS / 10
+            types: Any = {i: "category" if few else object for i, few in is_repetitive.items()}
+            stream.seek(offset)
+            frame = read(stream, dtype=types)
+    except pd.errors.ParserError as error:
+        if long_row := re.search(r"fields in line (\d+)", str(error)):
+            _refuse_long_rows(source, [int(long_row[1]) + skipped])
+        opened = re.search(r"starting at row (\d+)", str(error))
+        where = f" in row {int(opened[1]) + skipped + 1}" if opened else ""
+        raise InputError(
+            f"{source}: a quote{where} is never closed, so the file may be cut off. "
+            "Export it again."
+        ) from None
+    return [cells for _, cells in frame.items()]
+
+
+def _refuse_long_rows(source: str, rows: list[int]) -> None:
+    if rows:
+        raise InputError(
+            f"{source} has more cells than headings in {name_rows(rows)}. "
+            "Put quotes around any value that holds the separator, or export the file again."
+        )
+
+
+def _refuse_cut_off(source: str, data: bytes, separator: str, width: int) -> None:
+    """Refuse a file that stops partway through a row, as a failed download does."""
+    last_line = data[data.rfind(b"\n") + 1 :]
+    fields = last_line.count(separator.encode()) + 1
+    if 1 < fields < width and last_line.count(b'"') % 2 == 0:
+        raise InputError(
+            f"{source} ends in the middle of a row, so it may be cut off. "
+            "Export it again, or complete or delete the last row."
+        )

@@ -1,0 +1,106 @@
+"""Telling a file's format from its first bytes, whatever its name says."""
+
+import gzip
+import io
+import re
+import zipfile
+from pathlib import PurePosixPath
+
+from surveyclv.errors import InputError
+from surveyclv.ingest.limits import MOST_UNPACKED_BYTES
+from surveyclv.ingest.opening.frames import read_labelled, read_parquet
+from surveyclv.ingest.opening.grid import Grid
+from surveyclv.ingest.options import ReadOptions
+
+_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+# Before Stata 13: the release, the byte order and the file type.
+_STATA = re.compile(rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01")
+_UNREAD = {
+    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    rb"%PDF": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8": "a picture",
+    rb"(\xef\xbb\xbf)?\s*<(?i:!doctype|html|\?xml|table)": "a web page or XML",
+    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "JSON",
+    rb"(?!\xff\xfe|\xfe\xff)([^\x01-\x08]*[\x01-\x08]){4}": "not text",
+}
+
+
+def read_grids(source: str, data: bytes, options: ReadOptions) -> list[Grid]:
+    """The file's one grid, or a workbook's several."""
+    try:
+        return _read(source, _unpacked(source, data), options)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        # The libraries raise all manner of errors on a damaged file.
+        raise InputError(f"{source} is damaged or cut off. Export it again.") from error
+
+
+def _read(source: str, data: bytes, options: ReadOptions) -> list[Grid]:
+    # openpyxl and charset_normalizer are each imported only for a file that needs it.
+    if data.startswith(_ZIP):
+        from surveyclv.ingest.opening.workbook import read_workbook
+
+        refuse_idle_options(source, options, "encoding")
+        _check_unpacked_size(source, sum(member.file_size for member in _members(data)))
+        return read_workbook(source, data, options.sheet)
+
+    refuse_idle_options(source, options, "sheet")
+    if data.startswith(b"PAR1"):
+        grid = read_parquet(source, data)
+    elif data.startswith((b"$FL2", b"$FL3")):
+        grid = read_labelled(source, data, "SPSS")
+    elif _STATA.match(data):
+        grid = read_labelled(source, data, "Stata")
+    else:
+        from surveyclv.ingest.opening.delimited import read_delimited
+
+        for start, what in _UNREAD.items():
+            if not options.encoding and re.match(start, data[:1000]):
+                raise InputError(f"{source} is {what}. Save the data as CSV or .xlsx.")
+        return [read_delimited(source, data, options.encoding)]
+    refuse_idle_options(source, options, "encoding")
+    return [grid]
+
+
+def refuse_idle_options(source: str, options: ReadOptions, *names: str) -> None:
+    for name in names:
+        if getattr(options, name) is not None:
+            what = "a workbook" if name == "sheet" else "a text file"
+            raise InputError(f"{source} is not {what}, so --{name} does not apply.")
+
+
+def _unpacked(source: str, data: bytes) -> bytes:
+    """The one file inside a zip or gzip file, which is how several platforms deliver exports."""
+    if data.startswith(_GZIP):
+        stream = gzip.GzipFile(fileobj=io.BytesIO(data))
+        _check_unpacked_size(source, stream.seek(MOST_UNPACKED_BYTES + 1))
+        return gzip.decompress(data)
+    if not data.startswith(_ZIP):
+        return data
+    members = _members(data)
+    if any(member.filename.endswith("workbook.xml") for member in members):
+        return data
+    if len(members) != 1:
+        raise InputError(
+            f"{source} is neither an .xlsx workbook nor a zip of one file. "
+            "Unpack it, or save the data as CSV or .xlsx."
+        )
+    _check_unpacked_size(source, members[0].file_size)
+    return zipfile.ZipFile(io.BytesIO(data)).read(members[0])
+
+
+def _members(data: bytes) -> list[zipfile.ZipInfo]:
+    return [
+        member
+        for member in zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if not member.is_dir() and not PurePosixPath(member.filename).name.startswith("._")
+    ]
+
+
+def _check_unpacked_size(source: str, size: int) -> None:
+    if size > MOST_UNPACKED_BYTES:
+        raise InputError(
+            f"{source} unpacks to more than {MOST_UNPACKED_BYTES / 1e9:g} GB. "
+            "Save the data as plain CSV or Parquet."
+        )

@@ -1,0 +1,53 @@
+"""What every file format is turned into, before anything is known about its header."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from surveyclv.arrays import Bools, Ints
+from surveyclv.errors import InputError
+from surveyclv.ingest.limits import MOST_CELLS, MOST_COLUMNS
+from surveyclv.ingest.text import as_text
+
+HEAD_ROWS = 60
+Cells: TypeAlias = "pd.Series[Any]"
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    source: str
+    head: Sequence[Sequence[object]]
+    """The first rows, among which the header lies."""
+    body: Callable[[int, int], tuple[list[Cells], Ints]]
+    """Each column's cells and the rows' numbers, given the header's and first data row's places."""
+    starts_with_header: bool = False
+    separator: str | None = None
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """The text and the answer options that the file keeps apart for a column's short name."""
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def check_size(source: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"{source} has more than {MOST_COLUMNS:,} columns. Keep only those that are needed."
+        )
+    if rows * columns > most_cells:
+        raise InputError(
+            f"{source} spans more than {most_cells:,} cells. "
+            "Keep only the columns that are needed, and save them as CSV or Parquet."
+        )
+
+
+def is_blank(cells: Cells) -> Bools:
+    if cells.dtype.kind in "iufbMm":
+        return cells.isna().to_numpy()
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        blanks = [not as_text(value).strip() for value in cells.cat.categories]
+        return np.array([*blanks, True])[cells.cat.codes.to_numpy()]
+    return (cells.isna() | cells.isin(["", " "])).to_numpy()

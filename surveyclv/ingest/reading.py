@@ -1,0 +1,84 @@
+"""Recognising what kind of input a table is, and handing it to that kind's reader."""
+
+from collections.abc import Callable
+from typing import Any
+
+from surveyclv.audit import Kind
+from surveyclv.customers import Customers
+from surveyclv.ingest.customer_table import looks_like_customer_table, read_customer_table
+from surveyclv.ingest.opening import open_table
+from surveyclv.ingest.options import ReadOptions, Source
+from surveyclv.ingest.summary import looks_like_summary, read_summary
+from surveyclv.ingest.table import Table
+
+
+def read(source: Source, **options: Any) -> Customers:
+    """Read customers from a survey export, customer list, order log, summary or customer table.
+
+    `source` is a path or a DataFrame. The keywords are the command's reading options with
+    underscores, such as `opened="2019-03-01"`, `unit="week"` or `id_column="Email"`. The result's
+    `audit` says how the input was read and what was left out. Bad input raises `InputError`.
+    """
+    table = open_input(source, ReadOptions.parse(**options))
+    kind = table.options.kind or _recognise(table) or _presume(table)
+    table.options.check_applies(kind, table.source)
+    customers = _READERS[kind][1](table, table.options)
+    if not len(customers):
+        reasons = "; ".join(f"{group.reason}: {len(group.rows):,}" for group in table.left_out)
+        raise table.error(f"every row was left out ({reasons})")
+    return customers
+
+
+def open_input(source: Source, options: ReadOptions) -> Table:
+    """Open an input. Of a workbook's sheets, take the one that a reader recognises."""
+    return open_table(source, options, lambda table: _recognise(table) is not None)
+
+
+def _recognise(table: Table) -> Kind | None:
+    for kind, (looks_like, _) in _READERS.items():
+        if table.options.kind in (None, kind) and looks_like(table, table.options):
+            return kind
+    return None
+
+
+def _presume(table: Table) -> Kind:
+    """The kind that the platform or the options point to. Its reader then says what is missing."""
+    options = table.options
+    if table.layout or options.questionnaire or options.first_column or options.last_column:
+        return "survey"
+    if options.unit or table.named("t_x", "recency"):
+        return "summary"
+    if options.amount_column or options.date_column or options.signups is not None:
+        return "log"
+    raise table.error(
+        f"cannot tell what kind of data this is. {table.list_columns()}\n"
+        "A survey needs questions on the first and the last purchase (name them with "
+        "--first-column and --last-column), an order log needs customer_id and date (--id-column, "
+        "--date-column), and a summary needs t_x and T (--t-x-column, --age-column)."
+    )
+
+
+def _lazy(module: str, name: str) -> Any:
+    from importlib import import_module
+
+    def call(*arguments: Any) -> Any:
+        try:
+            found = import_module(f"surveyclv.ingest.{module}")
+        except ModuleNotFoundError:
+            if name.startswith("looks"):
+                return False
+            raise
+        return getattr(found, name)(*arguments)
+
+    return call
+
+
+# In order of recognition: a survey can also have a customer_id and a date, as a log does.
+_READERS: dict[
+    Kind, tuple[Callable[[Table, ReadOptions], bool], Callable[[Table, ReadOptions], Customers]]
+] = {
+    "customers": (looks_like_customer_table, read_customer_table),
+    "summary": (looks_like_summary, read_summary),
+    "survey": (_lazy("survey", "looks_like_survey"), _lazy("survey", "read_survey")),
+    "log": (_lazy("orders", "looks_like_orders"), _lazy("orders", "read_orders")),
+}
