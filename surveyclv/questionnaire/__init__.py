@@ -2,6 +2,17 @@
 
 from surveyclv.questionnaire.definition import Option, Question, Questionnaire
 from surveyclv.questionnaire.dumping import dump
+from surveyclv.questionnaire.exports import export, save
 from surveyclv.questionnaire.loading import SHIPPED, load, loads
 
-__all__ = ["SHIPPED", "Option", "Question", "Questionnaire", "dump", "load", "loads"]
+__all__ = [
+    "SHIPPED",
+    "Option",
+    "Question",
+    "Questionnaire",
+    "dump",
+    "export",
+    "load",
+    "loads",
+    "save",
+]

@@ -16,6 +16,9 @@ FORMAT = 1
 BUSINESS = "{business}"
 TIME_ROLES = ("first_purchase", "last_purchase")
 
+# Curly apostrophes, and what an XLSForm needs to keep text from being markup.
+_ALTERED = str.maketrans("’", "'", "\\\u2060")
+
 
 @dataclass(frozen=True)
 class Option:
@@ -99,7 +102,7 @@ class Questionnaire:
 
 def plain(text: str) -> str:
     """Text without what platforms and spreadsheets alter: case, spacing, apostrophes, "3.0"."""
-    words = " ".join(text.replace("’", "'").casefold().split())
+    words = " ".join(text.translate(_ALTERED).casefold().split())
     return re.sub(r"^(-?\d+)\.0+$", r"\1", words)
 
 

@@ -2,8 +2,10 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from datetime import date
+from decimal import Decimal
 
 from surveyclv.answer import Band, Period
 from surveyclv.questionnaire.definition import FORMAT, TIME_ROLES, Option, Questionnaire
@@ -50,10 +52,11 @@ def dump(questionnaire: Questionnaire) -> str:
 
 
 def _option(role: str, option: Option) -> dict[str, object]:
-    code = option.code
-    is_number = code is not None and code.isdecimal() and code == str(int(code))
-    table: dict[str, object] = {"code": int(code or 0) if is_number else code}
-    table["label"] = option.label
+    code = option.code or ""
+    table: dict[str, object] = {
+        "code": int(code) if re.fullmatch("0|[1-9][0-9]{0,8}", code) else option.code,
+        "label": option.label,
+    }
     amount = _span if role in TIME_ROLES else _number
     match option.meaning:
         case Band(low, high) if low == high:
@@ -76,7 +79,7 @@ def _span(days: float) -> str:
         number = days / DAYS_IN[unit]
         if number >= (2 if unit == "year" else 1) and number.is_integer():
             return f"{number:.0f}{unit[0]}"
-    return f"{days:.10f}".rstrip("0").removesuffix(".") + "d"
+    return f"{Decimal(repr(_number(days))):f}d"
 
 
 def _number(value: float) -> float:

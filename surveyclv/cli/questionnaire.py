@@ -1,0 +1,59 @@
+"""`surveyclv questionnaire`: list the questionnaires, or export one."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from surveyclv.errors import InputError
+
+
+def questionnaire(
+    name: Annotated[
+        str | None,
+        typer.Argument(help="A shipped questionnaire or your own file. Omit it for a list."),
+    ] = None,
+    business: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The name that customers know you by.")
+    ] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            help="text, xlsform, qualtrics, google-forms or toml. By default, as the file's "
+            "extension says.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write this file and do not print."),
+    ] = None,
+) -> None:
+    """List the ready-made questionnaires, or export one for your survey tool.
+
+    \b
+    surveyclv questionnaire ordinary --business "Acme"
+    surveyclv questionnaire fast --business "Acme" -o form.xlsx
+    surveyclv questionnaire slow --business "Acme" --format qualtrics -o form.txt
+    """
+    from surveyclv.questionnaire import SHIPPED, export, load, save
+    from surveyclv.questionnaire.exports import FORMATS, choose_format
+
+    if name is None and not (business or format or output):
+        for shipped in SHIPPED:
+            typer.echo(f"{shipped:<10}{load(shipped).suits}")
+        typer.echo('\nTo see one: surveyclv questionnaire ordinary --business "Your name"')
+        return
+    name = name or SHIPPED[0]
+    format = choose_format(format, output)
+    if output is None:
+        if format == "xlsform":
+            raise InputError("An XLSForm is a workbook. Name its file, as in -o form.xlsx.")
+        typer.echo(export(name, format, business), nl=False)
+        return
+    save(name, output, format, business)
+    typer.echo(f"Wrote {output}. {FORMATS[format].next_step}")
+    if format != "toml":
+        typer.echo("Invite everyone who ever bought, lapsed customers too, and nobody at the till.")
+        typer.echo(f"Then run: surveyclv report RESPONSES --questionnaire {name}")

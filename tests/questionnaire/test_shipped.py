@@ -1,0 +1,57 @@
+import hashlib
+import math
+from importlib.resources import files
+from itertools import pairwise
+
+import pytest
+
+from surveyclv.answer import Band
+from surveyclv.questionnaire import SHIPPED, load
+
+
+def bands(name, role):
+    meanings = (option.meaning for option in load(name).questions[role].options)
+    return [meaning for meaning in meanings if isinstance(meaning, Band)]
+
+
+def test_every_shipped_file_is_listed():
+    names = {file.name for file in files("surveyclv.questionnaires").iterdir()}
+    assert {name for name in names if name.endswith(".toml")} == {f"{n}.toml" for n in SHIPPED}
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("role", ["first_purchase", "last_purchase"])
+def test_bands_of_time_touch_and_cover_all_time(name, role):
+    ladder = bands(name, role)
+    assert (ladder[0].low, ladder[-1].high) == (0, math.inf)
+    assert all(lower.high == upper.low for lower, upper in pairwise(ladder))
+
+
+@pytest.mark.parametrize("name", sorted(set(SHIPPED) - {"minimal"}))
+def test_every_count_has_one_band(name):
+    ladder = bands(name, "count")
+    assert (ladder[0].low, ladder[-1].high) == (math.isinf(load(name).count_days), math.inf)
+    assert all(lower.high + 1 == upper.low for lower, upper in pairwise(ladder))
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_everyone_has_a_true_answer_and_the_till_is_left_out(name):
+    questions = load(name).questions
+    assert {"never", "dont_know"} <= {o.meaning for o in questions["last_purchase"].options}
+    assert "dont_know" in {o.meaning for o in questions["first_purchase"].options}
+    assert sum(bool(option.leave_out) for option in questions["source"].options) == 2
+
+
+def test_codes_keep_their_meaning():
+    """Surveys in the field are read by these codes. A new design needs a new name."""
+    codes = [
+        (
+            name,
+            role,
+            load(name).count_days,
+            [(o.code, o.meaning, bool(o.leave_out)) for o in q.options],
+        )
+        for name in ("ordinary", "fast", "slow", "minimal", "visit", "donation")
+        for role, q in load(name).questions.items()
+    ]
+    assert hashlib.sha256(repr(codes).encode()).hexdigest()[:12] == "b0e8aa9648a7"
