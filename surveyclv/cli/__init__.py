@@ -7,9 +7,11 @@ import typer
 
 from surveyclv.cli.flags import with_flag_groups
 from surveyclv.cli.ingest import ingest
+from surveyclv.cli.questionnaire import questionnaire
+from surveyclv.cli.simulate import simulate
 from surveyclv.errors import SurveyCLVError
 
-COMMANDS: tuple[Callable[..., None], ...] = (ingest,)
+COMMANDS: tuple[Callable[..., None], ...] = (ingest, questionnaire, simulate)
 
 app = typer.Typer(
     add_completion=False,

@@ -1,5 +1,7 @@
 """The story that simulated customers follow."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -50,6 +52,20 @@ class Business:
         require_between("arrival_days", self.arrival_days, 0, math.inf)
         require_between("growth", self.growth, -0.9, 10)
         require_between("seasonality", self.seasonality, 0, 1)
+
+    @classmethod
+    def like_cdnow(cls, model: str = "pareto-nbd", /, **changes: float) -> Business:
+        """CDNOW's parameters for a model and for spend, but for the `changes`."""
+        if model not in CDNOW:
+            raise InputError(f'Simulate {" or ".join(CDNOW)}, not "{model}".')
+        known = {**CDNOW[model], **CDNOW_SPEND}
+        if unknown := ", ".join(name for name in changes if name not in known):
+            raise InputError(f"{model} has no parameter {unknown}. It has {', '.join(known)}.")
+        values = known | changes
+        return cls(
+            params={name: values[name] for name in CDNOW[model]},
+            spend={name: values[name] for name in CDNOW_SPEND},
+        )
 
     @property
     def leaves_after_buying(self) -> bool:

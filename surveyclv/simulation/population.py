@@ -92,7 +92,10 @@ class Population:
         )
 
     def future_purchases(self, days: float, discount: float = 0.0) -> Floats:
-        """The purchases that each goes on to make in the next `days`, discounted yearly."""
+        """The purchases that each makes in the next `days`, discounted at a yearly rate.
+
+        Each span is a draw of its own, so a longer one need not contain a shorter.
+        """
         require_between("days", days, 0, LONGEST_SPAN)
         rng = generator(self.seed, "future")
         buyer, when, _ = _buy_until(days, self.habits, self.business, rng)

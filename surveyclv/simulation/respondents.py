@@ -49,6 +49,10 @@ class Faults:
             require_between(name, value, 0, highest.get(name, 1))
 
 
+AWKWARD = Faults(at_till=0.02, till_admitted=1.0, strangers=0.02, dont_know=0.02, swapped=0.01)
+"""The nuisances of any real survey, without the faults that no reader can see."""
+
+
 @dataclass(frozen=True, eq=False)
 class Respondents:
     """Each respondent's memory, before any questionnaire puts it in bands."""

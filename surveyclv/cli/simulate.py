@@ -1,0 +1,150 @@
+"""`surveyclv simulate`: make practice data."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from surveyclv.errors import InputError
+
+
+class Kind(StrEnum):
+    SURVEY = "survey"
+    LOG = "log"
+    SUMMARY = "summary"
+
+
+class Model(StrEnum):
+    PARETO_NBD = "pareto-nbd"
+    BG_NBD = "bg-nbd"
+
+
+def simulate(
+    kind: Annotated[Kind, typer.Argument(case_sensitive=False, help="What to make.")] = Kind.SURVEY,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.csv", help="Write this and do not print."),
+    ] = None,
+    size: Annotated[
+        int, typer.Option("--size", "-n", metavar="N", help="How many customers.")
+    ] = 1500,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same data.")] = 0,
+    model: Annotated[
+        Model, typer.Option(case_sensitive=False, help="How customers buy and leave.")
+    ] = Model.PARETO_NBD,
+    params: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME=VALUE,...",
+            help="Parameters to change from CDNOW's, in weeks: r, alpha, s and beta, or for bg-nbd "
+            "r, alpha, a and b; p, q and gamma for spend.",
+        ),
+    ] = "",
+    as_of: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The last day. By default, 2025-12-31.")
+    ] = None,
+    opened: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The first day. By default, 5 years before.")
+    ] = None,
+    growth: Annotated[
+        str, typer.Option(metavar="SHARE", help="Yearly growth in new customers, such as 20%.")
+    ] = "0",
+    questionnaire: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="Survey: what is asked. By default, ordinary."),
+    ] = None,
+    awkward: Annotated[
+        bool,
+        typer.Option(
+            "--awkward",
+            help="Survey: add a few who never bought, forget, mix up dates or came from the till.",
+        ),
+    ] = False,
+    records_start: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Log: leave out the orders before this day.")
+    ] = None,
+    signups: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Log: also write everyone's first purchase date."),
+    ] = None,
+) -> None:
+    """Make a simulated survey, order log or summary to practise on.
+
+    \b
+    surveyclv simulate -o responses.csv
+    surveyclv simulate log -n 10000 --records-start 2024-01-01 -o orders.csv
+    surveyclv simulate summary --model bg-nbd --params r=0.5,alpha=8 -o summary.csv
+    """
+    from surveyclv import simulation
+    from surveyclv.files import write_csv
+    from surveyclv.ingest.options import ReadOptions
+    from surveyclv.questionnaire import load
+    from surveyclv.units import YEAR, parse_share
+
+    _check_applies(kind, Kind.SURVEY, {"--questionnaire": questionnaire, "--awkward": awkward})
+    _check_applies(kind, Kind.LOG, {"--records-start": records_start, "--signups": signups})
+    _check_outputs([path for path in (output, signups) if path])
+    today = ReadOptions.parse(as_of=as_of).as_of or simulation.AS_OF
+    dates = ReadOptions.parse(as_of=today, opened=opened, records_start=records_start)
+    business = simulation.Business.like_cdnow(model, **_parse_params(params))
+    business = replace(business, growth=parse_share(growth, "--growth"))
+    if dates.opened:
+        business = replace(business, open_days=(today - dates.opened).days)
+    population = simulation.simulate_population(size, business, seed)
+
+    options = f"--opened {business.opened(today)}"
+    if kind is Kind.SURVEY:
+        asked = load(questionnaire or "ordinary").for_business("Example Shop")
+        faults = simulation.AWKWARD if awkward else None
+        survey = simulation.simulate_survey(population, asked, faults=faults, seed=seed)
+        table = survey.table(today, worded=True)
+        options += f" --questionnaire {questionnaire}" if questionnaire else ""
+    elif kind is Kind.LOG:
+        table = simulation.order_log(population, today, dates.records_start)
+        options = f"--as-of {today}" + (f" {options}" if records_start else "")
+        options += f" --records-start {dates.records_start}" if records_start else ""
+        options += f" --signups {signups}" if signups else ""
+    else:
+        table = simulation.summary_table(population)
+        options = "--unit week"
+
+    if signups:
+        write_csv(simulation.signups(population, today), signups)
+    if output is None:
+        typer.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+        return
+    write_csv(table, output)
+    typer.echo(
+        f"Wrote {len(table):,} simulated rows to {output}.\n"
+        f"The truth: {population.alive.mean():.1%} of the {size:,} customers are active, and the "
+        f"average customer can be expected to make {population.expected_purchases(YEAR).mean():.2f}"
+        f" purchases in the next 12 months.\n"
+        f"Compare with: surveyclv report {output} {options}"
+    )
+
+
+def _parse_params(text: str) -> dict[str, float]:
+    try:
+        pairs = (pair.split("=") for pair in text.split(",") if pair.strip())
+        return {name.strip().lower(): float(value) for name, value in pairs}
+    except ValueError:
+        raise InputError(f'--params: cannot read "{text}". Write it as r=0.5,alpha=8.') from None
+
+
+def _check_applies(kind: Kind, meant_for: Kind, options: dict[str, object]) -> None:
+    for option, value in options.items():
+        if value and kind is not meant_for:
+            raise InputError(f"{option} is for a {meant_for}: surveyclv simulate {meant_for} ...")
+
+
+def _check_outputs(paths: list[Path]) -> None:
+    from surveyclv.files import check_output
+
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("--output and --signups name the same file. Give each its own.")
+    for path in paths:
+        if path.suffix.lower() != ".csv":
+            raise InputError(f"Simulated data are written as CSV. Name {path} with .csv.")
+        check_output(path)
