@@ -7,6 +7,9 @@ if TYPE_CHECKING:
     from surveyclv.customers import Customers as Customers
     from surveyclv.errors import FitError as FitError
     from surveyclv.errors import InputError as InputError
+    from surveyclv.inference.fit_file import load as load
+    from surveyclv.inference.fitting import fit as fit
+    from surveyclv.inference.result import Fit as Fit
     from surveyclv.ingest import read as read
     from surveyclv.ingest.customer_table import customer_table as customer_table
     from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
@@ -14,9 +17,12 @@ if TYPE_CHECKING:
 # Each name is imported when first used, so that `surveyclv --help` needs no pandas.
 _EXPORTS = {
     "Customers": "customers",
+    "Fit": "inference.result",
     "FitError": "errors",
     "InputError": "errors",
     "customer_table": "ingest.customer_table",
+    "fit": "inference.fitting",
+    "load": "inference.fit_file",
     "read": "ingest",
     "write_customer_table": "ingest.customer_table",
 }

@@ -147,11 +147,12 @@ class Customers:
 
     def without_counts(self) -> Customers:
         """The same customers, as if nobody had counted their purchases."""
-        names = ("count_min", "count_max", "counted_days")
-        unknown: dict[str, Any] = {
-            name: np.broadcast_to(_UNKNOWN[name], len(self)) for name in names
-        }
-        return replace(self, **unknown)
+        return replace(
+            self,
+            count_min=np.broadcast_to(0.0, len(self)),
+            count_max=np.broadcast_to(np.inf, len(self)),
+            counted_days=np.where(self.first_unrecorded, self.counted_days, np.inf),
+        )
 
     @property
     def has_exact_dates(self) -> Bools:

@@ -187,12 +187,10 @@ def before_answering(customers: Customers) -> Customers:
     of the population from which the customer was drawn.
     """
     size = len(customers)
-    is_unrecorded = customers.first_unrecorded == 1
     return replace(
         customers.without_counts(),
-        first_min=np.where(is_unrecorded, 0.0, customers.first_min),
+        first_min=np.where(customers.first_unrecorded, 0.0, customers.first_min),
         last_min=np.broadcast_to(0.0, size),
         last_max=np.broadcast_to(np.inf, size),
         repeat=np.broadcast_to(np.nan, size),
-        counted_days=np.where(is_unrecorded, customers.counted_days, np.inf),
     )

@@ -1,0 +1,58 @@
+"""What the user assumes in turning purchases into money."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from dataclasses import dataclass
+
+from surveyclv.errors import InputError
+from surveyclv.models.process import Span
+from surveyclv.units import WEEK, YEAR, parse_share, parse_span
+
+LOWEST_DISCOUNT = 1e-4
+"""Undiscounted value for life is infinite for most businesses, so below this none is given."""
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    horizon_days: float
+    discount: float
+    """A yearly rate."""
+    spend: float | None
+    """On one purchase. It replaces any spend in the data."""
+    margin: float | None
+    """Without one, money is revenue."""
+
+    @classmethod
+    def of(
+        cls,
+        horizon: str = "12m",
+        discount: float | str = 0.1,
+        spend: float | None = None,
+        margin: float | str | None = None,
+    ) -> Assumptions:
+        return cls(
+            parse_span(horizon, "--horizon"),
+            parse_share(discount, "--discount"),
+            positive(spend, "--spend"),
+            None if margin is None else parse_share(margin, "--margin"),
+        )
+
+    @property
+    def money(self) -> str:
+        return "revenue" if self.margin is None else "margin"
+
+    @property
+    def kept(self) -> float:
+        """The share of spend that counts as value."""
+        return 1.0 if self.margin is None else self.margin
+
+    def discounted(self, days: float = math.inf) -> Span:
+        return Span(days / WEEK, math.log1p(self.discount) * WEEK / YEAR)
+
+
+def positive(number: float | None, option: str) -> float | None:
+    if number is not None and not (isinstance(number, numbers.Real) and 0 < number < 1e18):
+        raise InputError(f"{option} must be a number above 0, not {number}.")
+    return number

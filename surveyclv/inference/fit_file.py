@@ -1,0 +1,117 @@
+"""Fits as plain JSON. Every later release must open what this one writes."""
+
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from surveyclv.errors import InputError
+from surveyclv.files import PathLike, replacing
+from surveyclv.inference.limits import LIMITS
+from surveyclv.inference.result import Fit
+from surveyclv.inference.specification import Specification
+from surveyclv.models.arrivals import Arrivals
+from surveyclv.models.spend import SpendModel
+
+FORMAT = 1
+LARGEST_FILE = 1_000_000
+_SMALLEST_PARAMETER, _LARGEST_PARAMETER = 1e-6, 1e10
+
+
+def describe(fit: Fit) -> dict[str, Any]:
+    """The content of a fit file."""
+    content = {
+        "format": FORMAT,
+        "model": fit.model,
+        "params": dict(fit.params),
+        "stderr": dict(fit.stderr),
+        "log_likelihood": fit.log_likelihood,
+        "prior": fit.prior,
+        "counts": fit.specification.counts,
+        "customers": fit.size,
+        "limit": fit.limit,
+        "cautions": list(fit.cautions),
+        "spend": fit.spend and fit.spend.to_dict(),
+    }
+    return {key: value for key, value in content.items() if value is not None}
+
+
+def save(fit: Fit, path: PathLike) -> None:
+    text = json.dumps(describe(fit), indent=2, allow_nan=False)
+    with replacing(path) as temporary:
+        temporary.write_text(text + "\n", encoding="utf-8")
+
+
+def load(path: PathLike) -> Fit:
+    """Open a fit that `Fit.save` wrote, or one typed with only format, model and params."""
+    try:
+        with Path(path).open("rb") as file:
+            content = json.loads(file.read(LARGEST_FILE))
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} is not a fit file: it is not JSON ({error}). "
+            "`surveyclv fit INPUT -o FILE.json` writes one."
+        ) from error
+    try:
+        return _fit_from(content)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _fit_from(content: object) -> Fit:
+    if not isinstance(content, dict) or not {"format", "model", "params"} <= content.keys():
+        raise InputError('a fit file needs the keys "format", "model" and "params".')
+    if content["format"] != FORMAT:
+        raise InputError(
+            f"this release opens format {FORMAT}, not {content['format']!r}. Upgrade surveyclv."
+        )
+
+    def get(key: str, kind: Any, default: Any = None) -> Any:
+        value = content.get(key)
+        if value is not None and not isinstance(value, kind):
+            raise InputError(f'"{key}" cannot be {json.dumps(value)[:40]}.')
+        return default if value is None else value
+
+    specification = Specification(
+        get("model", str), get("prior", str, "none"), get("counts", bool, True)
+    )
+    params = _params(get("params", dict, {}), specification)
+    stderr = get("stderr", dict, {})
+    if (limit := get("limit", str)) not in (None, *LIMITS):
+        raise InputError(f'"limit" must be one of: {", ".join(LIMITS)}.')
+    return Fit(
+        specification,
+        params,
+        stderr={
+            name: None if stderr[name] is None else _number(f"stderr of {name}", stderr[name], 0)
+            for name in params
+            if name in stderr
+        },
+        log_likelihood=get("log_likelihood", int | float),
+        size=get("customers", int),
+        limit=limit,
+        cautions=tuple(map(str, get("cautions", list, []))),
+        saved_spend=SpendModel.from_dict(content["spend"]) if content.get("spend") else None,
+    )
+
+
+def _params(given: Mapping[str, object], specification: Specification) -> dict[str, float]:
+    names = specification.process.names
+    if not set(names) <= given.keys() <= {*names, *Arrivals.names}:
+        raise InputError(f'"params" must hold {", ".join(names)} for {specification.model}.')
+    return {
+        name: _number(name, given[name], _SMALLEST_PARAMETER, _LARGEST_PARAMETER)
+        for name in (*names, *Arrivals.names)
+        if name in given
+    }
+
+
+def _number(name: str, value: object, least: float, most: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise InputError(f"{name} must be a number.")
+    if not least <= value < min(most, 1e300):
+        raise InputError(f"{name} must be a number from {least:g} to {most:g}.")
+    return float(value)

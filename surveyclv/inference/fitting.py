@@ -1,0 +1,87 @@
+"""Fit a model to customers, or say why it cannot be done."""
+
+import numpy as np
+
+from surveyclv.customers import Customers
+from surveyclv.errors import FitError
+from surveyclv.inference.likelihood import Likelihood
+from surveyclv.inference.limits import find_limit
+from surveyclv.inference.newton import LOWEST, Peak
+from surveyclv.inference.outlook import Outlook
+from surveyclv.inference.prior import Prior
+from surveyclv.inference.resolution import Resolution
+from surveyclv.inference.result import Evidence, Fit, require_customers
+from surveyclv.inference.search import FLAT, find_peak
+from surveyclv.inference.specification import Specification
+
+FEWEST_CUSTOMERS = 3
+
+
+def fit(
+    customers: Customers,
+    *,
+    model: str | None = None,
+    prior: str | None = None,
+    counts: bool = True,
+) -> Fit:
+    """Estimate a model's parameters. The same customers always give the same fit.
+
+    Args:
+        customers: From `read`.
+        model: "pareto-nbd", "recency-only", "interval" or "bg-nbd". By default, the Pareto/NBD
+            variant that uses all that is known of the customers.
+        prior: "weak" or "none". By default, none for complete purchase records and weak otherwise.
+        counts: False sets purchase counts aside, and fits the dates alone.
+    """
+    specification = Specification.choose(require_customers(customers), model, prior, counts)
+    observed = specification.observed(customers)
+    _require_repeat_buying(observed)
+    likelihood = Likelihood.of(specification.process, observed)
+    names = likelihood.names
+    weak = Prior(names) if specification.prior == "weak" else None
+    peak = find_peak(likelihood, weak)
+    if not peak.converged:
+        remedy = (
+            "Check how the answers were read, with `surveyclv ingest`."
+            if weak
+            else ("Try --prior weak, which steadies a fit that the data leave loose.")
+        )
+        raise FitError(f"No best fit was found, so there is no forecast. {remedy}")
+
+    params = dict(zip(names, np.exp(peak.point).tolist(), strict=True))
+    outlook = Outlook(specification.process, names, peak.point[None])
+    resolution = Resolution.of(params, likelihood.customers)
+    return Fit(
+        specification,
+        params,
+        stderr=dict(zip(names, _standard_errors(peak), strict=True)),
+        log_likelihood=float(peak.value - (weak(peak.point[None])[0][0] if weak else 0)),
+        size=len(customers),
+        limit=find_limit(peak, params, outlook, observed),
+        cautions=(resolution.warning,) if resolution.is_poor else (),
+        evidence=Evidence(customers, likelihood, peak),
+    )
+
+
+def _require_repeat_buying(customers: Customers) -> None:
+    if len(customers) < FEWEST_CUSTOMERS:
+        raise FitError(
+            f"A fit needs at least {FEWEST_CUSTOMERS} customers, and a useful one some hundreds. "
+            f"There {'is' if len(customers) == 1 else 'are'} {len(customers)}."
+        )
+    is_first_counted = customers.first_max < customers.counted_days
+    may_repeat = customers.may_be_repeat & (customers.repeat != 0)
+    if not (may_repeat & (customers.count_max > is_first_counted)).any():
+        raise FitError(
+            "No customer has made a repeat purchase, so nothing shows how often they come back. "
+            "Check that the data cover long enough for a second purchase."
+        )
+
+
+def _standard_errors(peak: Peak) -> list[float | None]:
+    """From the curvature at the peak. A parameter that slides along a flat ridge has none."""
+    bends, axes = np.linalg.eigh(peak.curvature)
+    is_flat = bends < FLAT
+    slides = ((axes[:, is_flat] ** 2).sum(axis=1) > 1e-4) | (peak.point <= LOWEST)
+    errors = np.exp(peak.point) * np.sqrt(axes[:, ~is_flat] ** 2 @ (1 / bends[~is_flat]))
+    return [None if slid else error for slid, error in zip(slides, errors.tolist(), strict=True)]

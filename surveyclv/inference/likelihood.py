@@ -1,0 +1,77 @@
+"""The log-likelihood of a whole sample, for one set of parameters or for many."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from surveyclv.arrays import Floats
+from surveyclv.customers import Customers
+from surveyclv.inference.distinct import distinct
+from surveyclv.models.arrivals import Arrivals
+from surveyclv.models.observations import Observations, before_answering
+from surveyclv.models.process import Params, Process
+from surveyclv.numerics.overlap import Evaluator
+
+# Points to score in one go: enough to hide Python's overhead, few enough to stay in cache.
+_POINTS = 24_000
+
+
+class Likelihood:
+    """Takes distinct customers, each weighted by the number that they stand for."""
+
+    def __init__(self, process: type[Process], customers: Customers) -> None:
+        self.process, self.customers = process, customers
+        self.names = process.names + (Arrivals.names if customers.first_unrecorded.any() else ())
+        self._blocks = [(Observations(block), block.weight) for block in blocks(customers)]
+        if (is_screened := np.isfinite(customers.screened_days)).any():
+            # Dividing by the chance of passing the screen is subtracting its log-likelihood.
+            screens, _ = distinct(before_answering(customers.take(is_screened)))
+            self._blocks += [(Observations(block), -block.weight) for block in blocks(screens)]
+
+    @classmethod
+    def of(cls, process: type[Process], customers: Customers) -> Likelihood:
+        """Weights are scaled to Kish's effective sample size, so their own scale is immaterial."""
+        collapsed, _ = distinct(customers)
+        relative = customers.weight / customers.weight.max()
+        scale = relative.sum() / (relative @ relative) / customers.weight.max()
+        return cls(process, replace(collapsed, weight=collapsed.weight * scale))
+
+    @property
+    def cost(self) -> int:
+        return sum(observations.cost for observations, _ in self._blocks)
+
+    def __call__(
+        self, points: Floats, evaluator: Evaluator, with_slopes: bool = True
+    ) -> tuple[Floats, Floats]:
+        """Values and gradients at `points`, whose rows are logarithms of the parameters."""
+        values, gradients = np.zeros(len(points)), np.zeros(points.shape)
+        for observations, weight in self._blocks:
+            for chosen, params in batches(self.names, points, observations.cost):
+                model = self.process(params, evaluator, with_slopes)
+                chances = observations.total(model.chance, model, Arrivals(params, with_slopes))
+                values[chosen] += chances.value @ weight
+                for column, name in enumerate(self.names):
+                    if name in chances.slopes:
+                        gradients[chosen, column] += chances.slope(name) @ weight
+        return values, gradients
+
+
+def blocks(customers: Customers) -> Iterator[Customers]:
+    """The customers in runs that are each about the right amount of work."""
+    cost = np.where(customers.first_min < customers.first_max, 8, 1).cumsum()
+    count = int(cost[-1] // _POINTS) + 1
+    edges = np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], count + 1), side="right"))
+    for start, stop in zip(edges, edges[1:], strict=False):
+        yield customers.take(slice(start, stop))
+
+
+def batches(names: tuple[str, ...], points: Floats, cost: int) -> Iterator[tuple[slice, Params]]:
+    """Rows of log-parameters, as many at a time as suits a block of this cost."""
+    step = max(_POINTS // cost, 1)
+    for start in range(0, len(points), step):
+        batch = np.exp(points[start : start + step])
+        columns = batch[0].tolist() if len(batch) == 1 else batch.T[..., None]
+        yield slice(start, start + step), dict(zip(names, columns, strict=True))

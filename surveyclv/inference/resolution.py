@@ -1,0 +1,52 @@
+"""Whether the answers are fine enough to measure the purchase rates that a forecast rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaincc
+
+from surveyclv.customers import Customers
+from surveyclv.units import WEEK, describe_span
+
+# Anyone who buys this many times in the shortest band is all but sure to answer with that band,
+# so the answers cannot tell how much faster than this they buy.
+_SATURATING_PURCHASES = 3
+_POOR = 0.5
+
+
+@dataclass(frozen=True)
+class Resolution:
+    shortest_days: float
+    unresolved: float
+    """The share of forecast purchases that comes from faster buyers than the answers can see."""
+
+    @classmethod
+    def of(cls, params: Mapping[str, float], customers: Customers) -> Resolution:
+        recent = customers.last_max[customers.last_max > 0]
+        is_dated = customers.last_min == customers.last_max
+        shortest = 1.0 if is_dated.mean() > 0.5 or not recent.size else float(recent.min())
+        shortest = min(shortest, customers.first_max.max()) or 1.0
+        fastest = _SATURATING_PURCHASES * WEEK / shortest
+        if (is_counted := customers.has_count).any():
+            watched = np.minimum(customers.counted_days, customers.first_max)[is_counted]
+            if np.isfinite(customers.count_max[is_counted]).all():
+                return cls(shortest, 0.0)
+            fastest = max(fastest, customers.count_min.max() * WEEK / max(watched.max(), 1))
+        # Weighted by what they buy, customers' rates are Gamma(r + 1, α).
+        return cls(shortest, float(gammaincc(params["r"] + 1, params["alpha"] * fastest)))
+
+    @property
+    def is_poor(self) -> bool:
+        return self.unresolved > _POOR
+
+    @property
+    def warning(self) -> str:
+        return (
+            f"{self.unresolved:.0%} of the forecast rests on people who would buy several times "
+            f"within the shortest answer ({describe_span(round(self.shortest_days, 1))}), so the "
+            "answers cannot tell how often. Either respondents were recruited as they bought, or "
+            "the bands are too coarse for this business."
+        )
