@@ -97,8 +97,11 @@ def print_audit(audit: "Audit") -> None:
     as_of = f", as of {audit.as_of}" if audit.as_of else ""
     out = console()
     out.print(f"Read {audit.source} as {KIND_NAMES[audit.kind]}{layout}{as_of}.", style="bold")
-    width = max(map(len, audit.columns), default=0)
-    lines = [f"  {role:{width}}  {heading}" for role, heading in audit.columns.items()]
+    renamed = {role: heading for role, heading in audit.columns.items() if heading != role}
+    plain = [role for role in audit.columns if role not in renamed]
+    width = max(map(len, renamed), default=0)
+    lines = [f"Columns: {', '.join(plain)}".rstrip()]
+    lines += [f"  {role:{width}}  {heading}" for role, heading in renamed.items()]
     left_out = audit.rows_read - audit.rows_used
     lines += [f"Rows: {audit.rows_read:,} read, {audit.rows_used:,} used, {left_out:,} left out."]
     lines += [

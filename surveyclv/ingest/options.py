@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
@@ -137,6 +138,13 @@ def _one_of(choices: Collection[str]) -> Callable[[object, str], str]:
     return parse
 
 
+def _encoding(value: object, option: str) -> str:
+    try:
+        return codecs.lookup(str(value)).name.removesuffix("-sig")
+    except LookupError:
+        raise InputError(f'{option}: "{value}" is not an encoding, such as cp1251.') from None
+
+
 def _text(value: object, option: str) -> str:
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
@@ -145,7 +153,7 @@ def _as_given(value: object, option: str) -> object:
     return value
 
 
-_PARSERS: dict[str, Callable[[Any, str], object]] = {
+_PARSERS: dict[str, Callable[[Any, str], Any]] = {
     "kind": _one_of(get_args(Kind)),
     "as_of": parse_date,
     "opened": parse_date,
@@ -155,6 +163,7 @@ _PARSERS: dict[str, Callable[[Any, str], object]] = {
     "questionnaire": _as_given,
     "screened": parse_span,
     "date_order": _one_of(get_args(DateOrder)),
+    "encoding": _encoding,
     "decimal": _one_of(get_args(DecimalMark)),
 }
 

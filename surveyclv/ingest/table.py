@@ -230,6 +230,7 @@ class Table:
         self, kind: Kind, as_of: date | None = None, notes: Iterable[str] = (), **details: Any
     ) -> Audit:
         """The account so far. `details` are further fields of `Audit`."""
+        details.setdefault("columns", dict(self.matched))
         return Audit(
             source=self.source,
             kind=kind,
@@ -239,5 +240,5 @@ class Table:
             checksum=self.checksum,
             as_of=as_of,
             notes=(*self.notes, *notes),
-            **{"columns": dict(self.matched)} | details,
+            **details,
         )

@@ -5,6 +5,9 @@ import re
 import unicodedata
 from datetime import datetime, time
 
+import numpy as np
+import pandas as pd
+
 LONGEST_QUOTE = 60
 MISSING = frozenset({"", "-", "--", ".", "#n/a", "n/a", "na", "nan", "nat", "none", "null", "\\n"})
 """How programs write an empty date, number or ID, in lower case."""
@@ -23,11 +26,13 @@ def as_text(cell: object) -> str:
     """A cell as a person would type it: 12 and not 12.0, a date without its midnight."""
     if isinstance(cell, str):
         return cell
-    if isinstance(cell, float):
+    if cell is None or cell is pd.NaT or cell is pd.NA:
+        return ""
+    if isinstance(cell, float | np.floating):
         return str(int(cell)) if cell.is_integer() else "" if cell != cell else str(cell)
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date().isoformat()
-    return "" if cell is None else str(cell)
+    return str(cell)
 
 
 def tidy(cell: object) -> str:

@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,7 @@ from surveyclv.ingest.limits import LONGEST_CELL, MOST_CELLS
 from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells, Grid, check_size, is_blank
 
 _SEPARATORS = ",;\t|"
-# Those of the languages that answers are read in. More candidates bring more wrong guesses.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_ROWS = 2_000
 
 
@@ -51,16 +50,22 @@ def read_delimited(source: str, data: bytes, encoding: str | None) -> Grid:
 
 
 def _as_utf8(source: str, data: bytes, encoding: str | None) -> bytes:
-    try:
-        text = data.decode(encoding) if encoding else _detect(data)
-    except (LookupError, UnicodeError):
-        raise InputError(f"{source} cannot be read with --encoding {encoding}.") from None
-    data = text.removeprefix("\ufeff").encode(errors="replace").replace(b"\0", b"")
+    # The smallest sample leaves the choice to what decodes: scoring the text misjudges valid UTF-8.
+    match = from_bytes(
+        data,
+        cp_isolation=[encoding] if encoding else _ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=np.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InputError(
+            f"{source} is not {encoding or 'Unicode or Western Windows'} text. Save it as "
+            "CSV UTF-8, or give its --encoding, such as mac_roman, cp1251 or shift_jis."
+        )
+    data = str(match).removeprefix("\ufeff").encode().replace(b"\0", b"")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-
-
-def _detect(data: bytes) -> str:
-    return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=np.inf).best() or "")
 
 
 def _head(data: bytes, separator: str) -> tuple[list[list[str]], list[int]]:
@@ -84,7 +89,7 @@ def _parse(
     source: str, data: bytes, offset: int, skipped: int, separator: str, width: int
 ) -> list[Cells]:
     """Every cell as text, so that IDs keep their zeros and "None" stays an answer."""
-    read = partial(
+    read: Callable[..., pd.DataFrame] = partial(
         pd.read_csv,
         sep=separator,
         names=range(width),
@@ -99,7 +104,7 @@ def _parse(
         if len(frame) == _SAMPLE_ROWS:
             # Columns of few values are far cheaper as categories, and the others far dearer.
             is_repetitive = frame.nunique() < _SAMPLE_ROWS / 10
-            types: Any = {i: "category" if few else object for i, few in is_repetitive.items()}
+            types = {i: "category" if few else object for i, few in is_repetitive.items()}
             stream.seek(offset)
             frame = read(stream, dtype=types)
     except pd.errors.ParserError as error:

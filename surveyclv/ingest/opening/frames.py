@@ -49,7 +49,7 @@ def _heading(name: object) -> str:
 
 
 def _first(cells: Cells) -> list[object]:
-    return list(cells.iloc[:_HEAD_ROWS].to_numpy(object, na_value=None))
+    return list(cells.array[:_HEAD_ROWS])
 
 
 def read_parquet(source: str, data: bytes) -> Grid:
