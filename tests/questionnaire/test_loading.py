@@ -180,3 +180,10 @@ def test_a_damaged_file_is_refused_or_loads_as_something_that_can_be_saved():
         assert loads(dump(questionnaire)) == questionnaire
         loaded += 1
     assert 80 < loaded < 720
+
+
+def test_the_manuals_example_loads():
+    manual = (Path(__file__).parents[2] / "docs/questionnaires.md").read_text("utf-8")
+    questions = loads(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]).questions
+    assert questions["spend"].option_for("2").meaning == Band(20, 50)
+    assert questions["attention"].leaves_out
