@@ -67,6 +67,7 @@ class ReadFlags:
     id_column: Annotated[str | None, _column("the customer's or respondent's ID")] = None
     date_column: Annotated[str | None, _column("the date of an order or a response")] = None
     amount_column: Annotated[str | None, _column("an order's amount")] = None
+    order_column: Annotated[str | None, _column("the order number that line items share")] = None
     first_column: Annotated[str | None, _column("the first purchase")] = None
     last_column: Annotated[str | None, _column("the last purchase")] = None
     repeat_column: Annotated[str | None, _column('"bought more than once?"')] = None

@@ -56,6 +56,7 @@ class ReadOptions:
     date_column: str | None = None
     """When an order was placed or a response given."""
     amount_column: str | None = None
+    order_column: str | None = None
     first_column: str | None = None
     last_column: str | None = None
     repeat_column: str | None = None
@@ -176,7 +177,8 @@ _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     "date_order": ("survey", "log"),
     "date_column": ("survey", "log"),
     "amount_column": ("log",),
-    "first_column": ("survey",),
+    "order_column": ("log",),
+    "first_column": ("survey", "log"),
     "last_column": ("survey",),
     "repeat_column": ("survey",),
     "count_column": ("survey",),

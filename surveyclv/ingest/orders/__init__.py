@@ -1,0 +1,27 @@
+"""Order logs, in two steps: a table becomes `Orders`, and those become customers as of a date.
+
+orders = load_orders("orders.csv", options)
+before = summarise(orders, replace(options, as_of=cutoff))
+after = orders.purchases(since=cutoff + timedelta(1))
+"""
+
+from surveyclv.customers import Customers
+from surveyclv.ingest.opening import open_table
+from surveyclv.ingest.options import ReadOptions, Source
+from surveyclv.ingest.orders.columns import looks_like_orders
+from surveyclv.ingest.orders.record import Orders, Purchases
+from surveyclv.ingest.orders.rows import orders_of
+from surveyclv.ingest.orders.summarise import summarise
+from surveyclv.ingest.table import Table
+
+__all__ = ["Orders", "Purchases", "load_orders", "looks_like_orders", "read_orders", "summarise"]
+
+
+def load_orders(source: Source, options: ReadOptions | None = None) -> Orders:
+    """Every order and refund in a file or DataFrame, whatever the as-of date."""
+    table = open_table(source, options, lambda table: looks_like_orders(table, table.options))
+    return orders_of(table)
+
+
+def read_orders(table: Table, options: ReadOptions) -> Customers:
+    return summarise(orders_of(table), options)

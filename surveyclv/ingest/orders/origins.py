@@ -1,0 +1,147 @@
+"""When each customer first bought, which the records may not show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveyclv.arrays import Bools
+from surveyclv.ingest.dates import Days
+from surveyclv.ingest.options import ReadOptions
+from surveyclv.ingest.orders.record import Purchases
+from surveyclv.ingest.orders.signups import Signups
+from surveyclv.ingest.orders.surge import has_opening_surge, natural_delay, start_after_strays
+from surveyclv.ingest.orders.totals import Totals
+from surveyclv.units import YEAR
+
+ASSUMED_YEARS = 5
+# Fewer customers than this show no pattern.
+_A_CROWD = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Origins:
+    first: Days
+    """Each customer's first purchase ever. Where `is_unknown`, it is the first on record."""
+    is_unknown: Bools
+    opened: np.datetime64
+    is_opening_inferred: bool
+
+
+def records_start(purchases: Purchases, options: ReadOptions, notes: list[str]) -> np.datetime64:
+    """The first day of complete records."""
+    if options.records_start is not None:
+        return np.datetime64(options.records_start)
+    first = purchases.day[purchases.is_first]
+    earliest, start = first.min(), start_after_strays(first)
+    if start == earliest:
+        return start
+    is_older = options.signups is not None or _opened_before(options, earliest, first)
+    if not (is_older or has_opening_surge(purchases.take(purchases.day >= start))):
+        return earliest
+    notes.append(
+        f"Only a few stray orders come before {start}, so complete records are taken to start "
+        "then. If that is wrong, give --records-start."
+    )
+    return start
+
+
+def find_origins(
+    recorded: Purchases,
+    totals: Totals,
+    logged_first: Days,
+    signups: Signups,
+    start: np.datetime64,
+    options: ReadOptions,
+    notes: list[str],
+) -> Origins:
+    """`logged_first` is each customer's first order anywhere in the log, even before `start`."""
+    listed = _usable_signups(signups, logged_first, start, notes)
+    first = np.fmin(listed, logged_first)
+    is_unlisted = np.isnat(listed) & (logged_first >= start)
+    nobody = np.zeros(len(first), bool)
+    if not is_unlisted.any():
+        return Origins(first, nobody, start, False)
+
+    buyers_first = logged_first[~np.isnat(logged_first)]
+    log_start = min(start, start_after_strays(buyers_first))
+    unknown = f"{np.count_nonzero(is_unlisted):,} customers may have bought before {start}"
+    if options.opened is not None:
+        if not _opened_before(options, log_start, buyers_first):
+            return Origins(first, nobody, start, False)
+        notes.append(f"The business is older than its records, so {unknown}.")
+        return Origins(first, is_unlisted, np.datetime64(options.opened), False)
+
+    oldest = np.fmin.reduce(listed)
+    if oldest < log_start - natural_delay(buyers_first):
+        notes.append(
+            f"With no sign-up date, {unknown}. The business is taken to have opened with the "
+            f"earliest sign-up, on {oldest}. If it is older, give --opened."
+        )
+        return Origins(first, is_unlisted, oldest, True)
+
+    is_old = first < start
+    if has_opening_surge(recorded.take(~is_old[recorded.customer]) if is_old.any() else recorded):
+        opened = start - np.timedelta64(round(ASSUMED_YEARS * YEAR), "D")
+        notes.append(
+            "The log begins with a surge of frequent buyers who only look new, so the business "
+            f"seems older than its records, and {unknown}. It is assumed to have opened "
+            f"{ASSUMED_YEARS} years before that. Give --opened with the real date, or "
+            f"--opened {min(log_start, first[totals.count > 0].min())} if the log is complete."
+        )
+        return Origins(first, is_unlisted, opened, True)
+    if options.signups is not None or (options.records_start and not is_old.any()):
+        notes.append(
+            f"For {np.count_nonzero(is_unlisted):,} customers with no sign-up date, the first "
+            "recorded order is taken as the first ever. If it may not be, give --opened."
+        )
+    return Origins(first, nobody, start, False)
+
+
+def _opened_before(options: ReadOptions, log_start: np.datetime64, first: Days) -> bool:
+    if options.opened is None:
+        return False
+    opened = np.datetime64(options.opened)
+    if options.records_start and log_start == np.datetime64(options.records_start):
+        return bool(opened < log_start)
+    return bool(opened < log_start - natural_delay(first))
+
+
+def _usable_signups(
+    signups: Signups, logged_first: Days, start: np.datetime64, notes: list[str]
+) -> Days:
+    """The sign-up dates that stand for a first purchase. Within the records, the log decides."""
+    day = signups.day.copy()
+    if np.isnat(day).all():
+        return day
+    is_apart = ~(np.abs(day - logged_first) <= np.timedelta64(1, "D"))
+    dates, tally = np.unique(day[is_apart & ~np.isnat(day)], return_counts=True)
+    if len(tally) and tally.max() >= max(_A_CROWD, 10 * np.sort(np.append(0, tally))[-2]):
+        is_placeholder = day == dates[tally.argmax()]
+        if tally.max() >= 0.1 * np.count_nonzero(~np.isnat(day)):
+            day[is_placeholder] = np.datetime64("NaT")
+            notes.append(
+                f"The {np.count_nonzero(is_placeholder):,} sign-ups on {dates[tally.argmax()]} "
+                "look like the day of a migration, so their dates are taken as unknown."
+            )
+
+    is_recent = day >= start
+    omits_firsts = np.count_nonzero(is_recent) >= _A_CROWD and is_apart[is_recent].mean() > 0.8
+    if signups.names_purchases and omits_firsts:
+        notes.append("The log seems to omit first purchases, so those come from --signups.")
+        return day
+    if moved := np.count_nonzero((logged_first < day) | (is_recent & (logged_first > day))):
+        notes.append(
+            f"For {moved:,} customers the log shows a first order on another day than their "
+            "sign-up, and that day is used."
+        )
+    day[is_recent] = logged_first[is_recent]
+    return day
+
+
+def is_purged(is_old: Bools, has_bought: Bools) -> bool:
+    """Whether customers from before the records seem to be there only if they bought since.
+
+    A false alarm costs little: the likelihood of a truncated sample is right for any list once
+    its dormant accounts are left out.
+    """
+    return bool(np.count_nonzero(is_old) >= _A_CROWD and has_bought[is_old].mean() >= 0.95)

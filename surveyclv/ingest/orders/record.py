@@ -1,0 +1,119 @@
+"""An order log once it is clean."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surveyclv.arrays import Bools, Floats, Ints, Texts
+from surveyclv.audit import Audit, LeftOut
+from surveyclv.ingest.dates import Days
+
+_PER_ENTRY = ("customer", "day", "amount", "is_refund", "is_extra_line", "rows")
+
+
+class Purchases(NamedTuple):
+    """One entry for each day on which a customer ordered, sorted by customer and then by day."""
+
+    customer: Ints
+    day: Days
+
+    @property
+    def is_first(self) -> Bools:
+        """Marks each customer's earliest."""
+        return starts_run(self.customer)
+
+    def take(self, rows: Bools) -> Purchases:
+        return Purchases(self.customer[rows], self.day[rows])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Orders:
+    """One entry for each row in use, and one for each refund that a column records."""
+
+    customer: Ints
+    """A place in `ids`."""
+    day: Days
+    amount: Floats
+    """Negative for a refund, and NaN if not known. An order's amount is all on its first line."""
+    is_refund: Bools
+    is_extra_line: Bools
+    rows: Ints
+    """The entry's row in the input, or 0 for a refund that has no row of its own."""
+    ids: Texts
+    """What results call each customer, in order of first appearance."""
+    keys: Texts
+    """What the input calls them. It differs from `ids` where that is a name or an address."""
+    segments: Texts | None
+    audit: Audit
+    """Its `as_of` is the latest date in the log."""
+
+    def __repr__(self) -> str:
+        orders = np.count_nonzero(~(self.is_refund | self.is_extra_line))
+        return f"<{orders:,} orders from {self.audit.source}>"
+
+    def purchases(self, since: date | None = None, until: date | None = None) -> Purchases:
+        """The purchases from `since` to `until`, both included. A day's orders are one purchase."""
+        wanted = ~self.is_refund
+        if since is not None:
+            wanted &= self.day >= np.datetime64(since)
+        if until is not None:
+            wanted &= self.day <= np.datetime64(until)
+        return merge_days(self.customer, self.day, wanted)
+
+    def without(self, entries: Bools, reason: str) -> Orders:
+        """With the marked entries left out, and counted in the audit."""
+        if not entries.any():
+            return self
+        rows = self.rows[entries & (self.rows > 0)]
+        left_out = self.audit.left_out + ((LeftOut(reason, rows),) if len(rows) else ())
+        kept: dict[str, Any] = {name: getattr(self, name)[~entries] for name in _PER_ENTRY}
+        return replace(self, audit=replace(self.audit, left_out=left_out), **kept)
+
+
+# A customer and a day pack into one integer that sorts by both. The days span 1611 to 2328.
+_DAY_BITS = 18
+_DAY_ZERO = 1 << (_DAY_BITS - 1)
+
+
+def pack(customer: Ints, day: Days) -> Ints:
+    key = customer.astype(np.int64)
+    key <<= _DAY_BITS
+    key += day.view(np.int64)
+    key += _DAY_ZERO
+    return key
+
+
+def merge_days(customer: Ints, day: Days, wanted: Bools) -> Purchases:
+    """The distinct pairs among those wanted. Works in place, since logs are large."""
+    key = pack(customer, day)
+    if not wanted.all():
+        key = key[wanted]
+    key.sort()
+    key = key[starts_run(key)]
+    buyer = np.right_shift(key, _DAY_BITS, out=np.empty(len(key), np.int32), casting="unsafe")
+    key &= (1 << _DAY_BITS) - 1
+    key -= _DAY_ZERO
+    return Purchases(buyer, key.view("datetime64[D]"))
+
+
+def starts_run(values: Ints) -> Bools:
+    """Marks each value that differs from the one before."""
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def first_places(codes: Ints, size: int) -> Ints:
+    """Where each of `size` codes first occurs, or `len(codes)` if it never does."""
+    places = np.full(size, len(codes))
+    np.minimum.at(places, codes, np.arange(len(codes)))
+    return places
+
+
+def total_by(codes: Ints, values: Floats | Bools, size: int) -> Floats:
+    """The sum of the values for each of `size` codes."""
+    return np.bincount(codes, values, size).astype(float, copy=False)

@@ -1,0 +1,115 @@
+"""A list of when customers first bought, which reaches back further than the log."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from surveyclv.arrays import Bools, Ints, Texts
+from surveyclv.ingest.dates import Days, parse_dates
+from surveyclv.ingest.facts import segments
+from surveyclv.ingest.opening import open_table
+from surveyclv.ingest.options import ReadOptions, Source
+from surveyclv.ingest.orders import columns
+from surveyclv.ingest.orders.buyers import read_keys
+from surveyclv.ingest.orders.record import Orders, first_places
+from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.text import quote
+
+_PURCHASE_DATES = (
+    *("first_purchase", "first_purchase_date", "first_order", "first_order_date"),
+    *("first_order_at", "date_of_first_purchase"),
+)
+_ACCOUNT_DATES = (
+    *("signup", "signup_date", "signed_up", "customer_since", "member_since", "joined"),
+    *("join_date", "registered", "registration_date", "date_registered", "acquisition_date"),
+    *("created_at", "date_created", "created", "date"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Signups:
+    """The log's customers in its order, and then those who are only on the list."""
+
+    ids: Texts
+    day: Days
+    """NaT for those with no date on the list."""
+    segments: Texts | None
+    names_purchases: bool = False
+    """Whether the dates' heading says that they are purchases, and not just new accounts."""
+
+    @classmethod
+    def none(cls, orders: Orders) -> "Signups":
+        return cls(orders.ids, np.full(len(orders.ids), "NaT", "datetime64[D]"), orders.segments)
+
+
+def read_signups(source: Source, orders: Orders, options: ReadOptions) -> Signups:
+    own_options = ReadOptions(
+        date_order=options.date_order,
+        encoding=options.encoding,
+        first_column=options.first_column,
+        by=options.by,
+    )
+    table = open_table(source, own_options)
+    names = (orders.audit.columns["customer_id"], *columns.CUSTOMER_IDS, "id")
+    found = columns.every(table, names + columns.CUSTOMER_DETAILS)
+    if not found:
+        raise table.error(f"--signups needs a customer_id column. {table.list_columns()}")
+    date_column = table.require("first_purchase", *_PURCHASE_DATES, *_ACCOUNT_DATES)
+    listed = read_keys(table, found[0])
+    table.leave_out((listed.values == "")[listed.codes], "no ID")
+    days = parse_dates(table, date_column)
+    if options.opened and (is_early := (days < np.datetime64(options.opened)) & table.kept).any():
+        raise table.error(
+            f"some customers first bought before --opened {options.opened}",
+            date_column,
+            is_early,
+            "Correct the dates, or give an earlier --opened.",
+        )
+
+    place, is_extra = _places(table, found[0], listed.values, orders.keys)
+    extra_rows = first_places(listed.codes, len(place))[is_extra]
+    extra_ids = listed.values[is_extra]
+    if orders.ids is not orders.keys:
+        extra_ids = np.array([f"sign-up row {row}" for row in table.rows[extra_rows]], object)
+    ids = np.append(orders.ids, extra_ids)
+    customer = place[listed.codes][table.kept]
+    day = np.full(len(ids), "NaT", "datetime64[D]")
+    np.fmin.at(day, customer, days[table.kept])
+
+    segment = None
+    if options.by is not None and not table.named(options.by) and not is_extra.any():
+        segment = orders.segments
+    if options.by is not None and segment is None:
+        # Customers with no order have a segment only if the list gives it.
+        segment = np.full(len(ids), "(not in --signups)", object)
+        if orders.segments is not None:
+            segment[: len(orders.ids)] = orders.segments
+        segment[customer] = np.asarray(segments(table))[table.kept]
+    return Signups(ids, day, segment, columns.is_named(date_column, _PURCHASE_DATES))
+
+
+def _places(table: Table, column: Column, listed: Texts, logged: Texts) -> tuple[Ints, Bools]:
+    """Each listed ID's place among all customers, and whether the log lacks it."""
+    place = pd.Index(logged, dtype=object).get_indexer(pd.Index(listed, dtype=object))
+    is_extra = (place < 0) & (listed != "")
+    is_unlisted = logged != ""
+    is_unlisted[place[place >= 0]] = False
+    if is_unlisted.any():
+        loose = {_loosely(key): key for key in logged[is_unlisted]}
+        twins = [key for key in listed[is_extra] if _loosely(key) in loose]
+        if twins:
+            raise table.error(
+                f"IDs are not written as in the log: {quote(twins[0])} here is "
+                f"{quote(loose[_loosely(twins[0])])} there. Export both with their IDs as text.",
+                column,
+            )
+        if not (place[listed != ""] >= 0).any():
+            raise table.error("none of these IDs is in the log. Give both the same IDs.", column)
+    place[is_extra] = len(logged) + np.arange(np.count_nonzero(is_extra))
+    return place, is_extra
+
+
+def _loosely(key: str) -> str:
+    """An ID without what a spreadsheet adds or takes away."""
+    return key.removesuffix(".0").lstrip("0")

@@ -1,0 +1,213 @@
+"""From clean orders to customers, as they stood on one day."""
+
+import math
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surveyclv.arrays import Bools, Floats
+from surveyclv.customers import Customers
+from surveyclv.errors import InputError, name_rows
+from surveyclv.ingest.options import ReadOptions
+from surveyclv.ingest.orders.origins import Origins, find_origins, is_purged, records_start
+from surveyclv.ingest.orders.record import Orders, Purchases
+from surveyclv.ingest.orders.signups import Signups, read_signups
+from surveyclv.ingest.orders.totals import Totals, mean_spend
+
+
+def summarise(orders: Orders, options: ReadOptions) -> Customers:
+    """The customers at the end of `options.as_of`. No later order or refund is counted."""
+    as_of = options.as_of or orders.audit.as_of
+    assert as_of is not None
+    end, notes = np.datetime64(as_of), _date_notes(orders, options)
+    signups = Signups.none(orders)
+    if options.signups is not None:
+        signups = read_signups(options.signups, orders, options)
+    size, whole_log = len(signups.ids), orders
+
+    orders = orders.without(orders.day > end, f"after the as-of date, {as_of}")
+    purchases = orders.purchases()
+    _check_dates(orders, purchases, options, as_of)
+    totals = Totals.of(purchases, size)
+    logged_first = totals.first
+    start = records_start(purchases, options, notes)
+    if (logged_first < start).any():
+        reason = f"before records start on {start}, so used only to date the first purchase"
+        orders = orders.without(orders.day < start, reason)
+        purchases = purchases.take(purchases.day >= start)
+        totals = Totals.of(purchases, size)
+    origins = find_origins(purchases, totals, logged_first, signups, start, options, notes)
+    del purchases
+
+    counted_days = float((end - start).astype(int) + 1)
+    is_old = origins.first < start
+    screened_days = _screened_days(whole_log, is_old, start, counted_days, options, notes)
+    last_ago = np.where(totals.count > 0, _days(end - totals.last), counted_days)
+    is_customer = origins.first <= end
+    is_screened_out = is_customer & (np.fmin(last_ago, _days(end - origins.first)) >= screened_days)
+    if screened_days == counted_days:
+        is_screened_out = is_old & (totals.count == 0)
+    used = is_customer & ~is_screened_out
+    notes += _account_notes(signups, origins, totals, is_screened_out, start, end)
+    orders = _without_strays(orders, totals, is_screened_out)
+    notes += _order_notes(orders, int(totals.count[used].sum()))
+    if not used.any():
+        raise InputError(f"{orders.audit.source}: nobody bought within the time of --screened.")
+
+    first_is_repeat = origins.first < totals.first
+    spend, spend_count = mean_spend(orders, totals, first_is_repeat)
+    customers = _customers(origins, totals, end, counted_days, screened_days, used)
+    return replace(
+        customers,
+        id=signups.ids[used],
+        spend_min=(spend := spend[used]),
+        spend_max=spend,
+        spend_count=spend_count[used],
+        segment=None if signups.segments is None else signups.segments[used],
+        audit=replace(orders.audit, as_of=as_of, notes=(*orders.audit.notes, *notes)),
+    )
+
+
+def _customers(
+    origins: Origins,
+    totals: Totals,
+    end: np.datetime64,
+    counted_days: float,
+    screened_days: float,
+    used: Bools,
+) -> Customers:
+    first, count = origins.first[used], totals.count[used]
+    age = _days(end - first)
+    known = Customers.of_summary(
+        x=count - (first == totals.first[used]),
+        t_x=np.where(count > 0, _days(totals.last[used] - first), 0),
+        T=age,
+        unseen=np.maximum(age - counted_days, 0),
+        screened_days=screened_days,
+    )
+    is_unknown = origins.is_unknown[used]
+    if not is_unknown.any():
+        return known
+    return replace(
+        known,
+        first_max=np.where(is_unknown, _days(end - origins.opened), age),
+        first_unrecorded=is_unknown.astype(float),
+        first_max_inferred=is_unknown if origins.is_opening_inferred else None,
+        repeat=np.where(is_unknown & (count == 1), np.nan, known.repeat),
+        counted_days=np.where(is_unknown, counted_days, known.counted_days),
+        screened_days=np.where(is_unknown, min(counted_days, screened_days), screened_days),
+    )
+
+
+def _days(span: NDArray[np.timedelta64] | np.timedelta64) -> Floats:
+    """As numbers, with NaN for NaT."""
+    return np.asarray(span / np.timedelta64(1, "D"))
+
+
+def _screened_days(
+    whole_log: Orders,
+    is_old: Bools,
+    start: np.datetime64,
+    counted_days: float,
+    options: ReadOptions,
+    notes: list[str],
+) -> float:
+    if options.screened is not None:
+        # "24m" for two years of records means all of them, though the two differ by a day.
+        is_whole = math.isclose(options.screened, counted_days, rel_tol=0.02, abs_tol=3)
+        return counted_days if is_whole else options.screened
+    if not is_old.any():
+        return math.inf
+    # A purge knows nothing of the as-of date, so later orders show it too.
+    has_bought = np.zeros(len(is_old), bool)
+    has_bought[whole_log.customer[whole_log.day >= start]] = True
+    if not is_purged(is_old, has_bought):
+        return math.inf
+    notes.append(
+        f"Of {np.count_nonzero(is_old):,} customers from before {start}, all or nearly all have "
+        "bought since, so dormant accounts seem to have been removed. The fit allows for that, "
+        "and totals cover only those who bought on record."
+    )
+    return counted_days
+
+
+def _without_strays(orders: Orders, totals: Totals, is_screened_out: Bools) -> Orders:
+    if is_screened_out.any():
+        reason = "customer did not buy within the screened time"
+        orders = orders.without(is_screened_out[orders.customer], reason)
+    is_stray = orders.is_refund.copy()
+    is_stray[is_stray] = ~(orders.day[is_stray] >= totals.first[orders.customer[is_stray]])
+    return orders.without(is_stray, "refund of a purchase that is not on record")
+
+
+def _check_dates(orders: Orders, purchases: Purchases, options: ReadOptions, as_of: date) -> None:
+    source = orders.audit.source
+    if not len(purchases.day):
+        reasons = [f"{group.reason}: {len(group.rows):,}" for group in orders.audit.left_out]
+        left_out = f" Rows left out: {'; '.join(reasons)}." if reasons else ""
+        raise InputError(f"{source} holds no purchase by a known customer up to {as_of}.{left_out}")
+    if options.records_start and np.datetime64(options.records_start) > purchases.day.max():
+        raise InputError(
+            f"{source} holds no purchase from --records-start {options.records_start} to {as_of}."
+        )
+    if options.opened and purchases.day.min() < np.datetime64(options.opened):
+        rows = orders.rows[(orders.day < np.datetime64(options.opened)) & ~orders.is_refund]
+        raise InputError(
+            f"{source} has orders from {purchases.day.min()}, before --opened {options.opened} "
+            f"({name_rows(rows)}). Give the first day that anyone could buy, or remove them."
+        )
+
+
+def _date_notes(orders: Orders, options: ReadOptions) -> list[str]:
+    latest = orders.audit.as_of
+    if options.as_of is None:
+        return [f"The as-of date is the log's last day, {latest}. For another, give --as-of."]
+    if latest and (options.as_of - latest).days > 31:
+        return [f"The log ends on {latest}, so nobody is taken to have bought since."]
+    return []
+
+
+def _order_notes(orders: Orders, purchases: int) -> list[str]:
+    is_order = ~(orders.is_refund | orders.is_extra_line)
+    is_refund = orders.is_refund & ~orders.is_extra_line
+    has_amounts = "amount" in orders.audit.columns
+    refunded = -np.nansum(orders.amount[is_refund])
+    worth = f", worth {refunded:,.2f}" if refunded else ""
+    tallies = {
+        "Orders on the same day as the customer's previous one ({:,}) are merged with it.": (
+            np.count_nonzero(is_order) - purchases
+        ),
+        f"Refunds ({{:,}}{worth}) lower spend and are not purchases.": np.count_nonzero(is_refund),
+        "Orders with an amount of zero ({:,}) count as purchases.": (
+            np.count_nonzero(is_order & (orders.amount == 0))
+        ),
+        "Orders with no amount ({:,}) count as purchases, but not towards spend.": (
+            has_amounts and np.count_nonzero(is_order & np.isnan(orders.amount))
+        ),
+    }
+    return [sentence.format(tally) for sentence, tally in tallies.items() if tally]
+
+
+def _account_notes(
+    signups: Signups,
+    origins: Origins,
+    totals: Totals,
+    is_screened_out: Bools,
+    start: np.datetime64,
+    end: np.datetime64,
+) -> list[str]:
+    is_old = origins.first < start
+    tallies = {
+        f"Customers who first bought before records start on {start} ({{:,}}) are fitted with "
+        "that gap.": is_old & ~is_screened_out,
+        "Those of them with no purchase on record ({:,}) are included.": (
+            is_old & ~is_screened_out & (totals.count == 0)
+        ),
+        "Customers with no purchase in the screened time ({:,}) are left out.": is_screened_out,
+        "Accounts with neither an order nor an earlier first purchase ({:,}) are left out.": (
+            np.isnat(origins.first) & (signups.day <= end)
+        ),
+    }
+    return [sentence.format(rows.sum()) for sentence, rows in tallies.items() if rows.any()]

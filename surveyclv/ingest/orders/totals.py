@@ -1,0 +1,74 @@
+"""What the records hold on each customer: when they bought, how often and for how much."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.ingest.dates import Days
+from surveyclv.ingest.orders.record import Orders, Purchases, merge_days, pack, total_by
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """One entry for each customer. The days are NaT for those with no purchase."""
+
+    first: Days
+    last: Days
+    count: Ints
+
+    @classmethod
+    def of(cls, purchases: Purchases, size: int) -> "Totals":
+        starts = np.flatnonzero(purchases.is_first)
+        lengths = np.diff(starts, append=len(purchases.day))
+        buyers = purchases.customer[starts]
+        first, last = np.full((2, size), "NaT", "datetime64[D]")
+        count = np.zeros(size, int)
+        first[buyers], last[buyers] = purchases.day[starts], purchases.day[starts + lengths - 1]
+        count[buyers] = lengths
+        return cls(first, last, count)
+
+
+def mean_spend(orders: Orders, totals: Totals, first_is_repeat: Bools) -> tuple[Floats, Floats]:
+    """Each customer's mean net spend on a repeat purchase, and how many that averages over.
+
+    With no repeat purchase it is the first's amount and 0, and with no amount at all both are NaN.
+    """
+    size, customer = len(totals.count), orders.customer
+    is_priced = ~np.isnan(orders.amount)
+    if not is_priced.any():
+        return np.full(size, np.nan), np.full(size, np.nan)
+    is_sale = is_priced & ~orders.is_refund
+    is_first = orders.day == totals.first[customer]
+    is_first &= is_sale & ~first_is_repeat[customer]
+    first = total_by(customer[is_first], orders.amount[is_first], size)
+    has_first = np.bincount(customer[is_first], minlength=size) > 0
+    is_repeat = is_sale & ~is_first
+    repeat = total_by(customer, np.where(is_repeat, orders.amount, 0), size)
+    if is_priced.all():
+        count = totals.count - has_first
+    else:
+        count = np.bincount(merge_days(customer, orders.day, is_repeat).customer, minlength=size)
+
+    if (is_refund := is_priced & orders.is_refund).any():
+        buyer, refund = customer[is_refund], -orders.amount[is_refund]
+        # A refund is for a repeat purchase if those so far can cover it, and else for the first.
+        is_for_first = refund > _spent_until(orders, is_repeat, is_refund) + 0.005
+        first -= total_by(buyer, refund * is_for_first, size)
+        repeat -= total_by(buyer, refund * ~is_for_first, size)
+        first, repeat = first + np.minimum(repeat, 0), repeat + np.minimum(first, 0)
+    spend = np.where(count > 0, repeat / np.maximum(count, 1), np.where(has_first, first, np.nan))
+    # Rounding clears the dust that a refund in full can leave.
+    return np.where(spend < 1e-9, 0, spend), np.where(np.isnan(spend), np.nan, count)
+
+
+def _spent_until(orders: Orders, sales: Bools, moments: Bools) -> Floats:
+    """At each of the `moments`, that customer's total over the `sales` up to that day."""
+    buyer = orders.customer[moments]
+    sales = sales & np.isin(orders.customer, buyer, kind="table")
+    key = pack(orders.customer[sales], orders.day[sales])
+    order = np.argsort(key)
+    key, running = key[order], np.append(0, np.cumsum(orders.amount[sales][order]))
+    start = np.searchsorted(orders.customer[sales][order], buyer)
+    end = np.searchsorted(key, pack(buyer, orders.day[moments]), side="right")
+    return running[end] - running[start]

@@ -1,0 +1,31 @@
+import textwrap
+
+import pandas as pd
+import pytest
+
+from surveyclv.ingest import read
+
+
+@pytest.fixture
+def read_log(tmp_path):
+    """Read CSV text as a file. `signups` may be text too."""
+
+    def save(name, text):
+        (tmp_path / name).write_text(textwrap.dedent(text).lstrip(), encoding="utf-8")
+        return tmp_path / name
+
+    def read_text(text, signups=None, **options):
+        signups = signups and save("signups.csv", signups)
+        customers = read(save("orders.csv", text), signups=signups, **options)
+        assert customers.audit.kind == "log"
+        assert customers.is_possible.all()
+        return customers
+
+    return read_text
+
+
+@pytest.fixture(scope="session")
+def cdnow_log(cdnow_folder):
+    names = ["customer_id", "number", "date", "cds", "amount"]
+    path = cdnow_folder / "CDNOW_sample.txt"
+    return pd.read_csv(path, sep=r"\s+", names=names, dtype={"customer_id": str})

@@ -1,0 +1,324 @@
+"""Every export here is made up, in the layout of the shop system that it names."""
+# ruff: noqa: E501 (exports have long rows)
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from surveyclv.errors import InputError
+from surveyclv.ingest import read
+from surveyclv.ingest.options import ReadOptions
+from surveyclv.ingest.orders import load_orders, summarise
+
+HEADER = "customer_id,date,amount\n"
+
+
+def histories(customers):
+    """By ID: repeat purchases, t_x, T and spend."""
+    facts = [
+        customers.count_min - 1,
+        customers.first_min - customers.last_min,
+        customers.first_min,
+        customers.spend_min.round(6),
+    ]
+    return dict(zip(customers.id, zip(*np.array(facts).tolist(), strict=True), strict=True))
+
+
+def left_out(customers):
+    return {group.reason: group.rows.tolist() for group in customers.audit.left_out}
+
+
+def says(customers, words):
+    return any(words in note for note in customers.audit.notes)
+
+
+def test_cdnow_gives_the_published_summary(cdnow_log, cdnow_folder):
+    customers = read(cdnow_log, as_of="1997-09-30")
+    published = pd.read_csv(cdnow_folder / "cdnow_customers_summary_with_transactions.csv")
+    x, t_x, T, spend = np.array(list(histories(customers).values())).T
+    assert customers.id[0] == "00004"
+    assert x.tolist() == published.x.tolist()
+    assert t_x / 7 == pytest.approx(published.t_x, abs=0.006)
+    assert pytest.approx(published["T"], abs=0.006) == T / 7
+    assert np.where(x > 0, spend, 0) == pytest.approx(published.zbar, abs=0.006)
+    assert says(customers, "amount of zero (8)")
+
+
+def test_the_holdout_merges_days_too(cdnow_log):
+    assert len(load_orders(cdnow_log).purchases(since=date(1997, 10, 1)).day) == 1882
+
+
+def test_same_day_orders_are_one_purchase(read_log):
+    customers = read_log(HEADER + "a,2025-01-01,5\na,2025-01-11,10\na,2025-01-11,20")
+    assert histories(customers) == {"a": (1, 10, 10, 30)}
+    assert says(customers, "(1) are merged")
+    assert customers.audit.rows_used == 3
+
+
+def test_a_refund_lowers_spend_and_is_no_purchase(read_log):
+    customers = read_log(HEADER + "a,2025-01-01,50\na,2025-01-10,-50")
+    assert histories(customers) == {"a": (0, 0, 9, 0)}
+    assert customers.spend_count == [0]
+    assert says(customers, "Refunds (1, worth 50.00)")
+
+
+@pytest.mark.parametrize(
+    ("refund", "spend"),
+    [
+        ("01-05,-10", 30),
+        ("01-11,-10", 25),
+        ("01-25,-60", 0),
+        ("01-25,-100", 30),
+        ("01-25,-130", 15),
+    ],
+)
+def test_a_refund_goes_to_a_purchase_that_it_can_be_for(read_log, refund, spend):
+    log = f"a,2025-01-01,100\na,2025-01-11,20\na,2025-01-21,40\na,2025-{refund}"
+    assert read_log(HEADER + log).spend_min == [spend]
+
+
+def test_a_later_refund_does_not_reach_back(read_log, tmp_path):
+    whole = read_log(HEADER + "a,2025-01-01,5\na,2025-01-11,40\na,2025-02-01,-30")
+    options = ReadOptions()
+    orders = load_orders(tmp_path / "orders.csv", options)
+    assert summarise(orders, replace(options, as_of=date(2025, 1, 31))).spend_min == [40]
+    assert summarise(orders, options).spend_min == whole.spend_min == [10]
+
+
+def test_no_row_vanishes(read_log):
+    customers = read_log(
+        """
+        customer_id,date,amount
+        a,2025-01-01,0
+        ,2025-01-02,10
+        Guest,2025-01-02,10
+        b,2025-01-03,-10
+        a,,10
+        a,1970-01-01,10
+        a,2025-01-05,
+        c,2025-03-01,10
+        """,
+        as_of="2025-01-31",
+    )
+    assert histories(customers) == {"a": (1, 4, 30, 0)}
+    assert left_out(customers) == {
+        "no date": [6, 7],
+        "guest order with no customer": [3, 4],
+        "after the as-of date, 2025-01-31": [9],
+        "refund of a purchase that is not on record": [5],
+    }
+    assert says(customers, "no amount (1)")
+
+
+def test_ids_stay_text_in_order_of_appearance(read_log):
+    log = "7,2025-02-01,1\n007,2025-01-01,1\n0,2025-01-01,1\n1e3,2025-01-01,1"
+    assert read_log(HEADER + log).id.tolist() == ["7", "007", "0", "1e3"]
+
+
+def test_an_id_of_zero_on_a_crowd_of_orders_means_guests(read_log):
+    log = "".join(f"0,2025-01-{day:02},9\n" for day in range(1, 20)) + "5,2025-01-01,9"
+    assert read_log(HEADER + log).id.tolist() == ["5"]
+
+
+def test_dates_take_one_order_for_the_column(read_log):
+    customers = read_log(HEADER + "a,11/01/2025,1\na,12/20/2025,1\na,01/15/2026,1")
+    assert histories(customers) == {"a": (2, 75, 75, 1)}
+    with pytest.raises(InputError, match="--date-order"):
+        read_log(HEADER + "a,11/01/2025,1\na,12/02/2025,1")
+
+
+def test_a_time_zone_does_not_split_a_day(read_log):
+    stamps = ["2025-01-01T18:00:00-05:00", "2025-01-01T20:00:00-05:00"]
+    from_file = read_log(HEADER + "".join(f"a,{stamp},10\n" for stamp in stamps))
+    from_frame = read(
+        pd.DataFrame({"customer_id": "a", "date": pd.to_datetime(stamps), "amount": 10})
+    )
+    assert histories(from_file) == histories(from_frame) == {"a": (0, 0, 0, 20)}
+
+
+def test_the_as_of_date_is_honoured_and_shown(read_log):
+    log = HEADER + "a,2021-01-01,5"
+    assert read_log(log, as_of="2023-01-01").first_min == [730]
+    assert read_log(log, as_of="2023-01-01").audit.as_of == date(2023, 1, 1)
+    assert says(read_log(log), "last day, 2021-01-01")
+
+
+def test_one_mistyped_year_does_not_become_today(read_log):
+    log = HEADER + "a,2025-01-01,5\n" * 300 + "b,2052-01-01,5"
+    with pytest.raises(InputError, match=r"row 302.*--as-of 2025-01-01"):
+        read_log(log)
+    assert len(read_log(log, as_of="2025-01-01")) == 1
+
+
+def test_currency_symbols_are_read_and_mixed_currencies_refused(read_log):
+    log = 'a,2025-01-01,$5\na,2025-01-02,"$1,200.50"\na,2025-01-03,($200.00)'
+    assert read_log(HEADER + log).spend_min == [1000.5]
+    with pytest.raises(InputError, match="more than one currency"):
+        read_log(HEADER + "a,2025-01-01,$5\na,2025-01-02,€5")
+    rows = "\na,2025-01-01,5,USD\na,2025-01-02,5,usd\na,2025-01-03,5,EUR"
+    with pytest.raises(InputError, match=r"more than one currency.*row 4"):
+        read_log("customer_id,date,amount,currency" + rows)
+    assert read_log("customer_id,date,Amount (USD),currency" + rows).spend_min == [5]
+
+
+EXPORTS = {
+    "Shopify": """
+        Name,Email,Financial Status,Currency,Subtotal,Total,Created at,Lineitem quantity,Lineitem price,Cancelled at,Refunded Amount
+        #1,a@example.com,paid,USD,8,10.00,2025-01-01 10:00:00 -0500,1,8,,0.00
+        #2,A@example.com,partially_refunded,USD,50,55.00,2025-01-11 21:00:00 -0500,2,20,,15.00
+        #2,A@example.com,,,,,2025-01-11 21:00:00 -0500,1,10,,
+        #3,a@example.com,refunded,USD,9,9.00,2025-01-15 10:00:00 -0500,1,4,2025-01-16 09:00:00 -0500,9.00
+        #3,,,,,,,1,5,,
+        #4,a@example.com,voided,USD,9,9.00,2025-01-18 10:00:00 -0500,1,9,,0.00
+        #5,,paid,USD,9,9.00,2025-01-21 10:00:00 -0500,1,9,,0.00
+        """,
+    "WooCommerce items": """
+        Order Number,Order Status,Order Date,Customer User,Email (Billing),Order Refund Amount,Order Total Amount,Quantity,Item Cost
+        1,wc-completed,2025-01-01 10:00,4,a@example.com,0,10,1,10
+        2,wc-processing,2025-01-11 10:00,4,a@example.com,15,55,2,20
+        2,wc-processing,2025-01-11 10:00,4,a@example.com,15,55,1,10
+        3,wc-pending,2025-01-15 10:00,4,a@example.com,0,9,1,9
+        4,wc-completed,2025-01-20 10:00,0,b@example.com,0,9,1,9
+        5,wc-completed,2025-01-21 10:00,0,c@example.com,0,9,1,9
+        """,
+    "WooCommerce Analytics": """
+        Date,Order #,Status,Customer,Customer type,Items sold,Net sales
+        2025-01-01 10:00:00,1,completed,Test Buyer,new,1,10
+        2025-01-11 10:00:00,2,completed,Test Buyer,returning,3,55
+        2025-01-21 10:00:00,3,completed,Test Buyer,returning,-1,-15
+        """,
+    "Stripe": """
+        id,Created date (UTC),Amount,Amount Refunded,Currency,Converted Amount,Converted Amount Refunded,Converted Currency,Refunded date (UTC),Status,Customer ID,Customer Email
+        ch_1,2025-01-01 10:00:00,10.00,0.00,usd,10.00,0.00,usd,,Paid,cus_1,a@example.com
+        ch_2,2025-01-11 10:00:00,50.00,13.00,eur,55.00,15.00,usd,2025-01-12 10:00:00,Paid,cus_1,a@example.com
+        ch_3,2025-01-21 10:00:00,9.00,0.00,usd,9.00,0.00,usd,,Failed,cus_1,a@example.com
+        """,
+    "Square": """
+        Date,Time,Time Zone,Gross Sales,Net Sales,Total Collected,Transaction ID,Event Type,Customer ID,Customer Name
+        2025-01-01,10:00:00,Eastern Time (US & Canada),$9.00,$9.00,$10.00,t1,Payment,C1,Test Buyer
+        2025-01-11,10:00:00,Eastern Time (US & Canada),$50.00,$50.00,$55.00,t2,Payment,C1,Test Buyer
+        2025-01-21,10:00:00,Eastern Time (US & Canada),-$14.00,-$14.00,-$15.00,t2,Refund,C1,Test Buyer
+        """,
+    "invoice lines": """
+        InvoiceNo,Quantity,InvoiceDate,UnitPrice,CustomerID
+        1,1,2025-01-01,10,9
+        2,5,2025-01-11,5.5,9
+        2,5,2025-01-11,5.5,9
+        C3,-3,2025-01-21,5,9
+        """,
+    "amounts of lines": """
+        order_id,customer_id,date,amount
+        1,a,2025-01-01,4
+        1,a,2025-01-01,6
+        2,a,2025-01-11,20
+        2,a,2025-01-11,20
+        3,,2025-01-21,1
+        """,
+    "a total on every line": """
+        order_id,customer_id,date,amount
+        1,a,2025-01-01,10
+        1,a,2025-01-01,10
+        2,a,2025-01-11,20
+        2,a,2025-01-11,20
+        3,a,2025-01-11,20
+        4,,2025-01-21,1
+        """,
+    "totals without order numbers": """
+        customer_id,date,product,order_total
+        a,2025-01-01,tea,10
+        a,2025-01-11,tea,40
+        a,2025-01-11,cup,40
+        ,2025-01-21,cup,40
+        """,
+    "refunds in words": """
+        customer_id,date,type,amount
+        a,2025-01-01,Sale,10
+        a,2025-01-11,Sale,55
+        a,2025-01-21,Refund,15
+        """,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("shop", EXPORTS)
+def test_every_export_of_one_customer_reads_alike(read_log, shop):
+    assert list(histories(read_log(EXPORTS[shop])).values()) == [(1, 10, 20, 40)]
+
+
+def test_addresses_stay_out_of_results_unless_asked_for(read_log):
+    assert read_log(EXPORTS["Shopify"]).id.tolist() == ["row 2"]
+    assert read_log(EXPORTS["WooCommerce Analytics"]).id.tolist() == ["row 2"]
+    assert read_log(EXPORTS["Shopify"], id_column="Email").id.tolist() == ["a@example.com"]
+
+
+def test_a_refund_column_with_dates_does_not_reach_back(read_log):
+    assert read_log(EXPORTS["Stripe"], as_of="2025-01-11").spend_min == [55]
+
+
+def test_an_order_marked_refunded_is_worth_nothing(read_log):
+    log = "customer_id,date,amount,status\na,2025-01-01,5,paid\na,2025-01-02,8,Refunded"
+    assert histories(read_log(log)) == {"a": (1, 1, 1, 0)}
+
+
+def test_a_cancelled_subscription_keeps_its_payments(read_log):
+    rows = [f"{who},2025-0{month}-01,9,cancelled" for who in "abc" for month in (1, 2)]
+    customers = read_log(
+        "\n".join(["customer_id,date,amount,status", *rows, "d,2025-03-01,9,active"])
+    )
+    assert customers.audit.rows_used == 7
+    assert says(customers, "describes customers")
+
+
+def test_columns_can_be_named(read_log):
+    log = (
+        "who,when,ref,paid,shop\na,2025-01-01,1,9,North\na,2025-01-01,1,9,North\nb,2025-01-01,2,5,"
+    )
+    names = {"id_column": "who", "date_column": "when", "amount_column": "paid"}
+    customers = read_log(log, order_column="ref", by="shop", **names)
+    assert customers.spend_min.tolist() == [9, 5]
+    assert customers.segment.tolist() == ["North", "(blank)"]
+
+
+def test_a_log_needs_no_amounts(read_log):
+    customers = read_log("date,id\n2025-01-01,1\n2025-01-05,1")
+    assert customers.count_min == [2]
+    assert np.isnan(customers.spend_min).all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        (",2025-01-01,5", {}, "guest order with no customer: 1"),
+        ("a,2025-01-01,-5", {}, "no purchase"),
+        ("a,2025-01-01,5", {"as_of": "2024-01-01"}, "no purchase.*2024-01-01"),
+        ("a,2025-01-01,5", {"opened": "2025-02-01"}, r"before --opened.*row 2"),
+        ("a,2025-01-01,5", {"records_start": "2025-02-01"}, "--records-start"),
+        ("a,soon,5", {}, r"column date.*row 2"),
+        ("a,2025-01-01,lots", {}, r"column amount.*row 2"),
+        ("a,2025-01-01,1e300", {}, "too large"),
+    ],
+)
+def test_bad_logs_are_refused_with_the_cause(read_log, rows, options, message):
+    with pytest.raises(InputError, match=message):
+        read_log(HEADER + rows, **options)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 6), st.integers(0, 50)), min_size=1)
+)
+def test_the_summary_agrees_with_plain_python(rows):
+    log = pd.DataFrame(rows, columns=["customer_id", "day", "amount"])
+    log["day"] = np.datetime64("2025-01-01") + log["day"].to_numpy()
+    spent = {}
+    for who, day, amount in rows:
+        spent.setdefault(who, {}).setdefault(day, []).append(amount)
+    expected = {}
+    for who, by_day in spent.items():
+        days = sorted(by_day)
+        spend = np.mean([sum(by_day[day]) for day in days[1:] or days]).round(6)
+        expected[who] = (len(days) - 1, days[-1] - days[0], 9 - days[0], spend)
+    assert list(histories(read(log, as_of="2025-01-10")).items()) == list(expected.items())
