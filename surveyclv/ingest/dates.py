@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from surveyclv.arrays import Texts
@@ -108,12 +107,10 @@ def dates_of(table: Table, column: Column, values: Texts) -> Days:
 
 def _without_times(column: Column) -> Distinct:
     """The distinct values, with timestamps cut at the hour so that few are left to read."""
-    if isinstance(column.cells.dtype, pd.CategoricalDtype):
+    cells = column.cells
+    if not any(isinstance(cell, str) and _STAMP.match(cell) for cell in cells.iloc[:20]):
         return column.distinct
-    if not any(_STAMP.match(as_text(cell)) for cell in column.cells.iloc[:20]):
-        return column.distinct
-    cells = column.cells.to_numpy(object)
-    starts = Distinct.of(np.array([str(cell)[:_STAMP_LENGTH] for cell in cells], object))
+    starts = Distinct.of(cells.str.slice(0, _STAMP_LENGTH))
     is_cut = np.array([bool(_STAMP.match(start)) for start in starts.values])
     whole = ~is_cut[starts.codes]
     rest = Distinct.of(cells[whole])

@@ -35,8 +35,10 @@ def row_ids(table: Table) -> tuple[Texts | Ints, Bools]:
         counted = table.kept
     else:
         keys, values = table.ids(column)
-        ids, is_blank = values[keys], (values == "")[keys]
+        ids, is_blank = values[keys], ~values.astype(bool)[keys]
         ids[is_blank] = [f"row {row}" for row in table.rows[is_blank]]
+        if len(values) == len(table):
+            return ids, is_repeat
         counted = table.kept & ~is_blank
     is_repeat[counted] = pd.Index(keys[counted]).duplicated()
     return ids, is_repeat

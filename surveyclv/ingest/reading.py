@@ -44,7 +44,8 @@ def _recognise(table: Table) -> Kind | None:
 def _presume(table: Table) -> Kind:
     """The kind that the platform or the options point to. Its reader then says what is missing."""
     options = table.options
-    if table.layout or options.questionnaire or options.first_column or options.last_column:
+    has_labels = any(column.heading != column.code for column in table.columns)
+    if table.layout or has_labels or options.questionnaire or options.first_column or options.last_column:
         return "survey"
     if options.unit or table.named("t_x", "recency"):
         return "summary"

@@ -19,6 +19,7 @@ from surveyclv.ingest.options import DateOrder, ReadOptions, column_option, flag
 from surveyclv.ingest.text import MISSING, as_text, mask, name_key, quote, tidy
 
 MOST_HEADINGS_SHOWN = 12
+_MISSING_IDS = [*MISSING, *map(str.upper, MISSING), *map(str.title, MISSING), "NaN"]
 
 
 class Distinct(NamedTuple):
@@ -184,25 +185,34 @@ class Table:
     def labels(self, column: Column) -> Distinct:
         """A column's distinct texts, tidied, and with any e-mail or IP address masked."""
         distinct = column.distinct.among(self.kept)
-        self._refuse_long_cells(column, distinct, list(map(as_text, distinct.values)))
-        return distinct.renamed(mask(tidy(value)) for value in distinct.values)
+        texts = list(map(as_text, distinct.values))
+        self._refuse_long_cells(column, distinct.codes, np.array(list(map(len, texts))))
+        return distinct.renamed(mask(tidy(text)) for text in texts)
 
     def ids(self, column: Column) -> Distinct:
         """A column's distinct IDs as written, less outer spaces. NULL and the like are empty."""
-        distinct = column.distinct
-        if column.cells.dtype.kind in "iu":
-            return Distinct(distinct.codes, distinct.values.astype(str).astype(object))
-        texts = [as_text(value).strip() for value in distinct.values]
-        self._refuse_long_cells(column, distinct, texts)
-        texts = ["" if len(text) < 5 and text.lower() in MISSING else text for text in texts]
-        return distinct if texts == distinct.values.tolist() else distinct.renamed(texts)
+        if isinstance(column.cells.dtype, pd.StringDtype):
+            codes, found = pd.factorize(column.cells.fillna(""))
+            texts = pd.Series(found)
+        else:
+            codes, values = column.distinct
+            if column.cells.dtype == np.int64:
+                return Distinct(codes, np.array(list(map(str, values)), object))
+            texts = pd.Series(list(map(as_text, values)), dtype=str)
+        self._refuse_long_cells(column, codes, texts.str.len().to_numpy(int))
+        ids = texts.str.strip()
+        ids = ids.mask(ids.isin(_MISSING_IDS), "")
+        if isinstance(column.cells.dtype, pd.StringDtype) and ids.equals(texts):
+            return Distinct(codes, ids.to_numpy(object))
+        merged = Distinct.of(ids)
+        return Distinct(merged.codes[codes], merged.values)
 
-    def _refuse_long_cells(self, column: Column, distinct: Distinct, texts: list[str]) -> None:
-        if max(map(len, texts)) > LONGEST_CELL:
+    def _refuse_long_cells(self, column: Column, codes: Ints, lengths: Ints) -> None:
+        if lengths.max() > LONGEST_CELL:
             raise self.error(
                 f"a cell is longer than {LONGEST_CELL:,} characters",
                 column,
-                np.array([len(text) > LONGEST_CELL for text in texts])[distinct.codes],
+                lengths[codes] > LONGEST_CELL,
                 "In a CSV file, look for a stray quote.",
             )
 

@@ -88,9 +88,8 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> Table:
 
 
 def _without_empty_rows(cells: list[Cells], rows: Ints) -> tuple[list[Cells], Ints]:
-    # Columns of Python objects are the dearest to search, so they come last.
-    cheapest, *others = sorted(cells, key=lambda column: column.dtype == object)
-    empty = np.flatnonzero(is_blank(cheapest))
+    first, *others = cells
+    empty = np.flatnonzero(is_blank(first))
     for column in others:
         if len(empty):
             empty = empty[is_blank(column.iloc[empty])]

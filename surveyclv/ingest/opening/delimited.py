@@ -1,11 +1,11 @@
 """CSV, TSV and their kin."""
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from importlib.util import find_spec
 from itertools import islice
 
 import numpy as np
@@ -19,7 +19,6 @@ from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells, Grid, check_size, is
 
 _SEPARATORS = ",;\t|"
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SAMPLE_ROWS = 2_000
 
 
 def read_delimited(source: str, data: bytes, encoding: str | None) -> Grid:
@@ -64,7 +63,9 @@ def _as_utf8(source: str, data: bytes, encoding: str | None) -> bytes:
             f"{source} is not {encoding or 'Unicode or Western Windows'} text. Save it as "
             "CSV UTF-8, or give its --encoding, such as mac_roman, cp1251 or shift_jis."
         )
-    data = str(match).removeprefix("\ufeff").encode().replace(b"\0", b"")
+    if match.encoding != "utf_8":
+        data = str(match).encode()
+    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
@@ -89,24 +90,20 @@ def _parse(
     source: str, data: bytes, offset: int, skipped: int, separator: str, width: int
 ) -> list[Cells]:
     """Every cell as text, so that IDs keep their zeros and "None" stays an answer."""
-    read: Callable[..., pd.DataFrame] = partial(
-        pd.read_csv,
-        sep=separator,
-        names=range(width),
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-    )
     stream = io.BytesIO(data)
+    stream.seek(offset)
+    # Where it is installed, Arrow holds text several times faster than Python objects do.
+    has_arrow = find_spec("pyarrow") is not None
     try:
-        stream.seek(offset)
-        frame = read(stream, dtype=object, nrows=_SAMPLE_ROWS)
-        if len(frame) == _SAMPLE_ROWS:
-            # Columns of few values are far cheaper as categories, and the others far dearer.
-            is_repetitive = frame.nunique() < _SAMPLE_ROWS / 10
-            types = {i: "category" if few else object for i, few in is_repetitive.items()}
-            stream.seek(offset)
-            frame = read(stream, dtype=types)
+        frame = pd.read_csv(
+            stream,
+            sep=separator,
+            names=range(width),
+            dtype="large_string[pyarrow]" if has_arrow else object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
     except pd.errors.ParserError as error:
         if long_row := re.search(r"fields in line (\d+)", str(error)):
             _refuse_long_rows(source, [int(long_row[1]) + skipped])
@@ -116,7 +113,7 @@ def _parse(
             f"{source}: a quote{where} is never closed, so the file may be cut off. "
             "Export it again."
         ) from None
-    return [cells for _, cells in frame.items()]
+    return [cells.astype("string[pyarrow]") if has_arrow else cells for _, cells in frame.items()]
 
 
 def _refuse_long_rows(source: str, rows: list[int]) -> None:

@@ -6,13 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Bools, Ints
 from surveyclv.errors import InputError
 from surveyclv.ingest.limits import MOST_CELLS, MOST_COLUMNS
-from surveyclv.ingest.text import as_text
 
 HEAD_ROWS = 60
 Cells: TypeAlias = "pd.Series[Any]"
@@ -47,7 +45,4 @@ def check_size(source: str, rows: int, columns: int, most_cells: int = MOST_CELL
 def is_blank(cells: Cells) -> Bools:
     if cells.dtype.kind in "iufbMm":
         return cells.isna().to_numpy()
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        blanks = [not as_text(value).strip() for value in cells.cat.categories]
-        return np.array([*blanks, True])[cells.cat.codes.to_numpy()]
-    return (cells.isna() | cells.isin(["", " "])).to_numpy()
+    return (cells.isna() | cells.isin(["", " ", "\t"])).to_numpy(bool)

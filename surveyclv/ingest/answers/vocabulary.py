@@ -1,0 +1,201 @@
+"""Words to tokens. Each language is a table in languages/, and nothing else knows any word."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, NamedTuple, TypeAlias
+
+from surveyclv.units import DAYS_IN, MONTH, WEEK, YEAR
+
+LANGUAGES = ("en", "es", "de", "fr", "pt", "it", "nl")
+UNIT_DAYS = DAYS_IN | {
+    "hour": 1 / 24,
+    "fortnight": 2 * WEEK,
+    "quarter": 3 * MONTH,
+    "half_year": 6 * MONTH,
+    "decade": 10 * YEAR,
+}
+
+# A token's symbol is one character, so that the grammar can be regular expressions over them.
+# Besides those below, X is an unknown word, P an unknown name and q a number with its unit.
+_VALUED = {"numbers": "n", "occasions": "c", "multiples": "k", "months": "M", "days_ago": "d"}
+_UNITS = {"unit": "u", "units": "U"}
+_SYMBOLS = {
+    "less": "<",
+    "more": ">",
+    "at_most": "≤",
+    "at_least": "≥",
+    "or_more": "+",
+    "or_less": "_",
+    "dash": "-",
+    "to": "~",
+    "until": "→",
+    "and": "&",
+    "or": "/",
+    "half": "h",
+    "times": "x",
+    "last": "l",
+    "last_several": "L",
+    "before_last": "2",
+    "this": "t",
+    "earlier_this": "T",
+    "before": "B",
+    "before_or_ago": "v",
+    "after": "A",
+    "since": "s",
+    "or_earlier": "e",
+    "or_later": "a",
+    "longer_ago": "G",
+    "before_records": "R",
+    "yes": "y",
+    "not": "!",
+    "never": "N",
+    "none": "0",
+    "know": "K",
+    "dont_know": "D",
+    "blank": "Z",
+    "first": "F",
+    "only": "o",
+    "several": "S",
+    "buy": "b",
+    "vague": "V",
+    "about": "≈",
+    "currency": "¤",
+    "filler": " ",
+}
+
+_WORD = re.compile(r"\d+(?:[.,']\d+)*|[^\W\d_]+|[<>]=|=[<>]|->|[^\w\s.'\"!?¿¡*:;()\[\]«»“”…°]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_RESPELLED = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("’‘´`", "'") | {"½": " 1/2 ", "〜": "~"}
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,'])\d{2,3})*([.,'])\d{3}")
+
+
+class Token(NamedTuple):
+    symbol: str
+    value: float = 0.0
+    unit: float | None = None
+    """Days."""
+
+
+Tokens: TypeAlias = list[Token]
+
+
+def fold(text: str) -> str:
+    """Text in lower case, without accents, and with one kind of dash and apostrophe."""
+    if not text.isascii():
+        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_RESPELLED)))
+    return text.casefold()
+
+
+def words(text: str) -> list[str]:
+    """The folded words, numbers and signs of a text."""
+    return _WORD.findall(fold(text))
+
+
+def shape(tokens: Iterable[Token]) -> str:
+    return "".join(token.symbol for token in tokens)
+
+
+def without(tokens: Tokens, symbols: str) -> Tokens:
+    return [token for token in tokens if token.symbol not in symbols]
+
+
+def rewrite(tokens: Tokens, pattern: str, build: Callable[..., Iterable[Token]]) -> Tokens:
+    """Replace each run of tokens whose shape fits the pattern with `build(*run)`."""
+    result, done = [], 0
+    for match in re.finditer(pattern, shape(tokens)):
+        result += [*tokens[done : match.start()], *build(*tokens[match.start() : match.end()])]
+        done = match.end()
+    return result + tokens[done:]
+
+
+class Language:
+    def __init__(self, code: str) -> None:
+        self.code = code
+
+    def tokens(self, text: list[str], names: frozenset[str] = frozenset()) -> Tokens:
+        """The tokens for some `words`, less fillers. `names` are words written with a capital."""
+        tokens, start = [], 0
+        while start < len(text):
+            word = text[start]
+            for end in range(start + self._reach.get(word, 0), start, -1):
+                if token := self.phrases.get(tuple(text[start:end])):
+                    break
+            else:
+                end, token = start + 1, _unlisted(word, names)
+            tokens.append(token)
+            start = end
+        return without(tokens, " ")
+
+    @cached_property
+    def phrases(self) -> dict[tuple[str, ...], Token]:
+        return dict(self.entries())
+
+    def entries(self) -> Iterator[tuple[tuple[str, ...], Token]]:
+        for tables in (_tables("signs"), _tables(self.code)):
+            for name in tables.keys() - {"questions"}:
+                for key, listed in tables[name].items():
+                    token = _token(name, key)
+                    for phrase in fold(listed).split(","):
+                        yield tuple(_WORD.findall(phrase)), token
+
+    @cached_property
+    def _reach(self) -> dict[str, int]:
+        """The length of the longest phrase that each word begins."""
+        return {phrase[0]: len(phrase) for phrase in sorted(self.phrases, key=len)}
+
+    def has_cue(self, text: str, cue: str) -> bool:
+        """Whether a text, with a space around each of its `words`, holds a cue of this kind."""
+        return any(phrase in text for phrase in self._cues[cue])
+
+    @cached_property
+    def _cues(self) -> dict[str, list[str]]:
+        return {
+            cue: [f" {phrase.strip()} ".removesuffix("* ") for phrase in fold(listed).split(",")]
+            for cue, listed in _tables(self.code)["questions"].items()
+        }
+
+
+@cache
+def languages() -> tuple[Language, ...]:
+    """Every language. A table is read only when it is first needed."""
+    return tuple(map(Language, LANGUAGES))
+
+
+@cache
+def _tables(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "languages" / f"{name}.toml").read_text("utf-8"))
+
+
+def _token(table: str, key: str) -> Token:
+    if table in _VALUED:
+        return Token(_VALUED[table], float(key))
+    if table in _UNITS:
+        return Token(_UNITS[table], 1.0, UNIT_DAYS[key])
+    return Token(_SYMBOLS[key])
+
+
+def _unlisted(word: str, names: frozenset[str]) -> Token:
+    if word[0].isdecimal():
+        return _number(word)
+    if word == ",":
+        return Token(",")
+    if unicodedata.category(word[0]) == "Sc":
+        return Token("¤")
+    return Token("P" if word in names else "X")
+
+
+def _number(digits: str) -> Token:
+    """Nobody labels a band with three decimals, so three digits after a mark are thousands."""
+    whole, fraction = digits, "0"
+    grouped = _GROUPED.fullmatch(digits)
+    if not (grouped and grouped[1] in (None, grouped[2])) and not digits.isdecimal():
+        whole, fraction = re.split(r"[.,'](?=\d+$)", digits)
+    if len(digits) > 20 or not (whole.isdecimal() or _GROUPED.fullmatch(whole)):
+        return Token("X")
+    return Token("n", float(f"{re.sub('[^0-9]', '', whole) or 0}.{fraction}"))
