@@ -73,9 +73,9 @@ def simulate(
     """Make a simulated survey, order log or summary to practise on.
 
     \b
-    surveyclv simulate -o responses.csv
-    surveyclv simulate log -n 10000 --records-start 2024-01-01 -o orders.csv
-    surveyclv simulate summary --model bg-nbd --params r=0.5,alpha=8 -o summary.csv
+    surveyclv simulate -o practice.csv
+    surveyclv simulate log -n 10000 --records-start 2024-01-01 -o practice_log.csv
+    surveyclv simulate summary --model bg-nbd --params r=0.5,alpha=8 -o practice.csv
     """
     from surveyclv import simulation
     from surveyclv.files import write_csv
