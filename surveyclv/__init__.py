@@ -13,13 +13,17 @@ if TYPE_CHECKING:
     from surveyclv.ingest import read as read
     from surveyclv.ingest.customer_table import customer_table as customer_table
     from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
+    from surveyclv.valuation.analysis import Analysis as Analysis
+    from surveyclv.valuation.analysis import analyse as analyse
 
 # Each name is imported when first used, so that `surveyclv --help` needs no pandas.
 _EXPORTS = {
+    "Analysis": "valuation.analysis",
     "Customers": "customers",
     "Fit": "inference.result",
     "FitError": "errors",
     "InputError": "errors",
+    "analyse": "valuation.analysis",
     "customer_table": "ingest.customer_table",
     "fit": "inference.fitting",
     "load": "inference.fit_file",

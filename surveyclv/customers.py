@@ -183,5 +183,11 @@ class Customers:
         return (as_repeat | as_one_time) & (self.last_min < self.screened_days)
 
 
+def effective_weights(weight: Floats) -> Floats:
+    """Weights that sum to Kish's effective sample size, whatever scale they came in."""
+    weight = weight / weight.max()
+    return weight * (weight.sum() / (weight @ weight))
+
+
 def _holds(low: Floats, high: Floats, day: Floats) -> Bools:
     return (day == low) | ((low < day) & (day < high))

@@ -10,6 +10,10 @@ from surveyclv.errors import InputError
 from surveyclv.models.process import Span
 from surveyclv.units import WEEK, YEAR, parse_share, parse_span
 
+MONEY = ("value", "value_5y", "clv")
+"""The spans whose purchases are given as money."""
+PURCHASES = {"purchases": "purchases", "purchases_5y": "purchases_5y", "clv": "lifetime_discounted"}
+"""The spans that are given as purchases, and under what name."""
 LOWEST_DISCOUNT = 1e-4
 """Undiscounted value for life is infinite for most businesses, so below this none is given."""
 
@@ -48,8 +52,19 @@ class Assumptions:
         """The share of spend that counts as value."""
         return 1.0 if self.margin is None else self.margin
 
-    def discounted(self, days: float = math.inf) -> Span:
-        return Span(days / WEEK, math.log1p(self.discount) * WEEK / YEAR)
+    def spans(self, for_life: bool) -> dict[str, Span]:
+        """The stretch of future that each figure counts, and its discount."""
+        horizon, five_years = self.horizon_days / WEEK, 5 * YEAR / WEEK
+        rate = math.log1p(self.discount) * WEEK / YEAR
+        spans = {
+            "purchases": Span(horizon),
+            "purchases_5y": Span(five_years),
+            "value": Span(horizon, rate),
+            "value_5y": Span(five_years, rate),
+        }
+        if for_life and self.discount >= LOWEST_DISCOUNT:
+            spans["clv"] = Span(math.inf, rate)
+        return spans
 
 
 def positive(number: float | None, option: str) -> float | None:

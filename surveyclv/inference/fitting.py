@@ -1,9 +1,13 @@
 """Fit a model to customers, or say why it cannot be done."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
-from surveyclv.customers import Customers
+from surveyclv.customers import Customers, effective_weights
 from surveyclv.errors import FitError
+from surveyclv.inference.distinct import distinct
 from surveyclv.inference.likelihood import Likelihood
 from surveyclv.inference.limits import find_limit
 from surveyclv.inference.newton import LOWEST, Peak
@@ -11,7 +15,7 @@ from surveyclv.inference.outlook import Outlook
 from surveyclv.inference.prior import Prior
 from surveyclv.inference.resolution import Resolution
 from surveyclv.inference.result import Evidence, Fit, require_customers
-from surveyclv.inference.search import FLAT, find_peak
+from surveyclv.inference.search import FLAT, find_peak, rough_peak
 from surveyclv.inference.specification import Specification
 
 FEWEST_CUSTOMERS = 3
@@ -34,12 +38,46 @@ def fit(
         counts: False sets purchase counts aside, and fits the dates alone.
     """
     specification = Specification.choose(require_customers(customers), model, prior, counts)
+    return _fit(specification, customers, find_peak)
+
+
+def refit(
+    earlier: Fit,
+    customers: Customers | None = None,
+    *,
+    model: str | None = None,
+    prior: str | None = None,
+    counts: bool = True,
+) -> Fit:
+    """A what-if, to about three digits: an earlier fit with its customers or its model changed."""
+    customers = customers or earlier.require_evidence().customers
+    if model is None:
+        chosen = earlier.specification
+        specification = replace(
+            chosen, prior=prior or chosen.prior, counts=counts and chosen.counts
+        )
+    else:
+        specification = Specification.choose(customers, model, prior, counts)
+
+    def search(likelihood: Likelihood, weak: Prior | None) -> Peak:
+        is_near = likelihood.names == tuple(earlier.params) and not earlier.limit
+        return rough_peak(likelihood, weak, earlier.outlook.points[0] if is_near else None)
+
+    return _fit(specification, customers, search)
+
+
+def _fit(
+    specification: Specification,
+    customers: Customers,
+    search: Callable[[Likelihood, Prior | None], Peak],
+) -> Fit:
     observed = specification.observed(customers)
     _require_repeat_buying(observed)
-    likelihood = Likelihood.of(specification.process, observed)
+    kinds, places = distinct(replace(observed, weight=effective_weights(observed.weight)))
+    likelihood = Likelihood(specification.process, kinds)
     names = likelihood.names
     weak = Prior(names) if specification.prior == "weak" else None
-    peak = find_peak(likelihood, weak)
+    peak = search(likelihood, weak)
     if not peak.converged:
         remedy = (
             "Check how the answers were read, with `surveyclv ingest`."
@@ -59,7 +97,7 @@ def fit(
         size=len(customers),
         limit=find_limit(peak, params, outlook, observed),
         cautions=(resolution.warning,) if resolution.is_poor else (),
-        evidence=Evidence(customers, likelihood, peak),
+        evidence=Evidence(customers, likelihood, places, peak),
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -30,14 +29,6 @@ class Likelihood:
             # Dividing by the chance of passing the screen is subtracting its log-likelihood.
             screens, _ = distinct(before_answering(customers.take(is_screened)))
             self._blocks += [(Observations(block), -block.weight) for block in blocks(screens)]
-
-    @classmethod
-    def of(cls, process: type[Process], customers: Customers) -> Likelihood:
-        """Weights are scaled to Kish's effective sample size, so their own scale is immaterial."""
-        collapsed, _ = distinct(customers)
-        relative = customers.weight / customers.weight.max()
-        scale = relative.sum() / (relative @ relative) / customers.weight.max()
-        return cls(process, replace(collapsed, weight=collapsed.weight * scale))
 
     @property
     def cost(self) -> int:

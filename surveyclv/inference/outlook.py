@@ -13,9 +13,13 @@ from surveyclv.customers import Customers
 from surveyclv.inference.distinct import distinct
 from surveyclv.inference.likelihood import batches, blocks
 from surveyclv.models.arrivals import Arrivals
+from surveyclv.models.histories import History, Silent
 from surveyclv.models.observations import Observations, Score, before_answering
 from surveyclv.models.process import Process, Span
+from surveyclv.numerics.logs import Log
 from surveyclv.numerics.overlap import EXACT, Evaluator
+from surveyclv.numerics.tabulate import tabulated
+from surveyclv.units import WEEK
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,25 @@ class Scores:
     def purchases(self, spans: Sequence[Span]) -> Floats:
         return self._given_record(lambda model: partial(model.purchases, spans=spans))
 
+    def orders_in_last(self, days: float) -> Floats:
+        """Expected purchases, the first included, by customers of whom only the age is known."""
+        window = days / WEEK
+
+        def score(model: Process) -> Score:
+            def by_newcomer(spans: Sequence[Span]) -> Floats:
+                return np.exp(
+                    model.purchases(Silent(np.zeros(1)), np.zeros(1), spans).value[..., 0]
+                )
+
+            def orders(_: History, T: Floats) -> Log:
+                ages = np.concatenate([T, np.maximum(T - window, 0)])
+                by_now, by_then = np.split(cumulative(by_newcomer, ages), 2, axis=-1)
+                return Log.of(np.abs(by_now - by_then) + (window > T))
+
+            return orders
+
+        return self._given_record(score)
+
     def share_with(
         self, last_min: float = 0.0, last_max: float = np.inf, repeat: float = np.nan
     ) -> Floats:
@@ -105,3 +128,14 @@ class Scores:
             return np.concatenate(parts, axis=-2)
 
         return np.concatenate([of_block(block) for block in self._blocks], axis=-1)
+
+
+def cumulative(purchases: Callable[[Sequence[Span]], Floats], weeks: Floats) -> Floats:
+    """`purchases` over each of many spans, along the last axis, interpolated to six digits."""
+
+    def log_mean_rate(stretches: Floats) -> Floats:
+        lengths = np.maximum(np.expm1(stretches), 1e-9)
+        totals = np.moveaxis(purchases([Span(length) for length in lengths]), 0, -1)
+        return np.log(np.maximum(totals / lengths, np.finfo(float).tiny))
+
+    return weeks * np.exp(tabulated(log_mean_rate, np.log1p(weeks), digits=6))

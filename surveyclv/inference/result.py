@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Floats
+from surveyclv.arrays import Floats, Ints
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
-from surveyclv.inference.assumptions import LOWEST_DISCOUNT, Assumptions
+from surveyclv.inference.assumptions import MONEY, PURCHASES, Assumptions
 from surveyclv.inference.distinct import distinct
 from surveyclv.inference.likelihood import Likelihood
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
@@ -26,7 +26,6 @@ from surveyclv.inference.search import objective
 from surveyclv.inference.specification import Specification
 from surveyclv.models.process import Span
 from surveyclv.numerics.overlap import EXACT
-from surveyclv.units import WEEK
 
 if TYPE_CHECKING:
     from surveyclv.models.spend import SpendModel
@@ -43,6 +42,8 @@ class Evidence:
 
     customers: Customers
     likelihood: Likelihood
+    places: Ints
+    """Where each customer is among the likelihood's distinct ones."""
     peak: Peak
 
 
@@ -74,9 +75,11 @@ class Fit:
     @property
     def notes(self) -> tuple[str, ...]:
         """What anyone who uses this fit should know, in whole sentences."""
-        notes = [*self.cautions, LIMITS.get(self.limit or "")]
-        notes.append(_BG_NBD_ASSUMES if self.model == "bg-nbd" else None)
-        return tuple(filter(None, notes))
+        return (*self.cautions, *([LIMITS[self.limit]] if self.limit else []), *self.assumes)
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        return (_BG_NBD_ASSUMES,) if self.model == "bg-nbd" else ()
 
     @cached_property
     def spend(self) -> SpendModel | None:
@@ -114,29 +117,31 @@ class Fit:
         """
         return self.score(customers, Assumptions.of(horizon, discount, spend, margin))
 
-    def score(self, customers: Customers, assumptions: Assumptions) -> pd.DataFrame:
+    def score(
+        self, customers: Customers, assumptions: Assumptions, five_years: bool = False
+    ) -> pd.DataFrame:
         """`predict`, for assumptions that are already gathered."""
         kinds, places = distinct(self.specification.observed(require_customers(customers)))
-        scores = self.outlook.on(kinds)
-        days = assumptions.horizon_days
-        spans = {"purchases": Span(days / WEEK), "value": assumptions.discounted(days)}
-        if self.tells_value_for_life(assumptions):
-            spans["lifetime_discounted"] = assumptions.discounted()
+        scores, spend = self.outlook.on(kinds), self.spend_of(customers, assumptions)
+        spans = {
+            name: span
+            for name, span in self.spans(assumptions).items()
+            if (five_years or "5y" not in name) and (spend is not None or "value" not in name)
+        }
+        ahead = dict(zip(spans, scores.purchases(list(spans.values())), strict=True))
         each = {"p_alive": scores.p_alive(), "log_likelihood": scores.log_likelihood()}
-        each |= zip(spans, scores.purchases(list(spans.values())), strict=True)
+        each |= {label: ahead[name] for name, label in PURCHASES.items() if name in ahead}
         if kinds.first_unrecorded.any():
             each["p_new"] = _chance_of_being_new(scores)
 
         columns = {name: values[0, places] for name, values in each.items()}
-        discounted = columns.pop("value")
-        if (spend := self.spend_of(customers, assumptions)) is not None:
-            columns["value"] = discounted * spend * assumptions.kept
-            if "lifetime_discounted" in columns:
-                columns["clv"] = columns["lifetime_discounted"] * spend * assumptions.kept
+        if spend is not None:
+            worth = spend * assumptions.kept
+            columns |= {name: ahead[name][0, places] * worth for name in MONEY if name in ahead}
         return pd.DataFrame({"id": customers.id, **columns}, copy=False)
 
-    def tells_value_for_life(self, assumptions: Assumptions) -> bool:
-        return self.limit != NO_DROPOUT and assumptions.discount >= LOWEST_DISCOUNT
+    def spans(self, assumptions: Assumptions) -> dict[str, Span]:
+        return assumptions.spans(for_life=self.limit != NO_DROPOUT)
 
     def spend_of(self, customers: Customers, assumptions: Assumptions) -> Floats | None:
         """Each customer's expected spend on one purchase, where anything is known of it."""

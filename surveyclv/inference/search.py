@@ -17,11 +17,13 @@ _PILOT_COST = 3000
 FLAT = 1e-3
 
 
-def objective(likelihood: Likelihood, prior: Prior | None, evaluator: Evaluator) -> Objective:
+def objective(
+    likelihood: Likelihood, prior: Prior | None, evaluator: Evaluator, with_slopes: bool = True
+) -> Objective:
     def evaluate(points: Floats) -> tuple[Floats, Floats]:
         # A trial step may land where a record is impossible. The search then steps back.
         with np.errstate(all="ignore"):
-            values, gradients = likelihood(points, evaluator)
+            values, gradients = likelihood(points, evaluator, with_slopes)
         if prior is None:
             return values, gradients
         prior_values, prior_gradients = prior(points)

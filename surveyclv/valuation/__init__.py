@@ -1,0 +1,1 @@
+"""From a fit to figures for a budget: intervals, known totals, checks and what-ifs."""

@@ -1,0 +1,113 @@
+"""Totals that a business already knows, and the scale that they put on a sample."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from surveyclv.arrays import Floats, Real
+from surveyclv.errors import InputError
+from surveyclv.inference.assumptions import positive
+from surveyclv.valuation.prospects import Prospects
+
+
+@dataclass(frozen=True)
+class Books:
+    customer_count: float | None = None
+    """Everyone who ever bought."""
+    active_customers: float | None = None
+    """Those who bought in the last 12 months."""
+    population: float | None = None
+    """Whom a panel represents, buyers or not."""
+    orders_last_year: float | None = None
+    revenue_last_year: float | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            positive(getattr(self, field.name), f"--{field.name.replace('_', '-')}")
+        if sum(map(bool, (self.customer_count, self.active_customers, self.population))) > 1:
+            raise InputError(
+                "Give only one of --customer-count, --active-customers and --population. "
+                "--active-customers is the safest, since it does not rely on lapsed customers "
+                "answering."
+            )
+
+    @property
+    def has_size(self) -> bool:
+        return bool(self.customer_count or self.active_customers or self.population)
+
+    @property
+    def has_sales(self) -> bool:
+        return bool(self.orders_last_year or self.revenue_last_year)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How the books scale a sample's figures. Arrays are an estimate and then its draws."""
+
+    customers: Floats | None
+    """Whom the totals cover. Unknown where revenue is all there is to go by."""
+    buying: Floats | None = None
+    """Last year's orders in the books over the model's, where a size is known too."""
+    spend: Floats | None = None
+    """The mean spend on a purchase that the books imply."""
+    revenue_per_purchase: Floats | None = None
+    """With no size and no spend: the base's revenue for each purchase of the average customer."""
+
+    @classmethod
+    def of(cls, books: Books, prospects: Prospects) -> Scale:
+        size = _size(books, prospects)
+        ones = np.ones(prospects.draws + 1)
+        if not books.has_sales:
+            return cls(ones * len(prospects.customers) if size is None else size)
+
+        orders: Real | None = books.orders_last_year
+        revenue, spend, each = books.revenue_last_year, None, prospects.orders_last_year
+        if orders is not None and revenue:
+            if prospects.assumptions.spend:
+                raise InputError(
+                    "--orders-last-year and --revenue-last-year already fix the spend on a "
+                    "purchase. Leave out --spend, or one of the two."
+                )
+            spend = ones * revenue / orders
+        elif revenue and prospects.spend and prospects.spend["purchases"][0] > 0:
+            orders = revenue / prospects.spend["purchases"]
+        elif revenue and size is not None:
+            return cls(size, spend=revenue / (size * each))
+        elif revenue:
+            return cls(None, revenue_per_purchase=revenue / each)
+
+        assert orders is not None
+        if size is None:
+            return cls(orders / each, spend=spend)
+        return cls(size, buying=orders / (size * each), spend=spend)
+
+
+def _size(books: Books, prospects: Prospects) -> Floats | None:
+    if books.customer_count:
+        return books.customer_count / prospects.ever_bought
+    if books.active_customers:
+        if not prospects.bought_last_year[0] > 0:
+            raise InputError(
+                "--active-customers cannot scale these customers: none of them bought in the "
+                "last 12 months. Use --customer-count."
+            )
+        return books.active_customers / prospects.bought_last_year
+    if books.population:
+        return books.population * _share_who_bought(prospects)
+    return None
+
+
+def _share_who_bought(prospects: Prospects) -> Floats:
+    audit, weight = prospects.customers.audit, prospects.customers.weight
+    if audit is None or not audit.never_bought:
+        raise InputError(
+            "--population needs the share of people who ever bought, but nobody in this file "
+            'answered "never". Include those responses, or use --customer-count.'
+        )
+    # Weights stand for fewer respondents than their number, by the same ratio for everyone.
+    respondents = np.array([weight.sum(), audit.never_bought]) * weight.sum() / (weight @ weight)
+    buyers, others = respondents
+    draws = prospects.random(2).beta(buyers, others, prospects.draws)
+    return np.append(buyers / (buyers + others), draws)

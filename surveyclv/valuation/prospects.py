@@ -1,0 +1,191 @@
+"""What the average customer and a new one will do, as an estimate followed by posterior draws.
+
+The estimate averages each customer's own forecast. Its spread is that of the forecast for the
+population they were drawn from, with random weights on their first-purchase bands: the customers'
+own forecasts would hide the luck of who happened to answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, logit
+
+from surveyclv.arrays import Floats
+from surveyclv.customers import effective_weights
+from surveyclv.inference.assumptions import Assumptions
+from surveyclv.inference.outlook import Outlook, Scores, cumulative
+from surveyclv.inference.posterior import Posterior
+from surveyclv.inference.result import Fit
+from surveyclv.models.spend.model import relative_error
+from surveyclv.numerics.overlap import ROUGH
+from surveyclv.units import YEAR
+from surveyclv.valuation.cohorts import cohorts, unscreened
+
+_MOST_COHORTS = 24
+
+
+class Prospects:
+    """Every array has the estimate first along its last axis, and then one entry per draw."""
+
+    def __init__(
+        self, fit: Fit, assumptions: Assumptions, posterior: Posterior | None = None, seed: int = 0
+    ) -> None:
+        evidence = fit.require_evidence()
+        self.fit, self.assumptions, self.seed = fit, assumptions, seed
+        self.customers, self._places = evidence.customers, evidence.places
+        self._weight = effective_weights(self.customers.weight)
+        kinds = evidence.likelihood.customers
+        self._own = fit.outlook.on(kinds)
+        self._cohorts = cohorts(kinds, _MOST_COHORTS)
+
+        # Resampling repeats draws, and each need be scored only once.
+        draws = posterior.points if posterior else np.empty((0, len(fit.params)))
+        points, repeats = np.unique(draws, axis=0, return_inverse=True)
+        self._repeats = np.append(0, repeats + 1)
+        self._outlook = replace(
+            fit.outlook, points=np.vstack([fit.outlook.points, points]), evaluator=ROUGH
+        )
+        self._population = self._outlook.on(self._cohorts)
+        weights = self.random(0).gamma(self._cohorts.weight, size=(len(draws), len(self._cohorts)))
+        weights = np.vstack([self._cohorts.weight, weights + np.finfo(float).tiny])
+        self._shares = weights / weights.sum(axis=1, keepdims=True)
+        self.spans = fit.spans(assumptions)
+
+    @property
+    def draws(self) -> int:
+        return len(self._repeats) - 1
+
+    def random(self, purpose: int) -> np.random.Generator:
+        """A stream for each purpose, so that no figure depends on which others were asked for."""
+        return np.random.default_rng([self.seed, purpose + 1])
+
+    @cached_property
+    def p_alive(self) -> Floats:
+        own = self._mean_of_own(self._own.p_alive())
+        return _shifted(self._mean_of_cohorts(self._population.p_alive()), own)
+
+    @cached_property
+    def existing(self) -> dict[str, Floats]:
+        """The average customer's purchases in each of `spans`."""
+        spread = self._mean_of_cohorts(self._population.purchases(list(self.spans.values())))
+        totals = _scaled(spread, self._mean_of_own(self._own_purchases))
+        return dict(zip(self.spans, totals, strict=True))
+
+    @cached_property
+    def new(self) -> dict[str, Floats]:
+        """A new customer's repeat purchases in each of `spans`."""
+        spans = list(self.spans.values())
+        totals = self._of_one(lambda outlook: outlook.newcomer().purchases(spans)[..., 0])
+        return dict(zip(self.spans, totals, strict=True))
+
+    @cached_property
+    def spend(self) -> dict[str, Floats] | None:
+        """Mean spend on the purchases in each of `spans`, and on those of a "new" customer."""
+        if self._own_spend is None:
+            return None
+        model = None if self.assumptions.spend else self.fit.spend
+        if model is None:
+            fixed = np.full(self.draws + 1, self._own_spend.mean())
+            return dict.fromkeys([*self.spans, "new"], fixed)
+
+        spend = {"new": np.append(model.mean, model.mean_draws(self.random(1), self.draws))}
+        for name, purchases in zip(self.spans, self._own_purchases[:, 0], strict=True):
+            pull = purchases[self._places] + np.finfo(float).tiny
+            pull /= np.average(pull, weights=self._weight)
+            mean = float(np.average(pull * self._own_spend, weights=self._weight))
+            # A few keen buyers make most purchases, so their spend is less sure than everyone's.
+            error = relative_error(pull * (self._own_spend - mean), self._weight, mean)
+            keen = replace(model, mean=mean, mean_error=max(error, model.mean_error))
+            spend[name] = np.append(mean, keen.mean_draws(self.random(1), self.draws))
+        return spend
+
+    @cached_property
+    def ever_bought(self) -> Floats:
+        """Everyone who ever bought, for each customer who could be in the data."""
+        return self._mean_of_cohorts(self._per_screened)
+
+    @cached_property
+    def orders_last_year(self) -> Floats:
+        """All purchases in the last 12 months, for each customer who could be in the data."""
+        everyone = unscreened(self._cohorts)
+        # An edge at 12 months lets the integral step cleanly over the first purchase.
+        edge = np.where(everyone.first_unrecorded, everyone.counted_days, YEAR)
+        orders = self._outlook.on(replace(everyone, counted_days=edge)).orders_in_last(YEAR)
+        return self._mean_of_cohorts(orders * self._per_screened)
+
+    @cached_property
+    def bought_last_year(self) -> Floats:
+        """Buyers in the last 12 months, for each customer who could be in the data."""
+        share = self._everyone.share_with(last_max=YEAR) * self._per_screened
+        spread = self._mean_of_cohorts(share)
+        if (self.customers.screened_days <= YEAR).any():
+            return spread
+        return _shifted(spread, self._mean_of_own(self._own.share_with(last_max=YEAR)))
+
+    def existing_by(self, weeks: Floats) -> Floats:
+        """The average customer's purchases by each of these times, as (times, draws)."""
+        own = cumulative(lambda spans: self._mean_of_own(self._own.purchases(spans)), weeks)
+        spread = cumulative(
+            lambda spans: self._mean_of_cohorts(self._population.purchases(spans)), weeks
+        )
+        return _scaled(spread.T, own.T)
+
+    def spend_by(self, weeks: Floats) -> Floats | None:
+        """The estimate of the average customer's spend by each of these times."""
+        if self._own_spend is None:
+            return None
+        share = np.bincount(self._places, self._weight * self._own_spend) / self._weight.sum()
+        return cumulative(lambda spans: self._own.purchases(spans)[:, 0] @ share, weeks)
+
+    def new_by(self, weeks: Floats) -> Floats:
+        """A new customer's repeat purchases by each of these times, as (times, draws)."""
+
+        def by_time(outlook: Outlook) -> Floats:
+            newcomer = outlook.newcomer()
+            return cumulative(lambda spans: newcomer.purchases(spans)[..., 0], weeks).T
+
+        return self._of_one(by_time)
+
+    def retention(self, days: Floats) -> Floats:
+        """The share of new customers still active at each age, as (ages, draws)."""
+        return self._outlook.at_ages(days).p_alive().T[:, self._repeats]
+
+    @cached_property
+    def _own_purchases(self) -> Floats:
+        return self._own.purchases(list(self.spans.values()))
+
+    @cached_property
+    def _own_spend(self) -> Floats | None:
+        return self.fit.spend_of(self.customers, self.assumptions)
+
+    @cached_property
+    def _everyone(self) -> Scores:
+        return self._outlook.on(unscreened(self._cohorts))
+
+    @cached_property
+    def _per_screened(self) -> Floats:
+        return np.exp(self._everyone.log_chance - self._population.log_chance)
+
+    def _of_one(self, figure: Callable[[Outlook], Floats]) -> Floats:
+        """A figure of the parameters alone: exact for the estimate, and rough for the draws."""
+        return _scaled(figure(self._outlook)[..., self._repeats], figure(self.fit.outlook))
+
+    def _mean_of_own(self, values: Floats) -> Floats:
+        return np.average(values, axis=-1, weights=self._own.customers.weight)
+
+    def _mean_of_cohorts(self, values: Floats) -> Floats:
+        return (values[..., self._repeats, :] * self._shares).sum(axis=-1)
+
+
+def _scaled(spread: Floats, estimate: Floats) -> Floats:
+    return estimate * (spread / np.maximum(spread[..., :1], np.finfo(float).tiny))
+
+
+def _shifted(shares: Floats, estimate: Floats) -> Floats:
+    """The same for shares, on the scale of their odds."""
+    odds = logit(np.append(estimate, shares).clip(1e-9, 1 - 1e-9))
+    return np.append(estimate, expit(odds[2:] + odds[0] - odds[1]))
