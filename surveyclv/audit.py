@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from surveyclv.arrays import Ints
 
@@ -59,3 +59,14 @@ class Audit:
     @property
     def rows_used(self) -> int:
         return self.rows_read - sum(len(group.rows) for group in self.left_out)
+
+    def describe(self) -> dict[str, Any]:
+        """The part of a command's JSON that says how its input was read."""
+        left_out = {group.reason: len(group.rows) for group in self.left_out}
+        return {
+            "kind": self.kind,
+            "as_of": self.as_of and self.as_of.isoformat(),
+            "rows": {"read": self.rows_read, "used": self.rows_used},
+            "left_out": left_out,
+            "notes": list(self.notes),
+        }

@@ -44,12 +44,16 @@ def replacing(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterato
             temporary.unlink()
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+def check_output(
+    path: PathLike, inputs: Iterable[PathLike | None] = (), suffix: str | None = None
+) -> None:
     """Refuse an output path that cannot or must not be written. Cheap, so call it early."""
     target = Path(path)
     try:
         if not target.parent.is_dir():
             problem = f"there is no folder {target.parent}. Create it, or choose another."
+        elif suffix and target.suffix.lower() != suffix:
+            problem = f"give a name that ends in {suffix}."
         elif not target.exists():
             return
         elif not target.is_file():

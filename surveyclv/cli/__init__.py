@@ -5,13 +5,15 @@ from collections.abc import Callable
 
 import typer
 
+from surveyclv.cli.fit import fit
 from surveyclv.cli.flags import with_flag_groups
 from surveyclv.cli.ingest import ingest
+from surveyclv.cli.predict import predict
 from surveyclv.cli.questionnaire import questionnaire
 from surveyclv.cli.simulate import simulate
 from surveyclv.errors import SurveyCLVError
 
-COMMANDS: tuple[Callable[..., None], ...] = (ingest, questionnaire, simulate)
+COMMANDS: tuple[Callable[..., None], ...] = (ingest, fit, predict, questionnaire, simulate)
 
 app = typer.Typer(
     add_completion=False,

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
-from surveyclv.errors import InputError
 from surveyclv.files import check_output
 
 if TYPE_CHECKING:
@@ -45,9 +44,7 @@ def ingest(
     inputs = reading.inputs(path)
     for target, suffix in ((output, ".csv"), (draft, ".toml")):
         if target:
-            check_output(target, inputs)
-            if target.suffix.lower() != suffix:
-                raise InputError(f"Cannot write {target}: give a name that ends in {suffix}.")
+            check_output(target, inputs, suffix)
 
     customers = reading.read(path)
     assert customers.audit is not None

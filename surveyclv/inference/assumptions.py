@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from surveyclv.errors import InputError
 from surveyclv.models.process import Span
-from surveyclv.units import WEEK, YEAR, parse_share, parse_span
+from surveyclv.units import WEEK, YEAR, describe_span, parse_share, parse_span
 
 MONEY = ("value", "value_5y", "clv")
 """The spans whose purchases are given as money."""
@@ -51,6 +51,13 @@ class Assumptions:
     def kept(self) -> float:
         """The share of spend that counts as value."""
         return 1.0 if self.margin is None else self.margin
+
+    def describe(self, has_money: bool) -> str:
+        money = f"Money is {self.money}." if has_money else "Give --spend to get money values."
+        return (
+            f"Purchases and value are for the next {describe_span(self.horizon_days)}, and the "
+            f"discount rate is {100 * self.discount:g}% a year. {money}"
+        )
 
     def spans(self, for_life: bool) -> dict[str, Span]:
         """The stretch of future that each figure counts, and its discount."""

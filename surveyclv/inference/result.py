@@ -161,11 +161,14 @@ class Fit:
 
         save(self, path)
 
+    @property
+    def heading(self) -> str:
+        title = self.specification.title
+        fitted = f", fitted to {self.size:,} customers" if self.size else ""
+        return f"{title[0].upper()}{title[1:]}{fitted}"
+
     def __repr__(self) -> str:
-        heading = self.specification.title + (
-            f" fit to {self.size:,} customers" if self.size else ""
-        )
-        return "\n".join([heading, self.summary().to_string(), *self.notes])
+        return "\n".join([self.heading, self.summary().to_string(), *self.notes])
 
 
 def require_customers(customers: object) -> Customers:

@@ -1,4 +1,4 @@
-"""The whole answer to "what are these customers worth?". Each part is worked out when first used."""
+"""All that a report says of some customers. Each part is worked out when first used."""
 
 from __future__ import annotations
 
@@ -197,11 +197,9 @@ class Analysis:
     def to_dict(self) -> dict[str, Any]:
         """What `report --json` prints."""
         audit, size = self.customers.audit, len(self.customers)
-        content = describe(self.fit) | {
-            "rows": {"read": audit.rows_read, "used": audit.rows_used}
-            if audit
-            else {"read": size, "used": size},
-            "as_of": audit.as_of.isoformat() if audit and audit.as_of else None,
+        content = describe(self.fit)
+        content |= audit.describe() if audit else {"rows": {"read": size, "used": size}}
+        content |= {
             "assumptions": asdict(self.assumptions) | {"money": self.assumptions.money},
             "checks": [asdict(check) for check in self.checks],
             "notes": [*(audit.notes if audit else ()), *self.notes],

@@ -1,0 +1,80 @@
+"""`surveyclv fit`: estimate a model's parameters."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from surveyclv.cli.assuming import AsJson, ModelFlags
+from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
+from surveyclv.files import check_output
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from surveyclv.inference.result import Fit
+
+_HEADINGS = {"estimate": "Estimate", "stderr": "Standard error", "low": "95% from", "high": "to"}
+
+
+def fit(
+    path: InputPath,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.json", help="Save the fit.")
+    ] = None,
+    as_json: AsJson = False,
+    profile: Annotated[bool, typer.Option("--profile", help="Add 95% profile intervals.")] = False,
+    *,
+    choice: ModelFlags,
+    reading: ReadFlags,
+) -> None:
+    """Fit a model, and print its estimates.
+
+    \b
+    surveyclv fit responses.csv -o fit.json
+    surveyclv fit orders.csv --model bg-nbd --profile
+    surveyclv fit summary.csv --unit week --json
+    """
+    from surveyclv.cli.console import console
+    from surveyclv.inference import fitting
+    from surveyclv.inference.fit_file import describe
+
+    if output:
+        check_output(output, reading.inputs(path), ".json")
+    customers = reading.read(path)
+    assert customers.audit is not None
+    if not as_json:
+        print_audit(customers.audit)
+    result = fitting.fit(customers, **asdict(choice))
+    summary = result.summary(profile)
+    if output:
+        result.save(output)
+    if as_json:
+        content = describe(result) | customers.audit.describe()
+        if profile:
+            ends = summary[["low", "high"]].astype(object).replace({math.inf: None})
+            content["intervals"] = ends.to_dict("index")
+        print(json.dumps(content, indent=2, allow_nan=False))
+        return
+    _print_estimates(result, summary)
+    if output:
+        console().print(f"Saved the fit to {output}.")
+
+
+def _print_estimates(result: "Fit", summary: "pd.DataFrame") -> None:
+    from surveyclv.cli.console import console, print_table
+
+    headings = [_HEADINGS[name] for name in summary.columns]
+    rows = [
+        (str(name), *("-" if math.isnan(number) else f"{number:.5g}" for number in numbers))
+        for name, numbers in summary.iterrows()
+    ]
+    print_table(("Parameter", *headings), rows, right=headings, title=result.heading)
+    prior = "A weak prior was used." if result.prior == "weak" else "No prior was used."
+    lines = [f"Log-likelihood {result.log_likelihood:,.4f}. Times are in weeks. {prior}"]
+    console().print(
+        "", *lines, *result.notes, *(result.spend.notes if result.spend else ()), sep="\n"
+    )

@@ -1,0 +1,71 @@
+"""`surveyclv predict`: score customers with a saved fit."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from surveyclv.cli.assuming import ValueFlags
+from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
+from surveyclv.files import check_output, write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CUSTOMERS_SHOWN = 20
+
+
+def predict(
+    fit_path: Annotated[
+        Path, typer.Argument(metavar="FIT", help="A file from `surveyclv fit`.", readable=False)
+    ],
+    path: InputPath,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.csv", help="Write every customer's scores."),
+    ] = None,
+    *,
+    value: ValueFlags,
+    reading: ReadFlags,
+) -> None:
+    """Score each customer with a saved fit.
+
+    \b
+    surveyclv predict fit.json responses.csv -o scores.csv
+    surveyclv predict fit.json orders.csv --horizon 6m --margin 30% -o scores.csv
+    """
+    from surveyclv.cli.console import console
+    from surveyclv.inference.assumptions import Assumptions
+    from surveyclv.inference.fit_file import load
+
+    inputs = [fit_path, *reading.inputs(path)]
+    if output:
+        check_output(output, inputs, ".csv")
+    assumptions, result = Assumptions.of(**asdict(value)), load(fit_path)
+    customers = reading.read(path)
+    assert customers.audit is not None
+    print_audit(customers.audit)
+    scores = result.score(customers, assumptions)
+    _print_scores(scores)
+
+    lines = [assumptions.describe(has_money="value" in scores), *result.notes]
+    if output:
+        write_csv(scores, output, inputs)
+        lines.append(f"Wrote {len(scores):,} customers to {output}.")
+    elif len(scores) > CUSTOMERS_SHOWN:
+        lines.append("Add -o FILE.csv to get them all.")
+    console().print("", *lines, sep="\n")
+
+
+def _print_scores(scores: "pd.DataFrame") -> None:
+    from surveyclv.cli.console import print_table
+    from surveyclv.ingest.text import tidy
+
+    shown = scores.head(CUSTOMERS_SHOWN).drop(columns="log_likelihood")
+    rows = [
+        (tidy(id), *(f"{number:,.3f}" for number in numbers))
+        for id, *numbers in shown.itertuples(index=False)
+    ]
+    title = f"The first {len(rows)} of {len(scores):,} customers"
+    print_table(list(shown.columns), rows, right=list(shown.columns[1:]), title=title)
