@@ -145,13 +145,13 @@ class Customers:
         }
         return replace(self, **taken)
 
-    def without_counts(self) -> Customers:
-        """The same customers, as if nobody had counted their purchases."""
+    def without_counts(self, rows: Bools | bool = True) -> Customers:
+        """The same customers, as if they, or those in `rows`, had not counted their purchases."""
         return replace(
             self,
-            count_min=np.broadcast_to(0.0, len(self)),
-            count_max=np.broadcast_to(np.inf, len(self)),
-            counted_days=np.where(self.first_unrecorded, self.counted_days, np.inf),
+            count_min=np.where(rows, 0.0, self.count_min),
+            count_max=np.where(rows, np.inf, self.count_max),
+            counted_days=np.where(rows & (self.first_unrecorded == 0), np.inf, self.counted_days),
         )
 
     @property
@@ -181,6 +181,19 @@ class Customers:
         as_repeat = self.may_be_repeat & (self.repeat != 0)
         as_one_time = self.may_be_one_time & (self.repeat != 1)
         return (as_repeat | as_one_time) & (self.last_min < self.screened_days)
+
+    @property
+    def has_possible_count(self) -> Bools:
+        """Whether some history fits the count as well as the dates and `repeat`."""
+        window, last_max = self.counted_days, np.minimum(self.last_max, self.screened_days)
+        first_before = (self.first_min >= window) | (self.first_max > window)
+        last_before = (self.last_min >= window) | (last_max > window)
+        none = (self.count_min == 0) & first_before & last_before
+        one = (self.count_min <= 1) & (self.count_max >= 1)
+        once = one & (np.maximum(self.first_min, self.last_min) < window)
+        again = (self.last_min < window) & (self.count_max >= 2 - first_before)
+        as_repeat = self.may_be_repeat & (self.repeat != 0) & (again | none)
+        return as_repeat | (self.may_be_one_time & (self.repeat != 1) & (once | none))
 
 
 def effective_weights(weight: Floats) -> Floats:

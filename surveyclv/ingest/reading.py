@@ -8,7 +8,9 @@ from surveyclv.customers import Customers
 from surveyclv.ingest.customer_table import looks_like_customer_table, read_customer_table
 from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
+from surveyclv.ingest.orders import looks_like_orders, read_orders
 from surveyclv.ingest.summary import looks_like_summary, read_summary
+from surveyclv.ingest.survey import looks_like_survey, read_survey
 from surveyclv.ingest.table import Table
 
 
@@ -45,7 +47,13 @@ def _presume(table: Table) -> Kind:
     """The kind that the platform or the options point to. Its reader then says what is missing."""
     options = table.options
     has_labels = any(column.heading != column.code for column in table.columns)
-    if table.layout or has_labels or options.questionnaire or options.first_column or options.last_column:
+    if (
+        table.layout
+        or has_labels
+        or options.questionnaire
+        or options.first_column
+        or options.last_column
+    ):
         return "survey"
     if options.unit or table.named("t_x", "recency"):
         return "summary"
@@ -59,27 +67,12 @@ def _presume(table: Table) -> Kind:
     )
 
 
-def _lazy(module: str, name: str) -> Any:
-    from importlib import import_module
-
-    def call(*arguments: Any) -> Any:
-        try:
-            found = import_module(f"surveyclv.ingest.{module}")
-        except ModuleNotFoundError:
-            if name.startswith("looks"):
-                return False
-            raise
-        return getattr(found, name)(*arguments)
-
-    return call
-
-
 # In order of recognition: a survey can also have a customer_id and a date, as a log does.
 _READERS: dict[
     Kind, tuple[Callable[[Table, ReadOptions], bool], Callable[[Table, ReadOptions], Customers]]
 ] = {
     "customers": (looks_like_customer_table, read_customer_table),
     "summary": (looks_like_summary, read_summary),
-    "survey": (_lazy("survey", "looks_like_survey"), _lazy("survey", "read_survey")),
-    "log": (_lazy("orders", "looks_like_orders"), _lazy("orders", "read_orders")),
+    "survey": (looks_like_survey, read_survey),
+    "log": (looks_like_orders, read_orders),
 }

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from surveyclv.answer import Meaning
 from surveyclv.units import YEAR
@@ -53,10 +54,16 @@ class Question:
     def option_for(self, answer: str) -> Option | None:
         """The option with this label or code, whatever its letter case and spacing."""
         key = plain(answer)
-        for option in self.options:
-            if _fits(option.label, key) or (option.code is not None and plain(option.code) == key):
-                return option
-        return None
+        with_name = (option for option in self._with_name if _fits(option.label, key))
+        return self._by_key.get(key) or next(with_name, None)
+
+    @cached_property
+    def _by_key(self) -> dict[str, Option]:
+        return {plain(key): o for o in self.options for key in (o.label, o.code) if key}
+
+    @cached_property
+    def _with_name(self) -> list[Option]:
+        return [option for option in self.options if BUSINESS in option.label]
 
     def is_worded(self, heading: str) -> bool:
         """Whether a heading is this question's wording, for a business of any name."""

@@ -61,7 +61,9 @@ def time_bounds(rungs: Sequence[Rung], day: date | None = None) -> Bounds:
     # After "2 years", "more than 2 years" starts at 3.
     for i, claim in enumerate(stated):
         if claim.excludes_low and claim.high == math.inf:
-            low[i] = high[is_point & ~_flags(rungs, "is_rare") & (low == low[i])].max(initial=low[i])
+            low[i] = high[is_point & ~_flags(rungs, "is_rare") & (low == low[i])].max(
+                initial=low[i]
+            )
 
     is_rest = np.array([rung.claim is None for rung in rungs])
     is_named = np.array([isinstance(rung.claim, Named) for rung in rungs])

@@ -1,0 +1,142 @@
+"""How a column was read, in words: for the audit, and for the message when it could not be."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+
+from surveyclv.answer import Period
+from surveyclv.audit import LabelReading
+from surveyclv.errors import InputError, name_rows
+from surveyclv.ingest.answers.column import Answers
+from surveyclv.ingest.answers.labels import look_like_codes
+from surveyclv.ingest.answers.ladder import Bounds, overlapping
+from surveyclv.ingest.answers.periods import Named
+from surveyclv.ingest.answers.ranges import Range
+from surveyclv.ingest.text import quote
+from surveyclv.questionnaire.definition import TIME_ROLES
+from surveyclv.units import DAYS_IN
+
+LABELS_QUOTED = 3
+_PHRASES: dict[object, str] = {
+    "never": "never bought",
+    "first_time": "bought only once",
+    "today_only": "bought only once, today",
+    "dont_know": "not known",
+    "blank": "no answer",
+    "before_records": "before records began",
+    "yes": "bought more than once",
+    "no": "bought only once",
+    Range(2): "bought more than once",
+    Range(1, 1): "bought only once",
+    None: "not understood, so not known",
+}
+_MANGLED = re.compile(r"\d\d?[-. ]+[^\W\d]{3,4}\.?|[^\W\d]{3,4}[-. ]+\d\d|\d+[-/.]\d+[-/.]\d+")
+_BARE_RANGE = re.compile(r"[<>≤≥= ]*\d+(?: ?[-–] ?\d+| ?\+)?")
+
+
+def label_readings(answers: Answers, day: np.datetime64 | None) -> list[LabelReading]:
+    """Each label and its bounds on `day`, in the ladder's order. Free text is not repeated."""
+    low, high = answers.label_bounds(day)
+    typed = int(answers.is_typed.sum())
+    readings: dict[tuple[str, str], LabelReading] = {}
+    for i in sorted(range(len(low)), key=lambda i: (i not in answers.rungs, low[i], high[i])):
+        label = answers.labels[i]
+        text, rows = (label.text, label.rows) if label.text else ("(blank)", label.rows - typed)
+        if not rows and i not in answers.rungs:
+            continue
+        reading = _reading(answers, i, float(low[i]), float(high[i]))
+        text = "(free text)" if label.may_be_personal else text
+        earlier = readings.get((text, reading.meaning))
+        rows += earlier.rows if earlier else 0
+        readings[text, reading.meaning] = replace(reading, label=text, rows=rows)
+    if not typed:
+        return list(readings.values())
+    are_months = answers.dates is not None and answers.dates.are_months
+    name = "(amounts)" if answers.dates is None else "(dates)"
+    meaning = "the whole month" if are_months else "exact"
+    return [LabelReading(answers.role, name, meaning, typed), *readings.values()]
+
+
+def _reading(answers: Answers, place: int, low: float, high: float) -> LabelReading:
+    label, rung = answers.labels[place], answers.rungs.get(place)
+    if rung is None or answers.role == "repeat":
+        return LabelReading(answers.role, "", _PHRASES[label.claim], 0)
+    if isinstance(rung.claim, Period):
+        return LabelReading(answers.role, "", _describe_period(rung.claim), 0)
+    if isinstance(rung.claim, Named):
+        return LabelReading(answers.role, "", _describe_named(rung.claim), 0)
+    meaning = _describe_band(answers.role, low, high)
+    meaning = _PHRASES[label.claim] if label.claim == "today_only" else meaning
+    return LabelReading(answers.role, "", meaning, 0, low, high)
+
+
+def _describe_band(role: str, low: float, high: float) -> str:
+    digits, unit = (0, " days ago") if role in TIME_ROLES else (2, "")
+    start, end = (f"{round(value, digits):,.15g}" for value in (low, high))
+    if math.isinf(high):
+        return f"{start} or more{unit}"
+    return f"{start}{unit}" if low == high else f"{start} to {end}{unit}"
+
+
+def _describe_period(period: Period) -> str:
+    last = period.before and period.before - timedelta(1)
+    if period.start and last:
+        return f"{period.start} to {last}"
+    return f"{period.start} or later" if period.start else f"{last} or earlier"
+
+
+def _describe_named(named: Named) -> str:
+    unit = next((name for name, days in DAYS_IN.items() if days == named.unit), "quarter")
+    which = f"the calendar {unit} {named.back} before" if named.back else f"the calendar {unit} of"
+    return f"{which} the response{', or earlier' * named.or_earlier}"
+
+
+def remarks(answers: Answers, day: np.datetime64 | None) -> Iterator[str]:
+    """Notes on stray answers, and on options that overlap."""
+    heading = quote(answers.column.heading)
+    if strays := sum(label.rows for label in answers.unreadable):
+        rows = name_rows(answers.table.rows[answers.said(None)])
+        yield f"Answers to {heading} that were not understood ({strays:,}) count as not known: {rows}."
+    if answers.dates is not None and answers.dates.are_months:
+        yield f"Every date in {heading} is the 1st of a month, so each is read as that whole month."
+    if answers.role not in TIME_ROLES:
+        return
+    usual = [i for i in answers.rungs if not answers.labels[i].is_rare]
+    low, high = answers.label_bounds(day)
+    # Two spellings of one band are no overlap.
+    usual = list({(low[i], high[i]): i for i in usual}.values())
+    if pair := overlapping(Bounds(low[usual], high[usual])):
+        one, other = (quote(answers.labels[usual[i]].text) for i in pair)
+        yield f"The answers {one} and {other} overlap. Each is read as it is worded."
+
+
+def why_unreadable(answers: Answers) -> str:
+    texts = [label.text for label in answers.unreadable]
+    rest = len(texts) - LABELS_QUOTED
+    named = ", ".join(map(quote, texts[:LABELS_QUOTED])) + f" and {rest:,} more" * (rest > 0)
+    if look_like_codes(answers.labels):
+        return f"{named} look like codes, which do not say what was answered"
+    if mangled := next(filter(_MANGLED.fullmatch, texts), None):
+        return f"cannot read {quote(mangled)}, which may be a range that a spreadsheet made a date"
+    if answers.role in TIME_ROLES and not answers.unit and all(map(_BARE_RANGE.fullmatch, texts)):
+        return f"cannot read {named} without a unit of time"
+    return f"cannot read {named} for certain"
+
+
+def refusal(answers: Answers) -> InputError:
+    remedy = (
+        "Export the answers as text, name the --questionnaire that was used, or give their meanings"
+        if look_like_codes(answers.labels)
+        else "Correct the answers, or give their meanings"
+    )
+    file = answers.table.source.partition(", sheet")[0]
+    return answers.error(
+        why_unreadable(answers),
+        answers.said(None),
+        f"{remedy} in a questionnaire file: `surveyclv ingest {file} --draft survey.toml` "
+        "writes one to edit.",
+    )

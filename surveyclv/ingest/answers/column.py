@@ -1,0 +1,175 @@
+"""One column of answers: each distinct label is read once, and rows only look theirs up."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from surveyclv.answer import Band, Period
+from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.errors import InputError
+from surveyclv.ingest.answers import ladder
+from surveyclv.ingest.answers.labels import Label, gather, interpret, look_like_codes
+from surveyclv.ingest.answers.ladder import Bounds, Rung
+from surveyclv.ingest.answers.periods import Named
+from surveyclv.ingest.answers.ranges import Range
+from surveyclv.ingest.answers.typed import Dates, typed_amounts, typed_dates
+from surveyclv.ingest.answers.wording import unit_of
+from surveyclv.ingest.dates import Days
+from surveyclv.ingest.table import Column, Table
+from surveyclv.questionnaire.definition import TIME_ROLES, Question
+from surveyclv.units import DAYS_IN
+
+MOST_LABEL_DAYS = 2_000_000
+"""Labels times days of fieldwork, where the labels are calendar bands."""
+MOST_STRAY_SHARE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    table: Table
+    role: str
+    column: Column
+    labels: Sequence[Label]
+    codes: Ints
+    """Each row's place in `labels`. A typed date or amount counts as a blank there."""
+    dates: Dates | None = None
+    amounts: Floats | None = None
+    unit: float | None = None
+    """The days that a bare number counts."""
+
+    def said(self, *claims: object) -> Bools:
+        """The rows whose answer makes one of these claims. None is for the unreadable."""
+        is_said = np.array([label.claim in claims for label in self.labels])[self.codes]
+        return is_said & ~self.is_typed if "blank" in claims else is_said
+
+    def offers(self, claim: object) -> bool:
+        return any(label.claim == claim for label in self.labels)
+
+    @cached_property
+    def is_typed(self) -> Bools:
+        if self.dates is not None:
+            return ~np.isnat(self.dates.start)
+        return np.zeros(len(self.codes), bool) if self.amounts is None else ~np.isnan(self.amounts)
+
+    @cached_property
+    def rungs(self) -> dict[int, Rung]:
+        """The labels that are bands, by their place."""
+        rungs = {}
+        for i, label in enumerate(self.labels):
+            claim = Range(0, 1) if label.claim == "today_only" else label.claim
+            if claim == "longer_ago":
+                rungs[i] = Rung(None, label.is_rare)
+            elif isinstance(claim, Range | Period | Named | Band):
+                rungs[i] = Rung(claim, label.is_rare, label.is_fixed)
+        return dict(zip(rungs, ladder.settle(list(rungs.values())), strict=True))
+
+    @property
+    def is_calendar(self) -> bool:
+        """Whether the labels' bounds depend on the day of the response."""
+        return any(isinstance(rung.claim, Period | Named) for rung in self.rungs.values())
+
+    @cached_property
+    def unreadable(self) -> list[Label]:
+        """The labels that were given and cannot be read, commonest first."""
+        found = [label for label in self.labels if label.claim is None and label.rows]
+        return sorted(found, key=lambda label: -label.rows)
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether all but a few stray answers are understood. A whole option is no stray."""
+        answered = sum(label.rows for label in self.labels if label.text) + self.is_typed.sum()
+        return sum(label.rows for label in self.unreadable) <= MOST_STRAY_SHARE * answered and all(
+            label.rows <= max(3, answered / 50) and not label.is_listed for label in self.unreadable
+        )
+
+    def label_bounds(self, day: np.datetime64 | None = None) -> Bounds:
+        """Each label's bounds, as seen on `day`. A label that is no band allows anything."""
+        bounds = Bounds(np.zeros(len(self.labels)), np.full(len(self.labels), math.inf))
+        places, rungs = list(self.rungs), list(self.rungs.values())
+        if rungs and self.role in TIME_ROLES:
+            found = ladder.time_bounds(rungs, None if day is None else day.item())
+        elif rungs:
+            found = (ladder.money_bounds if self.role == "spend" else ladder.count_bounds)(rungs)
+        else:
+            return bounds
+        bounds.low[places], bounds.high[places] = found
+        return bounds
+
+    def bounds(self, days: Days | None = None) -> Bounds:
+        """Each row's bounds. Dates and calendar bands need the `days` of the responses."""
+        if days is not None and self.is_calendar:
+            low, high = self._bounds_by_day(days)
+        else:
+            low, high = (values[self.codes] for values in self.label_bounds())
+        if days is not None and self.dates is not None:
+            typed = self.dates.before(days)
+        elif self.amounts is not None:
+            typed = Bounds(self.amounts, self.amounts)
+        else:
+            return Bounds(low, high)
+        return Bounds(*np.where(self.is_typed, typed, (low, high)))
+
+    def _bounds_by_day(self, days: Days) -> Bounds:
+        since_first = (days - days.min()).astype(int)
+        is_used = np.bincount(since_first) > 0
+        if is_used.sum() * len(self.labels) > MOST_LABEL_DAYS:
+            raise self.error(f"too many different answers for {is_used.sum():,} days of responses")
+        by_day = np.array([self.label_bounds(day) for day in days.min() + np.flatnonzero(is_used)])
+        day = (np.cumsum(is_used) - 1)[since_first]
+        return Bounds(by_day[day, 0, self.codes], by_day[day, 1, self.codes])
+
+    def error(self, problem: str, rows: Bools | None = None, remedy: str = "") -> InputError:
+        return self.table.error(problem, self.column, rows, remedy)
+
+
+def read_answers(
+    table: Table, column: Column, role: str, question: Question | None, *, coded: bool = False
+) -> Answers:
+    """Read a column, leaving unread what is not certain. `coded` is for a file that holds codes."""
+    is_typed_in = question is not None and not question.options
+    question = question or Question()
+    dates = amounts = unit = None
+    rest = column
+    if role in TIME_ROLES:
+        unit = DAYS_IN[question.unit] if question.unit else unit_of(column.heading)
+        dates, rest = typed_dates(table, column, unit)
+    elif role == "spend" and not question.options and (is_typed_in or not coded):
+        amounts, rest = typed_amounts(table, column)
+    codes, labels = gather(table, rest, question)
+    labels = interpret(labels, role, column.heading, question, unit)
+    if role in TIME_ROLES:
+        labels = _without_doubtful_times(labels, has_unit=bool(question.unit))
+    elif coded and role != "repeat" and not is_typed_in and look_like_codes(labels):
+        labels = _unread(labels, [i for i, label in enumerate(labels) if label.text.isdecimal()])
+    return Answers(table, role, column, labels, codes, dates, amounts, unit)
+
+
+def _without_doubtful_times(labels: list[Label], has_unit: bool) -> list[Label]:
+    claims = [label.claim for label in labels]
+    rungs = {
+        i: Rung(label.claim, label.is_rare)
+        for i, label in enumerate(labels)
+        if isinstance(label.claim, Range)
+    }
+    places = list(rungs)
+    doubtful = [places[i] for i in ladder.loose_points(list(rungs.values()))]
+    if not has_unit and look_like_codes(labels):
+        # Under "How many months ago?", 1 to 6 could be months, but with no 0 they are more likely
+        # the options' numbers.
+        numbers = {round(claim.low / claim.step) for claim in claims if isinstance(claim, Range)}
+        if 0 not in numbers and max(numbers, default=0) <= min(len(numbers) + 2, 11):
+            doubtful = places
+    if not any(isinstance(claim, Range | Period | Named | Band) for claim in claims):
+        doubtful += [i for i, claim in enumerate(claims) if claim == "longer_ago"]
+    return _unread(labels, doubtful)
+
+
+def _unread(labels: list[Label], places: Sequence[int]) -> list[Label]:
+    labels = list(labels)
+    for i in places:
+        if not labels[i].is_fixed:
+            labels[i] = replace(labels[i], claim=None)
+    return labels

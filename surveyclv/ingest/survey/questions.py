@@ -1,0 +1,163 @@
+"""Which column answers which question: by option, by questionnaire, by name or by wording."""
+
+import math
+from dataclasses import dataclass, replace
+
+from surveyclv.ingest.answers.account import why_unreadable
+from surveyclv.ingest.answers.column import Answers, read_answers
+from surveyclv.ingest.answers.labels import look_like_codes
+from surveyclv.ingest.answers.wording import asks_for_total, period_of, role_of
+from surveyclv.ingest.options import ReadOptions, column_option, flag
+from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.text import name_key, quote
+from surveyclv.questionnaire import Question, Questionnaire, load
+from surveyclv.questionnaire.definition import TIME_ROLES
+
+OPTIONAL_ROLES = ("repeat", "count", "spend")
+
+
+@dataclass(frozen=True, eq=False)
+class Asked:
+    """The answers for each role that the survey has, readable or not."""
+
+    answers: dict[str, Answers]
+    count_days: float
+
+
+def looks_like_survey(table: Table, options: ReadOptions) -> bool:
+    """Whether both dates are there, or one is put as a question."""
+    found = [_worded(table, role) or table.named(role) for role in TIME_ROLES]
+    return bool(options.questionnaire or options.last_column) or (
+        all(found) or any("?" in column.heading for columns in found for column in columns)
+    )
+
+
+def questionnaire_for(table: Table) -> Questionnaire:
+    """The questionnaire given, if any. The columns that it names for `id` and `weight` apply."""
+    if table.options.questionnaire is None:
+        return Questionnaire({})
+    questionnaire = load(table.options.questionnaire)
+    for role in questionnaire.questions.keys() & {"id", "weight"}:
+        question = questionnaire.questions[role]
+        name = table.options.column_for(role) or question.column or question.text or role
+        table.options = replace(table.options, **{column_option(role): name})  # type: ignore[arg-type]
+    return questionnaire
+
+
+def columns_asking(table: Table, name: str, question: Question | None) -> list[Column]:
+    """The columns that a questionnaire's question points to, or else those with its name."""
+    if question and question.column:
+        exact = [c for c in table.columns if question.column in (c.code, c.heading)]
+        if found := exact or table.named(question.column):
+            return found
+        raise table.error(
+            f"the questionnaire's question {name} is in a column {quote(question.column)}, "
+            f"and there is none. {table.list_columns()}"
+        )
+    worded = [c for c in table.questions if question and question.is_worded(c.heading)]
+    return [c for c in table.questions if name_key(name) in c.keys] or _main(worded)
+
+
+def find_questions(table: Table, questionnaire: Questionnaire) -> Asked:
+    questions = questionnaire.questions
+    columns = {role: _time_column(table, role, questions.get(role)) for role in TIME_ROLES}
+    first, last = columns.values()
+    if not (first and last):
+        missing = [role for role in TIME_ROLES if columns[role] is None]
+        about = " or the ".join(role.replace("_", " ") for role in missing)
+        flags = " and ".join(flag(column_option(role)) for role in missing)
+        raise table.error(
+            f"found no question on when the {about} was. If there is one, give its name or "
+            f"number with {flags}. {table.list_columns()}"
+        )
+    if first is last:
+        raise table.error("one column cannot be both the first and the last purchase", first)
+    answers = {
+        role: read_answers(table, column, role, questions.get(role))
+        for role, column in zip(TIME_ROLES, (first, last), strict=True)
+    }
+    coded = any(
+        look_like_codes(found.labels) and (not found.unit or not found.is_readable)
+        for found in answers.values()
+    )
+    for role in OPTIONAL_ROLES:
+        if found := _optional(table, role, questions.get(role), coded, taken=(first, last)):
+            answers[role] = found
+    if "count" in questions or "count" not in answers:
+        return Asked(answers, questionnaire.count_days)
+    return Asked(answers, _count_days(answers["count"].column))
+
+
+def _time_column(table: Table, role: str, question: Question | None) -> Column | None:
+    if table.options.column_for(role):
+        return table.find(role)
+    return table.choose(role, columns_asking(table, role, question) or _worded(table, role))
+
+
+def _optional(
+    table: Table, role: str, question: Question | None, coded: bool, taken: tuple[Column, ...]
+) -> Answers | None:
+    """A column that is named must be read. One that is only worded alike is used if it can be."""
+
+    def read(column: Column) -> Answers:
+        return read_answers(table, column, role, question, coded=coded)
+
+    if table.options.column_for(role):
+        column = table.find(role)
+    else:
+        column = table.choose(role, columns_asking(table, role, question))
+    if column:
+        if role == "count" and not question and period_of(column.heading) is None:
+            raise table.error(
+                "cannot tell what period this count covers. Give its period in a questionnaire.",
+                column,
+            )
+        return read(column)
+
+    usable = {}
+    for column in _worded(table, role):
+        if column in taken:
+            continue
+        if role == "spend" and asks_for_total(column.heading):
+            fault = "it is not about a single purchase"
+        elif role == "count" and period_of(column.heading) is None:
+            fault = "its period is not a span of time up to the response"
+        elif (answers := read(column)).is_readable or coded:
+            usable[column] = answers
+            continue
+        else:
+            fault = why_unreadable(answers) if len(answers.labels) < 20 else "it holds free text"
+        table.notes.append(f"{quote(column.heading)} is not used as the {role}: {fault}.")
+    column = table.choose(role, list(usable))
+    if question and not column:
+        table.notes.append(f"The questionnaire's {role} question is not in the file.")
+    return usable[column] if column else None
+
+
+def _count_days(column: Column) -> float:
+    """A column with no wording counts the last 12 months, and so does one that is just "count"."""
+    is_worded = role_of(column.heading) == "count" or asks_for_total(column.heading)
+    days = period_of(column.heading) or math.inf
+    return days if is_worded or math.isfinite(days) else Questionnaire.count_days
+
+
+def _worded(table: Table, role: str) -> list[Column]:
+    return _main([column for column in table.questions if role_of(column.heading) == role])
+
+
+def _main(columns: list[Column]) -> list[Column]:
+    """Without the empty columns and "other" boxes that platforms add to a question."""
+    if len(columns) < 2:
+        return columns
+    filled = {
+        column: int((column.distinct.values != "")[column.distinct.codes].sum())
+        for column in columns
+    }
+    fullest = max(filled, key=filled.__getitem__)
+    stem = fullest.heading.removesuffix(" - Selected Choice")
+    return [
+        column
+        for column in columns
+        if column is fullest
+        or (filled[column] and (stem not in column.heading or filled[column] > filled[fullest] / 5))
+    ]
