@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from surveyclv.ingest import read as read
     from surveyclv.ingest.customer_table import customer_table as customer_table
     from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
+    from surveyclv.report.report import Report as Report
     from surveyclv.valuation.analysis import Analysis as Analysis
     from surveyclv.valuation.analysis import analyse as analyse
 
@@ -23,6 +24,7 @@ _EXPORTS = {
     "Fit": "inference.result",
     "FitError": "errors",
     "InputError": "errors",
+    "Report": "report.report",
     "analyse": "valuation.analysis",
     "customer_table": "ingest.customer_table",
     "fit": "inference.fitting",

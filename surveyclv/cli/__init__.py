@@ -10,10 +10,11 @@ from surveyclv.cli.flags import with_flag_groups
 from surveyclv.cli.ingest import ingest
 from surveyclv.cli.predict import predict
 from surveyclv.cli.questionnaire import questionnaire
+from surveyclv.cli.report import report
 from surveyclv.cli.simulate import simulate
 from surveyclv.errors import SurveyCLVError
 
-COMMANDS: tuple[Callable[..., None], ...] = (ingest, fit, predict, questionnaire, simulate)
+COMMANDS: tuple[Callable[..., None], ...] = (report, ingest, fit, predict, questionnaire, simulate)
 
 app = typer.Typer(
     add_completion=False,

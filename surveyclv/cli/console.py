@@ -2,7 +2,8 @@
 
 import io
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
@@ -36,3 +37,17 @@ def print_table(
     if title:
         out.print(title, style="bold")
     out.print(table)
+
+
+@contextmanager
+def progress(steps: int) -> Iterator[Callable[[str], None]]:
+    """Yield a function that names each step as it begins. Only a terminal shows the bar."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = (BarColumn(), TimeElapsedColumn(), "{task.description}")
+    with Progress(*columns, console=console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=steps + 1)
+        yield lambda step: bar.update(task, description=step, advance=1)

@@ -1,0 +1,1 @@
+"""Results as people read them: tables, charts, text and the Excel workbook."""

@@ -1,0 +1,100 @@
+"""`surveyclv report`: the main job."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from surveyclv.cli.assuming import AsJson, ModelFlags, ValueFlags
+from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
+
+if TYPE_CHECKING:
+    from surveyclv.report.content import Block
+
+
+@dataclass(frozen=True)
+class BookFlags:
+    customer_count: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Everyone who ever bought, to scale totals to."),
+    ] = None
+    active_customers: Annotated[
+        float | None, typer.Option(metavar="N", help="Or those who bought in the last 12 months.")
+    ] = None
+    population: Annotated[
+        float | None, typer.Option(metavar="N", help="Or whom a panel represents, buyers or not.")
+    ] = None
+    orders_last_year: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Orders in the last 12 months, to calibrate to."),
+    ] = None
+    revenue_last_year: Annotated[
+        float | None, typer.Option(metavar="AMOUNT", help="Their revenue, to calibrate to.")
+    ] = None
+
+
+def report(
+    path: InputPath,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE.xlsx", help="The workbook. By default, INPUT_clv.xlsx."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+    *,
+    value: ValueFlags,
+    books: BookFlags,
+    choice: ModelFlags,
+    seed: Annotated[int, typer.Option(metavar="N", help="For the draws behind the ranges.")] = 0,
+    reading: ReadFlags,
+) -> None:
+    """Say what the customers are worth, and write an Excel workbook.
+
+    \b
+    surveyclv report responses.csv
+    surveyclv report responses.csv --spend 40 --margin 30% --customer-count 52000
+    surveyclv report orders.csv --opened 2009-03-01 -o board.xlsx
+    """
+    from surveyclv.cli.console import console, progress
+    from surveyclv.report.naming import workbook_path
+    from surveyclv.report.report import Report
+    from surveyclv.valuation.analysis import analyse
+
+    inputs = reading.inputs(path)
+    output = workbook_path(output, f"{path.stem}_clv", inputs)
+    with progress(steps=4) as step:
+        step("Reading")
+        customers = reading.read(path)
+        step("Fitting")
+        analysis = analyse(customers, seed=seed, **asdict(choice), **asdict(value), **asdict(books))
+        step("Working out ranges and risks")
+        result = Report(analysis)
+        blocks = result.overview
+        step("Writing the workbook")
+        written = result.save(output, inputs)
+
+    if as_json:
+        content = analysis.to_dict() | {"files": list(map(str, written))}
+        print(json.dumps(content, indent=2, allow_nan=False))
+        return
+    assert customers.audit is not None
+    print_audit(customers.audit)
+    print_blocks(blocks)
+    console().print(f"\nWrote {' and '.join(map(str, written))}.")
+
+
+def print_blocks(blocks: Iterable["Block"]) -> None:
+    from surveyclv.cli.console import console, print_table
+    from surveyclv.report.content import Passage, Table
+
+    out = console()
+    for block in blocks:
+        if isinstance(block, Table):
+            print_table(list(block.frame), block.spelled(), right=block.formats, title=block.title)
+        elif isinstance(block, Passage):
+            out.print(f"\n{block.title}", style="bold")
+            out.print(*block.sentences, sep="\n")

@@ -1,0 +1,34 @@
+"""How each kind of number is shown, in text and in Excel alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Format:
+    excel: str
+    spell: Callable[[float], str]
+
+
+def _amount(number: float) -> str:
+    if number >= 1e6:
+        return f"{number / 1e6:,.2f}m"
+    return f"{number:,.{0 if number >= 1000 else 2}f}"
+
+
+AMOUNT = Format('[>=1000000]#,##0.00,,"m";[>=1000]#,##0;#,##0.00', _amount)
+"""A headline figure of any size, without digits that mean nothing."""
+WHOLE = Format("#,##0", "{:,.0f}".format)
+TENTHS = Format("#,##0.0", "{:,.1f}".format)
+HUNDREDTHS = Format("#,##0.00", "{:,.2f}".format)
+PRECISE = Format("#,##0.0000", "{:,.4f}".format)
+SHARE = Format("0%", "{:.0%}".format)
+FINE_SHARE = Format("0.0%", "{:.1%}".format)
+CHANGE = Format("+0%;-0%;0%", lambda change: f"{change:+.0%}" if round(change, 2) else "0%")
+
+
+def suiting(size: float) -> Format:
+    """The decimals for a column or an axis whose numbers are about this large."""
+    return WHOLE if size >= 200 else TENTHS if size >= 20 else HUNDREDTHS

@@ -1,0 +1,132 @@
+"""The headline figures: their order, their labels, and the tables that show them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from surveyclv.report.content import Table
+from surveyclv.report.formats import AMOUNT, SHARE, WHOLE, Format
+from surveyclv.units import describe_span
+from surveyclv.valuation.analysis import Analysis
+from surveyclv.valuation.figures import Estimate
+
+GROUPS = {
+    "new_customer": "A new customer",
+    "per_customer": "The average existing customer",
+    "total": "All existing customers",
+}
+ENDS = ("Estimate", "Low", "High")
+_LABELS = {
+    "value_5y": "{money} over 5 years",
+    "beyond_5y": "{money} after that (extrapolated)",
+    "clv": "{money} for life (CLV)",
+    "value": "{money} in the {next} {horizon}",
+    "purchases": "{Purchases} in the {next} {horizon}",
+    "purchases_5y": "{Purchases} over 5 years",
+    "p_alive": "Share still active",
+    "active": "Customers still active",
+    "customers": "Customers",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    group: str
+    name: str
+    label: str
+    """With `{money}` where the word for money goes."""
+    figure: Estimate | None
+    """None for money, where no spend is known."""
+
+    @property
+    def is_money(self) -> bool:
+        return "{money}" in self.label
+
+    @property
+    def format(self) -> Format:
+        if self.name == "p_alive":
+            return SHARE
+        is_count = self.group == "total" and not self.is_money
+        return WHOLE if is_count else AMOUNT
+
+    @property
+    def marks(self) -> str:
+        figure = self.figure
+        marks = {
+            "calibrated": figure and figure.calibrated,
+            "rests on the prior": figure and figure.from_prior,
+        }
+        return ", ".join(mark for mark, applies in marks.items() if applies)
+
+
+def lines(analysis: Analysis) -> list[Line]:
+    """Every line of the headline, and those that a spend would add."""
+    found = []
+    for group in GROUPS:
+        figures = analysis.figures[group] | _beyond_five_years(analysis, group)
+        names = set(figures)
+        if "purchases" in figures:
+            names |= {"value_5y"} if group == "new_customer" else {"value", "value_5y"}
+        if "lifetime_discounted" in figures:
+            names |= {"beyond_5y", "clv"}
+        if "customers" in figures and figures["customers"].low == figures["customers"].high:
+            names.remove("customers")
+        found += [
+            Line(group, name, label(analysis, group, name), figures.get(name))
+            for name in _LABELS
+            if name in names
+        ]
+    return found
+
+
+def label(analysis: Analysis, group: str, name: str, money: str = "{money}") -> str:
+    is_new = group == "new_customer"
+    return _LABELS[name].format(
+        money=money,
+        next="first" if is_new else "next",
+        Purchases="Repeat purchases" if is_new else "Purchases",
+        horizon=describe_span(analysis.assumptions.horizon_days),
+    )
+
+
+def money_word(analysis: Analysis) -> str:
+    return analysis.assumptions.money.capitalize()
+
+
+def has_money(analysis: Analysis) -> bool:
+    return "value_5y" in analysis.figures["new_customer"]
+
+
+def headline_tables(analysis: Analysis) -> Iterator[Table]:
+    known = [line for line in lines(analysis) if line.figure]
+    for group, title in GROUPS.items():
+        shown = [line for line in known if line.group == group]
+        rows = [
+            (line.label.format(money=money_word(analysis)), *ends(line.figure), line.marks)
+            for line in shown
+            if line.figure
+        ]
+        frame = pd.DataFrame(rows, columns=["Figure", *ENDS, "Note"])
+        yield Table(
+            group,
+            f"Total for {analysis.population}" if group == "total" else title,
+            frame if frame["Note"].any() else frame.drop(columns="Note"),
+            dict.fromkeys(ENDS, [line.format for line in shown]),  # noqa: RUF024 - never changed
+        )
+
+
+def ends(figure: Estimate) -> tuple[float, float, float]:
+    return figure.estimate, figure.low, figure.high
+
+
+def _beyond_five_years(analysis: Analysis, group: str) -> dict[str, Estimate]:
+    headline = analysis.headline
+    draws = headline.draws[group]
+    if "clv" not in draws:
+        return {}
+    later = (draws["clv"] - draws["value_5y"]).clip(0)
+    calibrated = analysis.figures[group]["clv"].calibrated
+    return {"beyond_5y": Estimate.of(later, headline.posterior, calibrated)}
