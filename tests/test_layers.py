@@ -1,0 +1,71 @@
+"""Imports run one way: file, customers, fit, valuation, report, command."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import surveyclv
+
+PACKAGE = Path(surveyclv.__file__).parent
+LAYERS = [
+    "numerics",
+    "models",
+    "questionnaire",
+    "ingest",
+    "simulation",
+    "inference",
+    "valuation",
+    "backtesting",
+    "planning",
+    "report",
+    "cli",
+]
+MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def layer_of(name):
+    """The modules at the top of the package come before every folder."""
+    return LAYERS.index(name) if name in LAYERS else -1
+
+
+def test_every_folder_has_its_place():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+
+
+def test_a_folder_imports_only_from_those_before_it():
+    backwards = [
+        f"{path.relative_to(PACKAGE)} imports {name}"
+        for path in MODULES
+        for name in imports_of(path)
+        if name.startswith("surveyclv.")
+        and layer_of(name.split(".")[1]) > layer_of(path.relative_to(PACKAGE).parts[0])
+    ]
+    assert not backwards
+
+
+@pytest.mark.parametrize("library", ["typer", "rich"])
+def test_only_the_command_knows_of_the_terminal(library):
+    users = {
+        path.relative_to(PACKAGE).parts[0]
+        for path in MODULES
+        if any(name.split(".")[0] == library for name in imports_of(path))
+    }
+    assert users == {"cli"}
+
+
+def test_help_needs_no_numerical_library():
+    script = "import sys, surveyclv.cli; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "typer" in loaded.stdout.split()
+    assert not {"numpy", "pandas", "scipy", "openpyxl"} & set(loaded.stdout.split())
