@@ -80,7 +80,7 @@ def _header_row(rows: Sequence[Row]) -> int:
             break
         keys = set(map(name_key, rows[i]))
         is_known = len(keys & _PLAIN_KEYS) > 1 or any(x.matches(keys) for x in LAYOUTS)
-        if is_known or _lists_options(rows, i):
+        if is_known or (_lists_options(rows, i) and not any(map(_is_value, rows[i]))):
             return i
     return fullest
 
