@@ -104,7 +104,7 @@ class BetaGeometricNBD:
         def of_count(x: int, ages: Floats) -> Floats:
             def at(log_scale: Floats) -> Floats:
                 weeks = np.exp(log_scale) - self.buying.scale
-                return self._over_p(
+                return self.over_p(
                     lambda rows, p, _: self._ahead(x, weeks[rows], p, spans), len(weeks), self.b + x
                 ).value
 
@@ -118,11 +118,11 @@ class BetaGeometricNBD:
     def _averaged(
         self, history: History, T: Floats, given: Callable[[History, Floats, Floats, Floats], Log]
     ) -> Log:
-        return self._over_p(
+        return self.over_p(
             lambda rows, p, q: given(history.take(rows), T[rows], p, q), len(T), self.b
         )
 
-    def _over_p(self, given: Callable[[Ints, Floats, Floats], Log], size: int, b: Real) -> Log:
+    def over_p(self, given: Callable[[Ints, Floats, Floats], Log], size: int, b: Real) -> Log:
         """The mean over p ~ Beta(a, b), integrating outwards from the mode of its log-odds."""
         a, digits = self.a, self.evaluator.digits
         mode, spread = np.median(np.log(a / b)), np.median(np.sqrt(1 / a + 1 / b))

@@ -85,15 +85,20 @@ class Agreement:
         statistic, freedom = 0.0, -self.parameters
         for observed, expected in zip(self.observed, self.expected, strict=True):
             if expected.sum() >= _FEWEST_EXPECTED:
-                pools = _pools(expected)
-                observed, expected = np.bincount(pools, observed), np.bincount(pools, expected)
-                statistic += float(((observed - expected) ** 2 / expected).sum())
-                freedom += len(expected) - 1
+                of_row, free_in_row = chi_squared(observed, expected)
+                statistic, freedom = statistic + of_row, freedom + free_in_row
         return (
             statistic,
             max(freedom, 0),
             float(chdtrc(freedom, statistic)) if freedom > 0 else None,
         )
+
+
+def chi_squared(observed: Floats, expected: Floats) -> tuple[float, int]:
+    """Pearson's χ² with small neighbours pooled, and its degrees of freedom before any fitting."""
+    pools = _pools(expected)
+    observed, expected = np.bincount(pools, observed), np.bincount(pools, expected)
+    return float(((observed - expected) ** 2 / expected).sum()), len(expected) - 1
 
 
 def edges_of(low: Floats, high: Floats) -> Floats:
