@@ -104,12 +104,6 @@ def has_spend(customers: Customers) -> Bools:
     return np.isfinite(low) & (low <= high) & ((low > 0) | np.isfinite(high))
 
 
-def effective_weights(weight: Floats) -> Floats:
-    """Weights that sum to Kish's effective sample size, whatever scale they came in."""
-    weight = weight / weight.max()
-    return weight * (weight.sum() / (weight @ weight))
-
-
 def relative_error(influence: Floats, weight: Floats, mean: float) -> float:
     """The standard error of a weighted mean as a share of it, from each row's pull on it."""
     size = weight.sum()

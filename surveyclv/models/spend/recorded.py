@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from surveyclv.arrays import Floats
+from surveyclv.customers import effective_weights
 from surveyclv.models.spend.gamma_gamma import GammaGamma, fit_gamma_gamma
-from surveyclv.models.spend.model import SpendModel, effective_weights, relative_error
+from surveyclv.models.spend.model import SpendModel, relative_error
 
 FEWEST_REPEAT_BUYERS = 10
 # Two means differ if their gap exceeds both this share and this many standard errors.

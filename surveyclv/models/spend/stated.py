@@ -11,8 +11,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from surveyclv.arrays import Floats
+from surveyclv.customers import effective_weights
 from surveyclv.models.spend.lognormal import band_means, log_likelihoods
-from surveyclv.models.spend.model import SpendModel, effective_weights, relative_error
+from surveyclv.models.spend.model import SpendModel, relative_error
 
 # A weak normal prior on μ, about the answers' own level, and on ln σ. It settles what two bands
 # leave open, and is free of the currency.
