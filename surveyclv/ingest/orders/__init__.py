@@ -1,7 +1,7 @@
 """Order logs, in two steps: a table becomes `Orders`, and those become customers as of a date.
 
 orders = load_orders("orders.csv", options)
-before = summarise(orders, replace(options, as_of=cutoff))
+before = summarise(orders, replace(options, as_of=cutoff)).customers
 after = orders.purchases(since=cutoff + timedelta(1))
 """
 
@@ -20,8 +20,9 @@ __all__ = ["Orders", "Purchases", "load_orders", "looks_like_orders", "read_orde
 def load_orders(source: Source, options: ReadOptions | None = None) -> Orders:
     """Every order and refund in a file or DataFrame, whatever the as-of date."""
     table = open_table(source, options, lambda table: looks_like_orders(table, table.options))
+    table.options.check_applies("log", table.source)
     return orders_of(table)
 
 
 def read_orders(table: Table, options: ReadOptions) -> Customers:
-    return summarise(orders_of(table), options)
+    return summarise(orders_of(table), options).customers

@@ -1,6 +1,6 @@
 """A list of when customers first bought, which reaches back further than the log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,10 @@ class Signups:
     @classmethod
     def none(cls, orders: Orders) -> "Signups":
         return cls(orders.ids, np.full(len(orders.ids), "NaT", "datetime64[D]"), orders.segments)
+
+    def until(self, end: np.datetime64) -> "Signups":
+        """The list as it stood at the end of a day."""
+        return replace(self, day=np.where(self.day > end, np.datetime64("NaT"), self.day))
 
 
 def read_signups(source: Source, orders: Orders, options: ReadOptions) -> Signups:

@@ -3,11 +3,12 @@
 import math
 from dataclasses import replace
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyclv.arrays import Bools, Floats
+from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.options import ReadOptions
@@ -17,14 +18,22 @@ from surveyclv.ingest.orders.signups import Signups, read_signups
 from surveyclv.ingest.orders.totals import Totals, mean_spend
 
 
-def summarise(orders: Orders, options: ReadOptions) -> Customers:
+class Snapshot(NamedTuple):
+    customers: Customers
+    places: Ints
+    """Each customer's place in the log's `ids`, or past their end if only on a sign-up list."""
+    start: date
+    """The first day of complete records."""
+
+
+def summarise(orders: Orders, options: ReadOptions) -> Snapshot:
     """The customers at the end of `options.as_of`. No later order or refund is counted."""
     as_of = options.as_of or orders.audit.as_of
     assert as_of is not None
     end, notes = np.datetime64(as_of), _date_notes(orders, options)
     signups = Signups.none(orders)
     if options.signups is not None:
-        signups = read_signups(options.signups, orders, options)
+        signups = read_signups(options.signups, orders, options).until(end)
     size, whole_log = len(signups.ids), orders
 
     orders = orders.without(orders.day > end, f"after the as-of date, {as_of}")
@@ -50,7 +59,7 @@ def summarise(orders: Orders, options: ReadOptions) -> Customers:
     if screened_days == counted_days:
         is_screened_out = is_old & (totals.count == 0)
     used = is_customer & ~is_screened_out
-    notes += _account_notes(signups, origins, totals, is_screened_out, start, end)
+    notes += _account_notes(signups, origins, totals, is_screened_out, start)
     orders = _without_strays(orders, totals, is_screened_out)
     notes += _order_notes(orders, int(totals.count[used].sum()))
     if not used.any():
@@ -58,9 +67,8 @@ def summarise(orders: Orders, options: ReadOptions) -> Customers:
 
     first_is_repeat = origins.first < totals.first
     spend, spend_count = mean_spend(orders, totals, first_is_repeat)
-    customers = _customers(origins, totals, end, counted_days, screened_days, used)
-    return replace(
-        customers,
+    customers = replace(
+        _customers(origins, totals, end, counted_days, screened_days, used),
         id=signups.ids[used],
         spend_min=(spend := spend[used]),
         spend_max=spend,
@@ -68,6 +76,7 @@ def summarise(orders: Orders, options: ReadOptions) -> Customers:
         segment=None if signups.segments is None else signups.segments[used],
         audit=replace(orders.audit, as_of=as_of, notes=(*orders.audit.notes, *notes)),
     )
+    return Snapshot(customers, np.flatnonzero(used), start.item())
 
 
 def _customers(
@@ -196,7 +205,6 @@ def _account_notes(
     totals: Totals,
     is_screened_out: Bools,
     start: np.datetime64,
-    end: np.datetime64,
 ) -> list[str]:
     is_old = origins.first < start
     tallies = {
@@ -207,7 +215,7 @@ def _account_notes(
         ),
         "Customers with no purchase in the screened time ({:,}) are left out.": is_screened_out,
         "Accounts with neither an order nor an earlier first purchase ({:,}) are left out.": (
-            np.isnat(origins.first) & (signups.day <= end)
+            np.isnat(origins.first) & ~np.isnat(signups.day)
         ),
     }
     return [sentence.format(rows.sum()) for sentence, rows in tallies.items() if rows.any()]

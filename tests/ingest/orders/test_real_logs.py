@@ -86,8 +86,8 @@ def test_a_later_refund_does_not_reach_back(read_log, tmp_path):
     whole = read_log(HEADER + "a,2025-01-01,5\na,2025-01-11,40\na,2025-02-01,-30")
     options = ReadOptions()
     orders = load_orders(tmp_path / "orders.csv", options)
-    assert summarise(orders, replace(options, as_of=date(2025, 1, 31))).spend_min == [40]
-    assert summarise(orders, options).spend_min == whole.spend_min == [10]
+    assert summarise(orders, replace(options, as_of=date(2025, 1, 31))).customers.spend_min == [40]
+    assert summarise(orders, options).customers.spend_min == whole.spend_min == [10]
 
 
 def test_no_row_vanishes(read_log):
