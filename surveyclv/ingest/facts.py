@@ -30,7 +30,7 @@ def row_ids(table: Table) -> tuple[Texts | Ints, Bools]:
     if column is None:
         return table.rows, is_repeat
     if column.cells.dtype == np.int64:
-        # A DataFrame's whole numbers stay as they are, so that results can be joined to it.
+        # Whole numbers stay as they are, so that results can be joined to their source.
         ids = keys = column.cells.to_numpy(copy=True)
         counted = table.kept
     else:

@@ -21,7 +21,7 @@ class Layout:
     """The platform's other columns, separated by commas."""
     unwanted: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For a column, each value that marks a row as no real response, and the reason to give."""
-    blank: str | None = None
+    blanks: tuple[str | int, ...] = ()
     """What stands in an unanswered cell."""
     has_question_row: bool = False
     """Whether a row of question texts follows the row of short names."""
@@ -93,7 +93,7 @@ LAYOUTS = (
             # Status is translated in other languages, and the channel is not.
             "DistributionChannel": {"preview": "preview", "test": "test response"},
         },
-        blank="-99",
+        blanks=("-99", -99),
         has_question_row=True,
     ),
     SURVEYMONKEY,
@@ -132,7 +132,7 @@ LAYOUTS = (
             *("startdate", "Date started"),
         ),
         metadata="lastpage, startlanguage, seed, token, refurl, Referrer URL",
-        blank="N/A",
+        blanks=("N/A",),
         heading_pattern=r"(?P<code>[A-Za-z]\w*)\. (?P<text>.+)",
     ),
     Layout(

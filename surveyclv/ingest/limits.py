@@ -2,9 +2,12 @@
 
 LONGEST_CELL = 32_767
 """Characters in a heading, an answer or an ID: as many as an Excel cell holds."""
+LONGEST_LINE = 10_000_000
+"""Bytes in one of a text file's first lines."""
 MOST_COLUMNS = 16_384
 """As many as an Excel sheet holds."""
 MOST_CELLS = 50_000_000
-"""Rows times columns in a sheet, and in a text file whose rows are shorter than its header."""
+"""Rows times columns. A text or Parquet file may hold more, in proportion to its size."""
+MOST_FILE_BYTES = 4_000_000_000
 MOST_UNPACKED_BYTES = 1_000_000_000
 """The contents of a workbook, zip or gzip file."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from surveyclv.arrays import Floats, Texts
+from surveyclv.ingest.options import DECIMAL_MARKS
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import MISSING, as_text, quote
 
@@ -27,7 +28,7 @@ _WITH_MARK = {
     )
     for mark, group in (".,", ",.")
 }
-_THOUSANDS_OR_DECIMALS = re.compile(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*")
+THOUSANDS_OR_DECIMALS = re.compile(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*")
 _LONGEST_NUMBER = 60
 
 
@@ -65,7 +66,7 @@ def numbers_of(table: Table, column: Column, values: Texts, *, money: bool = Fal
         with suppress(ValueError, TypeError, OverflowError):
             plain = np.where(values == "", np.nan, values).astype(float)
             pointed = (value for value in values if isinstance(value, str) and "." in value)
-            if not _THOUSANDS_OR_DECIMALS.fullmatch(next(pointed, "")):
+            if not THOUSANDS_OR_DECIMALS.fullmatch(next(pointed, "")):
                 return np.where(np.isinf(plain), np.nan, plain)
 
     numbers = np.full(len(values), np.nan)
@@ -113,11 +114,11 @@ def _refuse_mixed_currencies(table: Table, column: Column, cells: list[re.Match[
 
 def _decimal_mark(table: Table, column: Column, digits: Sequence[str], money: bool) -> str:
     if table.options.decimal:
-        return "." if table.options.decimal == "point" else ","
+        return DECIMAL_MARKS[table.options.decimal]
     fits = {mark: sum(map(bool, map(form.fullmatch, digits))) for mark, form in _WITH_MARK.items()}
     if fits["."] != fits[","]:
         return max(fits, key=fits.__getitem__)
-    doubtful = next(filter(_THOUSANDS_OR_DECIMALS.fullmatch, digits), None)
+    doubtful = next(filter(THOUSANDS_OR_DECIMALS.fullmatch, digits), None)
     if doubtful is None:
         return "."
     # Money seldom has three decimals, and other figures seldom have thousands points.

@@ -25,6 +25,7 @@ DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 Unit: TypeAlias = Literal["day", "week", "month"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 
+DECIMAL_MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
 KIND_NAMES: dict[Kind, str] = {
     "survey": "a survey or customer list",
     "log": "an order log",

@@ -19,7 +19,7 @@ from surveyclv.ingest.options import DateOrder, ReadOptions, column_option, flag
 from surveyclv.ingest.text import MISSING, as_text, mask, name_key, quote, tidy
 
 MOST_HEADINGS_SHOWN = 12
-_MISSING_IDS = [*MISSING, *map(str.upper, MISSING), *map(str.title, MISSING), "NaN"]
+_MISSING_IDS = {*MISSING, *map(str.upper, MISSING), *map(str.title, MISSING), "NaN"}
 
 
 class Distinct(NamedTuple):
@@ -177,7 +177,7 @@ class Table:
         return column
 
     def list_columns(self) -> str:
-        names = [quote(column.heading) for column in self.columns if not column.is_metadata]
+        names = [quote(c.heading) for c in (self.questions if self.layout else self.columns)]
         rest = len(names) - MOST_HEADINGS_SHOWN
         more = f" and {rest:,} more" if rest > 0 else ""
         return f"The columns are {', '.join(names[:MOST_HEADINGS_SHOWN]) or 'all metadata'}{more}."
@@ -186,33 +186,28 @@ class Table:
         """A column's distinct texts, tidied, and with any e-mail or IP address masked."""
         distinct = column.distinct.among(self.kept)
         texts = list(map(as_text, distinct.values))
-        self._refuse_long_cells(column, distinct.codes, np.array(list(map(len, texts))))
+        self._refuse_long_cells(column, distinct.codes, texts)
         return distinct.renamed(mask(tidy(text)) for text in texts)
 
     def ids(self, column: Column) -> Distinct:
         """A column's distinct IDs as written, less outer spaces. NULL and the like are empty."""
-        if isinstance(column.cells.dtype, pd.StringDtype):
-            codes, found = pd.factorize(column.cells.fillna(""))
-            texts = pd.Series(found)
-        else:
-            codes, values = column.distinct
-            if column.cells.dtype == np.int64:
-                return Distinct(codes, np.array(list(map(str, values)), object))
-            texts = pd.Series(list(map(as_text, values)), dtype=str)
-        self._refuse_long_cells(column, codes, texts.str.len().to_numpy(int))
-        ids = texts.str.strip()
-        ids = ids.mask(ids.isin(_MISSING_IDS), "")
-        if isinstance(column.cells.dtype, pd.StringDtype) and ids.equals(texts):
-            return Distinct(codes, ids.to_numpy(object))
-        merged = Distinct.of(ids)
-        return Distinct(merged.codes[codes], merged.values)
+        codes, values = distinct = column.distinct
+        if column.cells.dtype.kind in "iu":
+            return Distinct(codes, np.fromiter(map(str, values), object, len(values)))
+        is_text = pd.api.types.infer_dtype(values) == "string"
+        texts = values.tolist() if is_text else list(map(as_text, values))
+        self._refuse_long_cells(column, codes, texts)
+        ids = list(map(str.strip, texts))
+        if is_text and ids == texts and _MISSING_IDS.isdisjoint(ids):
+            return distinct
+        return distinct.renamed("" if text in _MISSING_IDS else text for text in ids)
 
-    def _refuse_long_cells(self, column: Column, codes: Ints, lengths: Ints) -> None:
-        if lengths.max() > LONGEST_CELL:
+    def _refuse_long_cells(self, column: Column, codes: Ints, texts: Sequence[str]) -> None:
+        if max(map(len, texts)) > LONGEST_CELL:
             raise self.error(
                 f"a cell is longer than {LONGEST_CELL:,} characters",
                 column,
-                lengths[codes] > LONGEST_CELL,
+                np.array([len(text) > LONGEST_CELL for text in texts])[codes],
                 "In a CSV file, look for a stray quote.",
             )
 

@@ -13,6 +13,7 @@ import pandas as pd
 from surveyclv.arrays import Ints
 from surveyclv.errors import InputError
 from surveyclv.ingest.layouts import Layout
+from surveyclv.ingest.limits import MOST_FILE_BYTES
 from surveyclv.ingest.opening.columns import build_columns
 from surveyclv.ingest.opening.formats import read_grids, refuse_idle_options
 from surveyclv.ingest.opening.frames import read_frame
@@ -41,11 +42,16 @@ def open_table(
         return _table(read_frame("DataFrame", source), options, None)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Give a path or a pandas DataFrame, not a {type(source).__name__}.")
-    path = Path(source).expanduser()
     try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot open {source}: {error.strerror}.") from None
+        return _open_file(Path(source), options, is_wanted)
+    except MemoryError:
+        raise InputError(
+            f"There is not enough memory to open {source}. Keep only the columns that are needed."
+        ) from None
+
+
+def _open_file(path: Path, options: ReadOptions, is_wanted: Callable[[Table], bool]) -> Table:
+    data = _contents(path)
     checksum = hashlib.sha256(data).hexdigest()
     # The folder stays out of results, since its name often includes the user's.
     grids = read_grids(path.name, data, options)
@@ -64,6 +70,20 @@ def open_table(
         sheets = " and ".join(table.source.removeprefix(f"{path.name}, ") for table in wanted)
         raise InputError(f"{path.name}: {sheets} could each hold the data. Name one with --sheet.")
     return wanted[0] if wanted else max(tables, key=lambda table: len(table.columns))
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own fails on ~$book.xlsx
+        if path.is_dir():
+            problem = "it is a folder. Give the name of a file"
+        elif path.stat().st_size > MOST_FILE_BYTES:
+            problem = f"it is larger than {MOST_FILE_BYTES / 1e9:g} GB. Keep fewer columns"
+        else:
+            return path.read_bytes()
+    except OSError as error:
+        problem = str(error.strerror)
+    raise InputError(f"Cannot open {path}: {problem}.")
 
 
 def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> Table:

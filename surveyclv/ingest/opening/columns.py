@@ -34,8 +34,8 @@ def build_columns(grid: Grid, header: Header, cells: Sequence[Cells]) -> list[Co
         if match := re.fullmatch(layout.heading_pattern, name):
             heading, code = match.groupdict().get("text", heading), match["code"]
         keys = {name_key(code), name_key(heading)}
-        if layout.blank and values.dtype.kind == "O":
-            values = values.mask(values.isin([layout.blank]))
+        if layout.blanks and (is_unanswered := values.isin(layout.blanks)).any():
+            values = values.mask(is_unanswered)
         columns.append(
             Column(
                 mask(heading),

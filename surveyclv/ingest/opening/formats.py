@@ -17,11 +17,8 @@ _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _STATA = re.compile(rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01")
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
-    rb"%PDF": "a PDF document",
-    rb"\x89PNG|\xff\xd8\xff|GIF8": "a picture",
-    rb"(\xef\xbb\xbf)?\s*<(?i:!doctype|html|\?xml|table)": "a web page or XML",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "JSON",
-    rb"(?!\xff\xfe|\xfe\xff)([^\x01-\x08]*[\x01-\x08]){4}": "not text",
+    rb"%PDF-": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
 }
 
 
@@ -37,6 +34,9 @@ def read_grids(source: str, data: bytes, options: ReadOptions) -> list[Grid]:
 
 
 def _read(source: str, data: bytes, options: ReadOptions) -> list[Grid]:
+    for start, what in _UNREAD.items():
+        if re.match(start, data):
+            raise InputError(f"{source} is {what}. Save the data as CSV or .xlsx.")
     # openpyxl and charset_normalizer are each imported only for a file that needs it.
     if data.startswith(_ZIP):
         from surveyclv.ingest.opening.workbook import read_workbook
@@ -55,10 +55,7 @@ def _read(source: str, data: bytes, options: ReadOptions) -> list[Grid]:
     else:
         from surveyclv.ingest.opening.delimited import read_delimited
 
-        for start, what in _UNREAD.items():
-            if not options.encoding and re.match(start, data[:1000]):
-                raise InputError(f"{source} is {what}. Save the data as CSV or .xlsx.")
-        return [read_delimited(source, data, options.encoding)]
+        return [read_delimited(source, data, options)]
     refuse_idle_options(source, options, "encoding")
     return [grid]
 

@@ -11,11 +11,13 @@ import pandas as pd
 
 from surveyclv.arrays import Ints
 from surveyclv.errors import InputError
+from surveyclv.ingest.limits import MOST_CELLS
 from surveyclv.ingest.opening.grid import Cells, Grid, check_size
 from surveyclv.ingest.text import tidy
 
 # Enough to see an export's further header rows, which pandas takes for data.
 _HEAD_ROWS = 20
+_PARQUET_CELLS_A_BYTE = 20
 
 
 def read_frame(source: str, frame: pd.DataFrame) -> Grid:
@@ -53,7 +55,10 @@ def _first(cells: Cells) -> list[object]:
 
 
 def read_parquet(source: str, data: bytes) -> Grid:
-    _import_extra("pyarrow", "parquet", f"{source} is a Parquet file")
+    parquet = _import_extra("pyarrow.parquet", "parquet", f"{source} is a Parquet file")
+    shape = parquet.read_metadata(io.BytesIO(data))
+    most_cells = max(MOST_CELLS, _PARQUET_CELLS_A_BYTE * len(data))
+    check_size(source, shape.num_rows, shape.num_columns, most_cells)
     return read_frame(source, pd.read_parquet(io.BytesIO(data)))
 
 

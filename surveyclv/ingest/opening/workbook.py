@@ -73,9 +73,14 @@ def _as_shown(cell: Any) -> object:
             return f"{_MONTHS[value.month - 1]} {value.year}"
         if cell.number_format in ("d-mmm", "dd-mmm"):
             return f"{value.day:02}-{_MONTHS[value.month - 1]}"
-    elif type(value) is int and re.fullmatch("00+", cell.number_format):
-        return str(value).zfill(len(cell.number_format))
+    elif type(value) is int and (digits := _padded_width(cell.number_format)):
+        return str(value).zfill(digits)
     return value
+
+
+@cache
+def _padded_width(number_format: str) -> int:
+    return len(number_format) if re.fullmatch("00+", number_format) else 0
 
 
 @cache
