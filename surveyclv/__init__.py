@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from surveyclv.backtesting import Backtest as Backtest
+    from surveyclv.backtesting import backtest as backtest
     from surveyclv.customers import Customers as Customers
     from surveyclv.errors import FitError as FitError
     from surveyclv.errors import InputError as InputError
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from surveyclv.ingest import read as read
     from surveyclv.ingest.customer_table import customer_table as customer_table
     from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
+    from surveyclv.ingest.survey import draft as draft
     from surveyclv.report.report import Report as Report
     from surveyclv.valuation.analysis import Analysis as Analysis
     from surveyclv.valuation.analysis import analyse as analyse
@@ -20,13 +23,16 @@ if TYPE_CHECKING:
 # Each name is imported when first used, so that `surveyclv --help` needs no pandas.
 _EXPORTS = {
     "Analysis": "valuation.analysis",
+    "Backtest": "backtesting",
     "Customers": "customers",
     "Fit": "inference.result",
     "FitError": "errors",
     "InputError": "errors",
     "Report": "report.report",
     "analyse": "valuation.analysis",
+    "backtest": "backtesting",
     "customer_table": "ingest.customer_table",
+    "draft": "ingest.survey",
     "fit": "inference.fitting",
     "load": "inference.fit_file",
     "read": "ingest",

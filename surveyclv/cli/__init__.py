@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import typer
 
+from surveyclv.cli.backtest import backtest
 from surveyclv.cli.fit import fit
 from surveyclv.cli.flags import with_flag_groups
 from surveyclv.cli.ingest import ingest
@@ -14,7 +15,15 @@ from surveyclv.cli.report import report
 from surveyclv.cli.simulate import simulate
 from surveyclv.errors import SurveyCLVError
 
-COMMANDS: tuple[Callable[..., None], ...] = (report, ingest, fit, predict, questionnaire, simulate)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    report,
+    ingest,
+    fit,
+    predict,
+    backtest,
+    questionnaire,
+    simulate,
+)
 
 app = typer.Typer(
     add_completion=False,
