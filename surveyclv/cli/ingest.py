@@ -1,5 +1,6 @@
 """`surveyclv ingest`: show how an input is read."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,6 +47,8 @@ def ingest(
         if target:
             check_output(target, inputs, suffix)
 
+    if draft and not _write_draft(path, draft, reading) and not output:
+        return
     customers = reading.read(path)
     assert customers.audit is not None
     print_audit(customers.audit)
@@ -54,6 +57,19 @@ def ingest(
     if output:
         write_customer_table(customers, output, inputs)
         console().print(f"\nWrote {len(customers):,} customers to {output}.")
+
+
+def _write_draft(path: Path, target: Path, reading: ReadFlags) -> bool:
+    """Write the draft, and tell whether the responses can be read as they are."""
+    from surveyclv.cli.console import console
+    from surveyclv.ingest.survey import draft
+
+    drafted = draft(path, **asdict(reading))
+    backup = drafted.save(target)
+    kept = f" The earlier file is now {backup}." if backup else ""
+    step = "Correct it" if drafted.is_complete else "Give each answer marked in it a meaning"
+    console().print(f"Wrote {target}.{kept} {step}, then add --questionnaire {target}.\n")
+    return drafted.is_complete
 
 
 def _print_labels(audit: "Audit") -> None:

@@ -51,6 +51,11 @@ class Question:
     def leaves_out(self) -> bool:
         return bool(self.leave_out_others) or any(option.leave_out for option in self.options)
 
+    @property
+    def has_numbers(self) -> bool:
+        """Whether a bare number in the responses may stand for an option."""
+        return any(key.isdecimal() for key in self._by_key)
+
     def option_for(self, answer: str) -> Option | None:
         """The option with this label or code, whatever its letter case and spacing."""
         key = plain(answer)

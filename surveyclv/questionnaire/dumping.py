@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from decimal import Decimal
 
@@ -24,8 +24,11 @@ _LEGEND = """\
 """
 
 
-def dump(questionnaire: Questionnaire) -> str:
-    """The text of a file that stands alone and loads as the same questionnaire."""
+def dump(questionnaire: Questionnaire, unread: Mapping[str, Collection[str]] | None = None) -> str:
+    """The text of a file that stands alone and loads as the same questionnaire.
+
+    `unread` gives, for each question, the labels to mark as needing a meaning.
+    """
     top = {
         "format": FORMAT,
         "version": questionnaire.version,
@@ -46,8 +49,12 @@ def dump(questionnaire: Questionnaire) -> str:
         }
         lines += ["", f"[questions.{name}]", *_pairs(settings)]
         if question.options:
-            tables = (", ".join(_pairs(_option(name, option))) for option in question.options)
-            lines += ["options = [", *(f"    {{ {table} }}," for table in tables), "]"]
+            marked = set((unread or {}).get(name, ()))
+            lines.append("options = [")
+            for option in question.options:
+                mark = "  # NOT UNDERSTOOD: add its meaning" if option.label in marked else ""
+                lines.append(f"    {{ {', '.join(_pairs(_option(name, option)))} }},{mark}")
+            lines.append("]")
     return "\n".join(lines) + "\n"
 
 

@@ -12,7 +12,7 @@ from surveyclv.answer import Period
 from surveyclv.audit import LabelReading
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.answers.column import Answers
-from surveyclv.ingest.answers.labels import look_like_codes
+from surveyclv.ingest.answers.labels import TOO_MANY
 from surveyclv.ingest.answers.ladder import Bounds, overlapping
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
@@ -43,7 +43,7 @@ def label_readings(answers: Answers, day: np.datetime64 | None) -> list[LabelRea
     low, high = answers.label_bounds(day)
     typed = int(answers.is_typed.sum())
     readings: dict[tuple[str, str], LabelReading] = {}
-    for i in sorted(range(len(low)), key=lambda i: (i not in answers.rungs, low[i], high[i])):
+    for i in answers.in_order(day):
         label = answers.labels[i]
         text, rows = (label.text, label.rows) if label.text else ("(blank)", label.rows - typed)
         if not rows and i not in answers.rungs:
@@ -69,9 +69,7 @@ def _reading(answers: Answers, place: int, low: float, high: float) -> LabelRead
         return LabelReading(answers.role, "", _describe_period(rung.claim), 0)
     if isinstance(rung.claim, Named):
         return LabelReading(answers.role, "", _describe_named(rung.claim), 0)
-    meaning = _describe_band(answers.role, low, high)
-    meaning = _PHRASES[label.claim] if label.claim == "today_only" else meaning
-    return LabelReading(answers.role, "", meaning, 0, low, high)
+    return LabelReading(answers.role, "", _describe_band(answers.role, low, high), 0, low, high)
 
 
 def _describe_band(role: str, low: float, high: float) -> str:
@@ -100,7 +98,7 @@ def remarks(answers: Answers, day: np.datetime64 | None) -> Iterator[str]:
     heading = quote(answers.column.heading)
     if strays := sum(label.rows for label in answers.unreadable):
         rows = name_rows(answers.table.rows[answers.said(None)])
-        yield f"Answers to {heading} that were not understood ({strays:,}) count as not known: {rows}."
+        yield f"Stray answers to {heading} ({strays:,}) are read as not known: {rows}."
     if answers.dates is not None and answers.dates.are_months:
         yield f"Every date in {heading} is the 1st of a month, so each is read as that whole month."
     if answers.role not in TIME_ROLES:
@@ -118,7 +116,9 @@ def why_unreadable(answers: Answers) -> str:
     texts = [label.text for label in answers.unreadable]
     rest = len(texts) - LABELS_QUOTED
     named = ", ".join(map(quote, texts[:LABELS_QUOTED])) + f" and {rest:,} more" * (rest > 0)
-    if look_like_codes(answers.labels):
+    if texts == [TOO_MANY]:
+        return f"there are {TOO_MANY}, which is more than can be read"
+    if answers.is_coded:
         return f"{named} look like codes, which do not say what was answered"
     if mangled := next(filter(_MANGLED.fullmatch, texts), None):
         return f"cannot read {quote(mangled)}, which may be a range that a spreadsheet made a date"
@@ -130,7 +130,7 @@ def why_unreadable(answers: Answers) -> str:
 def refusal(answers: Answers) -> InputError:
     remedy = (
         "Export the answers as text, name the --questionnaire that was used, or give their meanings"
-        if look_like_codes(answers.labels)
+        if answers.is_coded
         else "Correct the answers, or give their meanings"
     )
     file = answers.table.source.partition(", sheet")[0]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from surveyclv.answer import Band, Period
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.errors import InputError
 from surveyclv.ingest.answers import ladder
-from surveyclv.ingest.answers.labels import Label, gather, interpret, look_like_codes
+from surveyclv.ingest.answers.labels import MOST_CODES, Label, gather, interpret, look_like_codes
 from surveyclv.ingest.answers.ladder import Bounds, Rung
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
@@ -19,6 +20,7 @@ from surveyclv.ingest.answers.typed import Dates, typed_amounts, typed_dates
 from surveyclv.ingest.answers.wording import unit_of
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.text import tidy
 from surveyclv.questionnaire.definition import TIME_ROLES, Question
 from surveyclv.units import DAYS_IN
 
@@ -59,7 +61,7 @@ class Answers:
         """The labels that are bands, by their place."""
         rungs = {}
         for i, label in enumerate(self.labels):
-            claim = Range(0, 1) if label.claim == "today_only" else label.claim
+            claim = label.claim
             if claim == "longer_ago":
                 rungs[i] = Rung(None, label.is_rare)
             elif isinstance(claim, Range | Period | Named | Band):
@@ -82,21 +84,35 @@ class Answers:
         """Whether all but a few stray answers are understood. A whole option is no stray."""
         answered = sum(label.rows for label in self.labels if label.text) + self.is_typed.sum()
         return sum(label.rows for label in self.unreadable) <= MOST_STRAY_SHARE * answered and all(
-            label.rows <= max(3, answered / 50) and not label.is_listed for label in self.unreadable
+            label.rows <= max(3, answered / 50) for label in self.unreadable
+        )
+
+    @property
+    def is_coded(self) -> bool:
+        """Whether the cells are options' numbers, which mean only what a questionnaire says."""
+        numbered = [label for label in self.labels if label.rows and label.text]
+        return look_like_codes(label.text for label in numbered) and all(
+            label.is_fixed or label.claim is None for label in numbered
         )
 
     def label_bounds(self, day: np.datetime64 | None = None) -> Bounds:
         """Each label's bounds, as seen on `day`. A label that is no band allows anything."""
         bounds = Bounds(np.zeros(len(self.labels)), np.full(len(self.labels), math.inf))
+        bounds.high[[label.claim == "today_only" for label in self.labels]] = 1
         places, rungs = list(self.rungs), list(self.rungs.values())
         if rungs and self.role in TIME_ROLES:
-            found = ladder.time_bounds(rungs, None if day is None else day.item())
+            found = ladder.time_bounds(rungs, None if day is None else day.astype(date))
         elif rungs:
             found = (ladder.money_bounds if self.role == "spend" else ladder.count_bounds)(rungs)
         else:
             return bounds
         bounds.low[places], bounds.high[places] = found
         return bounds
+
+    def in_order(self, day: np.datetime64 | None) -> list[int]:
+        """The labels' places, with the bands first and from the lowest."""
+        low, high = self.label_bounds(day)
+        return sorted(range(len(low)), key=lambda i: (i not in self.rungs, low[i], high[i]))
 
     def bounds(self, days: Days | None = None) -> Bounds:
         """Each row's bounds. Dates and calendar bands need the `days` of the responses."""
@@ -131,20 +147,28 @@ def read_answers(
     """Read a column, leaving unread what is not certain. `coded` is for a file that holds codes."""
     is_typed_in = question is not None and not question.options
     question = question or Question()
+    is_numbered = coded and not is_typed_in and _holds_codes(table, column)
     dates = amounts = unit = None
     rest = column
     if role in TIME_ROLES:
         unit = DAYS_IN[question.unit] if question.unit else unit_of(column.heading)
         dates, rest = typed_dates(table, column, unit)
-    elif role == "spend" and not question.options and (is_typed_in or not coded):
+    elif role == "spend" and not (is_numbered or question.has_numbers):
         amounts, rest = typed_amounts(table, column)
     codes, labels = gather(table, rest, question)
     labels = interpret(labels, role, column.heading, question, unit)
     if role in TIME_ROLES:
         labels = _without_doubtful_times(labels, has_unit=bool(question.unit))
-    elif coded and role != "repeat" and not is_typed_in and look_like_codes(labels):
-        labels = _unread(labels, [i for i, label in enumerate(labels) if label.text.isdecimal()])
+    elif is_numbered:
+        worded = (question.option_for(label.text) for label in labels)
+        bare = [i for i, option in enumerate(worded) if not (option and option.code)]
+        labels = _unread(labels, [i for i in bare if labels[i].text and labels[i].rows])
     return Answers(table, role, column, labels, codes, dates, amounts, unit)
+
+
+def _holds_codes(table: Table, column: Column) -> bool:
+    values = column.distinct.among(table.kept).values
+    return look_like_codes(map(tidy, values[: MOST_CODES + 2]))
 
 
 def _without_doubtful_times(labels: list[Label], has_unit: bool) -> list[Label]:
@@ -156,7 +180,7 @@ def _without_doubtful_times(labels: list[Label], has_unit: bool) -> list[Label]:
     }
     places = list(rungs)
     doubtful = [places[i] for i in ladder.loose_points(list(rungs.values()))]
-    if not has_unit and look_like_codes(labels):
+    if not has_unit and look_like_codes(label.text for label in labels if label.rows):
         # Under "How many months ago?", 1 to 6 could be months, but with no 0 they are more likely
         # the options' numbers.
         numbers = {round(claim.low / claim.step) for claim in claims if isinstance(claim, Range)}

@@ -25,6 +25,8 @@ from surveyclv.ingest.answers.vocabulary import (
 
 LONGEST_LABEL = 200
 MOST_OTHER_WORDS = 5
+LANGUAGE_SAMPLE = 30
+"""The first labels, which tell a column's language."""
 
 Claim: TypeAlias = (
     Range | Period | Named | Phrase | Literal["blank", "longer_ago", "before_records", "today_only"]
@@ -37,7 +39,7 @@ _ASIDE = re.compile(r"[()\[\]:;]| [-–—] ")
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"(?<=\w)\((?:s|es|e|n|en|a|i)\)", "s"),  # year(s)
+        (r"(?<=\w)\((?:s|es|e|n|en|a|i|in)\)", ""),  # year(s)
         (r"(?<=\d)(?:st|nd|rd|th|er|re|ère|ème|e|de|ste|\.?[ºª])(?!\w)", ""),  # 2nd
         (r"(?<=\d)_(?=\d)", "-"),  # 1_3_months
         (r"(?<=\d)[ \u00a0\u202f](?=\d{3}(?!\d))", "'"),  # 1 000
@@ -70,13 +72,14 @@ def is_in_vocabulary(label: str) -> bool:
 
 def _in_best_language(labels: Sequence[str], rule: Rule) -> list[Claim | None]:
     texts = [_Label(label) for label in labels]
-    attempts = []
+    misses = {}
     for language in languages():
-        attempts.append([text.read(language, rule) for text in texts])
-        if None not in attempts[-1]:
+        sample = [text.read(language, rule) for text in texts[:LANGUAGE_SAMPLE]]
+        misses[language] = sample.count(None)
+        if not misses[language]:
             break
-    attempts.sort(key=lambda claims: claims.count(None))
-    return [next(filter(None, claims), None) for claims in zip(*attempts, strict=True)]
+    order = sorted(languages(), key=lambda language: misses.get(language, len(labels)))
+    return [next(filter(None, (text.read(each, rule) for each in order)), None) for text in texts]
 
 
 class _Label:
@@ -104,7 +107,7 @@ class _Label:
         claims = [rule(part) for part in parts]
         # A part that cannot be read may only be a name for the band, as in "New (under a year)".
         for claim, part in zip(claims, parts, strict=True):
-            if claim is None and not re.fullmatch("[XPVb,¤-]*", shape(part)):
+            if claim is None and not re.fullmatch("[XPVbx,¤-]*", shape(part)):
                 return None
         return _combine([claim for claim in claims if claim])
 
@@ -137,6 +140,7 @@ def time_rule(unit: float | None) -> Rule:
         tokens = _without_reply(tokens)
         # "Not bought for over a year" is over a year, but a bare "not over a year" is under.
         tokens = rewrite(tokens, "^[!N0]+b[!s]*[>≥]", lambda *run: run[-1:])
+        tokens = rewrite(tokens, "^[lF]b+(?=.)", lambda *_: [])  # "I last bought ..."
         tokens = rewrite(without(tokens, "bo"), "[!N0]+", lambda *_: [Token("!")])
         tokens = rewrite(tokens, "^~|t(?=[lL])", lambda _: [])
         form = shape(tokens)
@@ -178,6 +182,7 @@ def read_money(tokens: Tokens) -> Claim | None:
         return "never"
     # An unknown name beside a number is its currency: "NGN 5,000".
     tokens = rewrite(tokens, "P(?=n)|(?<=[nk])P(?!P)", lambda _: [])
+    tokens = rewrite(tokens, "(?<=[nk¤+_])V[bx]$", lambda *_: [])  # "... per visit"
     return _plain_range(without(tokens, "¤,s≈"))
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,13 +26,16 @@ from surveyclv.units import LONGEST_SPAN
 
 MOST_LABELS = 10_000
 """Distinct answers in a column, apart from dates and amounts of money."""
+TOO_MANY = f"over {MOST_LABELS:,} different answers"
+"""Stands for them all, and cannot be read."""
 MOST_PURCHASES = 100_000
 MOST_CODES = 15
 
 _CODE = re.compile(r"-?\d{1,2}(?:\.0+)?|A(?:O0)?\d{1,2}")
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,20})?")
 _SHORT_MONTH = re.compile(r"([^\W\d_]{3,4})\.?[- ]'?(\d\d)")
-_TRUTHS: dict[str, Claim] = {"1": "yes", "0": "no", "y": "yes", "n": "no", "": "blank"}
+_COUNTS: dict[object, Band] = {"never": Band(0, 0), "first_time": Band(1, 1)}
+_TRUTHS: dict[str, Claim] = {"1": "yes", "0": "no", "y": "yes", "n": "no"}
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,6 @@ class Label:
     rows: int
     claim: Claim | Band | None = None
     """None where it cannot be read for certain."""
-    is_listed: bool = False
-    """Known to be an option, because the file or a questionnaire lists it."""
     is_fixed: bool = False
     """Given its meaning by a questionnaire."""
     is_rare: bool = False
@@ -55,8 +56,12 @@ class Label:
 
 def gather(table: Table, column: Column, question: Question) -> tuple[Ints, list[Label]]:
     """Each row's label, among those given and then those on offer that nobody chose."""
-    if len(column.distinct.among(table.kept).values) > MOST_LABELS:
-        raise table.error(f"over {MOST_LABELS:,} different answers, so not a list of bands", column)
+    codes, values = column.distinct.among(table.kept)
+    if len(values) > MOST_LABELS:
+        is_given = (values != "")[codes]
+        given = int(is_given.sum())
+        blank = Label("", int(table.kept.sum()) - given)
+        return is_given.astype(int), [blank, Label(TOO_MANY, given)]
     codes, texts = table.labels(column)
     counts = np.bincount(codes, table.kept, len(texts)).astype(int)
     answered = counts[texts != ""].sum()
@@ -68,14 +73,13 @@ def gather(table: Table, column: Column, question: Question) -> tuple[Ints, list
         option = question.option_for(text)
         chosen |= {plain(text), plain(option.label if option else text)}
         is_listed = option is not None or plain(text) in offered
-        is_rare = rows <= most_rare and not is_listed
-        labels.append(Label(text, rows, is_listed=is_listed, is_rare=is_rare))
+        labels.append(Label(text, rows, is_rare=rows <= most_rare and not is_listed))
     unchosen = [text for key, text in offered.items() if key not in chosen]
-    return codes, labels + [Label(text, 0, is_listed=True) for text in unchosen[:MOST_LABELS]]
+    return codes, labels + [Label(text, 0) for text in unchosen[:MOST_LABELS]]
 
 
-def look_like_codes(labels: Sequence[Label]) -> bool:
-    given = [label.text for label in labels if label.rows and label.text]
+def look_like_codes(texts: Iterable[str]) -> bool:
+    given = list(filter(None, texts))
     return 0 < len(given) <= MOST_CODES and all(map(_CODE.fullmatch, given))
 
 
@@ -101,7 +105,10 @@ def interpret(
     def read(i: int, label: Label) -> Label:
         option, claim = options[i], claims.get(i)
         if option and i not in claims:
-            return replace(label, claim=option.meaning or "blank", is_fixed=True)
+            given = option.meaning or "blank"
+            return replace(
+                label, claim=_COUNTS.get(given, given) if role == "count" else given, is_fixed=True
+            )
         if has_codes and not option and _CODE.fullmatch(label.text):
             return label
         if is_inverted and claim in ("yes", "no"):
@@ -154,7 +161,6 @@ def _repeats(texts: list[str]) -> list[Claim | None]:
     for i, (text, claim) in enumerate(zip(texts, claims, strict=True)):
         if plain(text) in numbers or plain(text) in _TRUTHS:
             claims[i] = _TRUTHS[plain(text)] if numbers <= _TRUTHS.keys() else None
-            claims[i] = claims[i] if text else "blank"
         elif isinstance(claim, Range):
             fewest, most = claim.low + claim.excludes_low, claim.high - claim.excludes_high
             claims[i] = Range(2) if fewest > 1 else Range(1, 1) if most == 1 else None

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -110,7 +111,7 @@ def loose_points(rungs: Sequence[Rung]) -> list[int]:
     if sum(claim.is_point for claim in claims.values()) >= FEWEST_TYPED_POINTS:
         return []
     starts = sorted({claim.low for claim in claims.values()})
-    following = dict(zip(starts, starts[1:], strict=False))
+    following = dict(pairwise(starts))
     loose = [i for i, c in points.items() if following.get(c.low, 0) > c.low + 1.5 * c.step]
     return list(points) if len(loose) >= max(2, len(points) / 2) else []
 

@@ -96,6 +96,8 @@ def _is_strict(clause: str, sign: str) -> bool:
 def _quantities(tokens: Tokens) -> Tokens:
     """Gather each number, its fractions and its unit into one token, q."""
     half = Token("n", 0.5)
+    # The "and under" of "over 1 and under 5" is not that of "5 and under".
+    tokens = rewrite(tokens, "_(?=[nh])|(?<=[uU])_(?=u)", lambda _: [Token("&"), Token("<")])
     tokens = rewrite(tokens, "n[-~&→]nk", _share_multiple)
     tokens = rewrite(tokens, "n?k", lambda *run: [Token("n", math.prod(t.value for t in run))])
     tokens = rewrite(tokens, "n&?h", lambda n, *_: [Token("n", n.value + 0.5)])

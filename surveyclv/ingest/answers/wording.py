@@ -83,7 +83,8 @@ def _role(language: Language, text: str) -> str | None:
         return "source"
     is_name = len(text.split()) <= MOST_WORDS_IN_A_NAME
     about_money = has("spend") and has("how_much") and not has("when") and not has("how_long")
-    if not (about_money or has("buy")) or has("unrelated"):
+    is_bare_repeat = is_name and has("more_than_once")
+    if not (about_money or is_bare_repeat or has("buy")) or has("unrelated"):
         return None
     if has("more_than_once") and not has("count"):
         return "repeat"

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from surveyclv.ingest.answers.account import why_unreadable
 from surveyclv.ingest.answers.column import Answers, read_answers
-from surveyclv.ingest.answers.labels import look_like_codes
 from surveyclv.ingest.answers.wording import asks_for_total, period_of, role_of
 from surveyclv.ingest.options import ReadOptions, column_option, flag
 from surveyclv.ingest.table import Column, Table
@@ -14,6 +13,7 @@ from surveyclv.questionnaire import Question, Questionnaire, load
 from surveyclv.questionnaire.definition import TIME_ROLES
 
 OPTIONAL_ROLES = ("repeat", "count", "spend")
+MOST_CANDIDATES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,8 @@ def columns_asking(table: Table, name: str, question: Question | None) -> list[C
     """The columns that a questionnaire's question points to, or else those with its name."""
     if question and question.column:
         exact = [c for c in table.columns if question.column in (c.code, c.heading)]
-        if found := exact or table.named(question.column):
+        numbered = [c for i, c in enumerate(table.columns, 1) if str(i) == question.column]
+        if found := exact or table.named(question.column) or numbered:
             return found
         raise table.error(
             f"the questionnaire's question {name} is in a column {quote(question.column)}, "
@@ -60,38 +61,41 @@ def columns_asking(table: Table, name: str, question: Question | None) -> list[C
 
 def find_questions(table: Table, questionnaire: Questionnaire) -> Asked:
     questions = questionnaire.questions
-    columns = {role: _time_column(table, role, questions.get(role)) for role in TIME_ROLES}
-    first, last = columns.values()
-    if not (first and last):
-        missing = [role for role in TIME_ROLES if columns[role] is None]
+    found = {role: _time(table, role, questions.get(role)) for role in TIME_ROLES}
+    answers = {role: times for role, times in found.items() if times}
+    if missing := [role for role in TIME_ROLES if role not in answers]:
         about = " or the ".join(role.replace("_", " ") for role in missing)
         flags = " and ".join(flag(column_option(role)) for role in missing)
         raise table.error(
             f"found no question on when the {about} was. If there is one, give its name or "
             f"number with {flags}. {table.list_columns()}"
         )
+    first, last = (times.column for times in answers.values())
     if first is last:
         raise table.error("one column cannot be both the first and the last purchase", first)
-    answers = {
-        role: read_answers(table, column, role, questions.get(role))
-        for role, column in zip(TIME_ROLES, (first, last), strict=True)
-    }
-    coded = any(
-        look_like_codes(found.labels) and (not found.unit or not found.is_readable)
-        for found in answers.values()
-    )
+    coded = any(times.is_coded for times in answers.values())
     for role in OPTIONAL_ROLES:
-        if found := _optional(table, role, questions.get(role), coded, taken=(first, last)):
-            answers[role] = found
+        if extra := _optional(table, role, questions.get(role), coded, taken=(first, last)):
+            answers[role] = extra
     if "count" in questions or "count" not in answers:
         return Asked(answers, questionnaire.count_days)
     return Asked(answers, _count_days(answers["count"].column))
 
 
-def _time_column(table: Table, role: str, question: Question | None) -> Column | None:
+def _time(table: Table, role: str, question: Question | None) -> Answers | None:
+    if column := _named(table, role, question):
+        return read_answers(table, column, role, question)
+    read = {c: read_answers(table, c, role, question) for c in _worded(table, role)}
+    # "Last order status" is worded much like "Last order date", but its answers are no times.
+    timed = [c for c, a in read.items() if a.rungs or a.dates is not None or a.is_coded]
+    column = table.choose(role, timed or list(read))
+    return read[column] if column else None
+
+
+def _named(table: Table, role: str, question: Question | None) -> Column | None:
     if table.options.column_for(role):
         return table.find(role)
-    return table.choose(role, columns_asking(table, role, question) or _worded(table, role))
+    return table.choose(role, columns_asking(table, role, question))
 
 
 def _optional(
@@ -102,11 +106,7 @@ def _optional(
     def read(column: Column) -> Answers:
         return read_answers(table, column, role, question, coded=coded)
 
-    if table.options.column_for(role):
-        column = table.find(role)
-    else:
-        column = table.choose(role, columns_asking(table, role, question))
-    if column:
+    if column := _named(table, role, question):
         if role == "count" and not question and period_of(column.heading) is None:
             raise table.error(
                 "cannot tell what period this count covers. Give its period in a questionnaire.",
@@ -142,7 +142,8 @@ def _count_days(column: Column) -> float:
 
 
 def _worded(table: Table, role: str) -> list[Column]:
-    return _main([column for column in table.questions if role_of(column.heading) == role])
+    columns = [column for column in table.questions if role_of(column.heading) == role]
+    return _main(columns[:MOST_CANDIDATES])
 
 
 def _main(columns: list[Column]) -> list[Column]:

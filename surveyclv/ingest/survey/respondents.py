@@ -14,14 +14,10 @@ from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.checks import keep_possible
 from surveyclv.ingest.facts import response_ids, segments, weights
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.survey.exclusions import (
-    leave_out_excluded,
-    leave_out_recruits,
-    leave_out_screened,
-)
+from surveyclv.ingest.survey.exclusions import leave_out_excluded
 from surveyclv.ingest.survey.opening_date import inferred_age
 from surveyclv.ingest.survey.purchases import MANY, Purchases, leave_out_few, read_purchases
-from surveyclv.ingest.survey.questions import OPTIONAL_ROLES, find_questions, questionnaire_for
+from surveyclv.ingest.survey.questions import find_questions, questionnaire_for
 from surveyclv.ingest.table import Table
 from surveyclv.questionnaire.definition import TIME_ROLES
 from surveyclv.units import YEAR, describe_span
@@ -34,10 +30,7 @@ def read_survey(table: Table, options: ReadOptions) -> Customers:
     answers = asked.answers
     if unreadable := [refusal(found) for found in answers.values() if not found.is_readable]:
         raise InputError("\n".join(map(str, unreadable)))
-    leave_out_recruits(table, questionnaire)
-    leave_out_screened(table, questionnaire, (*TIME_ROLES, *OPTIONAL_ROLES, "source").__contains__)
-    for role, found in answers.items():
-        leave_out_excluded(table, questionnaire, role, found.column)
+    leave_out_excluded(table, questionnaire, asked)
     weight = weights(table)
     eligible = table.kept
 
@@ -121,9 +114,6 @@ def _with_counts(
     """Add the counts that agree with the dates. People remember dates better."""
     table = answers.table
     low, high = answers.bounds()
-    once = answers.said("first_time")
-    low[once], high[once] = 1, 1
-    high[answers.said("never")] = 0
     counted = replace(
         customers, count_min=low, count_max=high, counted_days=np.full(len(low), count_days)
     )
