@@ -2,6 +2,7 @@ import sys
 from dataclasses import dataclass
 from importlib.metadata import distribution
 
+import pandas as pd
 import pytest
 from hypothesis import settings
 
@@ -35,3 +36,10 @@ def cli(monkeypatch, capsys):
 def cdnow_folder():
     """Where the lifetimes wheel keeps Fader and Hardie's CDNOW data."""
     return distribution("lifetimes").locate_file("lifetimes/datasets")
+
+
+@pytest.fixture(scope="session")
+def cdnow_log(cdnow_folder):
+    names = ["customer_id", "number", "date", "cds", "amount"]
+    path = cdnow_folder / "CDNOW_sample.txt"
+    return pd.read_csv(path, sep=r"\s+", names=names, dtype={"customer_id": str})

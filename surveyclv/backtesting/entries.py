@@ -62,8 +62,8 @@ class Entries:
             )
 
         facts = (waited, unseen, had_to_buy.astype(float), is_unrecorded)
-        rough = (np.ceil(np.log1p(days / WEEK) / _ALIKE) for days in facts[:2])
-        kinds, kind = distinct(records(*rough, *facts[2:]))
+        waited, unseen = (np.ceil(np.log1p(days / WEEK) / _ALIKE) for days in (waited, unseen))
+        kinds, kind = distinct(records(waited, unseen, *facts[2:]))
         means = (np.bincount(kind, fact) / kinds.weight for fact in facts)
         days_ago, width = entered.astype(int), days_before + 1
         tally = np.bincount(kind * width + days_ago, minlength=len(kinds) * width)

@@ -55,7 +55,7 @@ class Backtest:
         actual = table["actual"].iloc[0]
         if not actual:
             return "None of these customers bought again after the cutoff."
-        total, each = table.loc[table["error"].abs().idxmin()], table.loc[table["rmse"].idxmin()]
+        total, each = (table.iloc[table[miss].abs().argmin()] for miss in ("error", "rmse"))
         return (
             f"The {len(self.customers):,} customers made {actual:,.0f} purchases after the cutoff. "
             f"Closest in total: {total['title']} ({total['error']:+.1%}). "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from surveyclv.answer import Band
-from surveyclv.arrays import Floats
+from surveyclv.arrays import Floats, Ints
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.questionnaire import Questionnaire
@@ -20,7 +20,7 @@ def suitable_questionnaire(customers: Customers) -> str:
 
 
 def answers(
-    customers: Customers, questionnaire: Questionnaire, recent_count: Floats, spend: Floats
+    customers: Customers, questionnaire: Questionnaire, recent_count: Ints, spend: Floats
 ) -> Customers:
     """Customers with known first purchases, in the questionnaire's bands.
 
@@ -50,7 +50,7 @@ def answers(
     )
 
 
-def _banded(questionnaire: Questionnaire, role: str, facts: Floats) -> tuple[Floats, Floats]:
+def _banded(questionnaire: Questionnaire, role: str, facts: Floats | Ints) -> tuple[Floats, Floats]:
     """The bounds of the option that holds each fact."""
     question = questionnaire.questions.get(role)
     meanings = [option.meaning for option in question.options] if question else []

@@ -4,7 +4,7 @@ import json
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -67,7 +67,7 @@ def _print_findings(result: "Backtest") -> None:
         _print_frame(spend, _TOTALS | amounts | _EACH, "Method", "Spend on one purchase")
 
     def by_method(style: str) -> dict[str, tuple[str, str]]:
-        titles = {"actual": "Actual", **result.methods["title"].to_dict()}
+        titles: dict[Any, str] = {"actual": "Actual", **result.methods["title"].to_dict()}
         return {"customers": ("Customers", ",.0f")} | {n: (t, style) for n, t in titles.items()}
 
     counts, totals = by_method(",.0f"), result.cumulative

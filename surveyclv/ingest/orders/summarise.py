@@ -76,7 +76,7 @@ def summarise(orders: Orders, options: ReadOptions) -> Snapshot:
         segment=None if signups.segments is None else signups.segments[used],
         audit=replace(orders.audit, as_of=as_of, notes=(*orders.audit.notes, *notes)),
     )
-    return Snapshot(customers, np.flatnonzero(used), start.item())
+    return Snapshot(customers, np.flatnonzero(used), start.astype(date))
 
 
 def _customers(

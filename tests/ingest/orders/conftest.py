@@ -1,6 +1,5 @@
 import textwrap
 
-import pandas as pd
 import pytest
 
 from surveyclv.ingest import read
@@ -22,10 +21,3 @@ def read_log(tmp_path):
         return customers
 
     return read_text
-
-
-@pytest.fixture(scope="session")
-def cdnow_log(cdnow_folder):
-    names = ["customer_id", "number", "date", "cds", "amount"]
-    path = cdnow_folder / "CDNOW_sample.txt"
-    return pd.read_csv(path, sep=r"\s+", names=names, dtype={"customer_id": str})
