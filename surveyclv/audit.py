@@ -55,6 +55,10 @@ class Audit:
     """Whole sentences on whatever was assumed, merged or widened."""
     never_bought: float | None = None
     """Respondents who never bought, on the scale of the weights. None if they could not say so."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    """The reading options that were given, as they would be typed."""
+    is_simulated: bool = False
+    """Whether the input carries the simulator's mark."""
 
     @property
     def rows_used(self) -> int:

@@ -44,6 +44,12 @@ def describe_span(days: float) -> str:
     return f"{number:g} {unit}{'' if math.isclose(number, 1) else 's'}"
 
 
+def type_span(days: float) -> str:
+    """A span as it is typed in an option: "12m", "5y", "39w"."""
+    number, unit = describe_span(days).split()
+    return number + unit[0]
+
+
 def parse_share(share: float | str, option: str) -> float:
     """A share from 0 to 1, given as 0.1 or "10%". A bare 10 could be either, and is refused."""
     text = str(share).strip().replace(",", ".")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 from surveyclv.audit import Kind
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
-from surveyclv.units import parse_span
+from surveyclv.units import parse_span, type_span
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,6 +88,16 @@ class ReadOptions:
             if start and options.as_of and start > options.as_of:
                 raise InputError(f"{flag(name)} {start} is after --as-of {options.as_of}.")
         return options
+
+    def as_typed(self) -> dict[str, str]:
+        """Those that were given, as the command would take them. An object has a stand-in."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if self.screened:
+            given["screened"] = type_span(self.screened)
+        return {
+            name: str(value) if isinstance(value, str | date | os.PathLike) else "FILE"
+            for name, value in given.items()
+        }
 
     def column_for(self, role: str) -> str | None:
         """The heading that the user gave for a role, if any."""

@@ -245,5 +245,7 @@ class Table:
             checksum=self.checksum,
             as_of=as_of,
             notes=(*self.notes, *notes),
+            options=self.options.as_typed(),
+            is_simulated=any(c.cells.head(1).eq("simulated").any() for c in self.named("data")),
             **details,
         )
