@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surveyclv.arrays import Floats
+from surveyclv.arrays import Bools, Floats
 from surveyclv.backtesting.split import Split
 from surveyclv.backtesting.survey import answers, suitable_questionnaire
 from surveyclv.customers import Customers
@@ -36,20 +36,20 @@ class Method:
 
 def methods(split: Split, spend: Floats | None, survey: Questionnaire | None) -> Iterator[Method]:
     """Every method, starting with the one that `fit` would choose."""
-    customers = split.customers
-    main = "Legacy Pareto/NBD" if split.is_legacy else "Pareto/NBD"
-    yield _fitted(split, Method("pareto-nbd", main, spend=spend), lambda: fit(customers))
-    if split.is_legacy:
-        naive = Method("naive", "Naive Pareto/NBD", (_NAIVELY,), spend=spend, is_naive=True)
-        yield _fitted(split, naive, lambda: fit(split.naive))
 
-    # The other models need to know when each customer began.
-    is_naive = bool(customers.first_unrecorded.any())
-    dated, notes = (split.naive, (_NAIVELY,)) if is_naive else (customers, ())
-    for model, title in (("recency-only", "Recency-only"), ("bg-nbd", "BG/NBD")):
-        method = Method(model, title, notes, spend=spend, is_naive=is_naive)
-        yield _fitted(split, method, lambda: fit(dated, model=model))  # noqa: B023 (called at once)
-    yield _surveyed(split, dated, Method("survey", "Survey", notes, is_naive=is_naive), survey)
+    def modelled(name: str, title: str, model: str, is_naive: bool) -> Method:
+        method = Method(name, title, spend=spend, is_naive=is_naive)
+        return _fitted(split, method, lambda customers: fit(customers, model=model))
+
+    title = "Legacy Pareto/NBD" if split.is_legacy else "Pareto/NBD"
+    yield modelled("pareto-nbd", title, "pareto-nbd", is_naive=False)
+    if split.is_legacy:
+        yield modelled("naive", "Naive Pareto/NBD", "pareto-nbd", is_naive=True)
+    # Dates alone can bridge a gap in the records if sign-ups are known. BG/NBD's counts cannot.
+    lacks_dates = bool(split.customers.first_unrecorded.any())
+    yield modelled("recency-only", "Recency-only", "recency-only", lacks_dates)
+    yield modelled("bg-nbd", "BG/NBD", "bg-nbd", split.is_legacy)
+    yield _surveyed(split, survey, lacks_dates)
     yield _last_period(split, spend)
 
 
@@ -58,41 +58,36 @@ def own_spend(split: Split, fallback: Floats) -> Floats:
     return np.where(np.isnan(split.customers.spend_min), fallback, split.customers.spend_min)
 
 
-def _fitted(split: Split, method: Method, make_fit: Callable[[], Fit]) -> Method:
+def _fitted(split: Split, method: Method, fit_to: Callable[[Customers], Fit]) -> Method:
     try:
-        result = make_fit()
+        result = fit_to(split.naive if method.is_naive else split.customers)
     except SurveyCLVError as error:
         return replace(method, notes=(f"It could not be fitted. {error}",))
     evidence = result.require_evidence()
     scores = result.outlook.on(evidence.likelihood.customers)
     ahead = scores.purchases([Span(split.days_after / WEEK)])[0, 0, evidence.places]
     purchases = np.zeros(len(split.customers))
-    # Those with no purchase on record do not exist for a naive fit.
-    purchases[~np.isnan(split.first_recorded) if method.is_naive else slice(None)] = ahead
-    return replace(method, purchases=purchases, fit=result, notes=(*method.notes, *result.notes))
+    purchases[_seen_by(split, method)] = ahead
+    notes = (*method.notes, *[_NAIVELY] * method.is_naive, *result.notes)
+    return replace(method, purchases=purchases, fit=result, notes=notes)
 
 
-def _surveyed(
-    split: Split, dated: Customers, method: Method, questionnaire: Questionnaire | None
-) -> Method:
-    is_asked = ~np.isnan(split.first_recorded) if method.is_naive else slice(None)
-    which = "given"
-    if questionnaire is None:
-        which = suitable_questionnaire(dated)
-        questionnaire = load(which)
-    recent = split.count((split.days_ago >= 0) & (split.days_ago < questionnaire.count_days))
-    spend = split.customers.spend_min
-    note = f"Every customer answers the {which} questionnaire from the log, with perfect recall."
-    method = replace(method, notes=(note, *method.notes))
+def _seen_by(split: Split, method: Method) -> Bools | slice:
+    """Those with no purchase on record do not exist for a naive fit."""
+    return ~np.isnan(split.first_recorded) if method.is_naive else slice(None)
+
+
+def _surveyed(split: Split, given: Questionnaire | None, is_naive: bool) -> Method:
+    name = "given" if given else suitable_questionnaire(split.naive)
+    questionnaire, spend = given or load(name), None
     if "spend" in questionnaire.questions and split.revenue is not None:
-        said = replace(split.customers, spend_count=np.broadcast_to(np.nan, len(spend)))
-        model = fit_spend(said)
-        method = replace(method, spend=model.expected(said) if model else None)
-    return _fitted(
-        split,
-        method,
-        lambda: fit(answers(dated, questionnaire, recent[is_asked], spend[is_asked])),
-    )
+        stated = replace(split.customers, spend_count=np.broadcast_to(np.nan, len(split.revenue)))
+        spend = model.expected(stated) if (model := fit_spend(stated)) else None
+    note = f"Every customer answers the {name} questionnaire from the log, with perfect recall."
+    method = Method("survey", "Survey", (note,), spend=spend, is_naive=is_naive)
+    is_counted = (split.days_ago >= 0) & (split.days_ago < questionnaire.count_days)
+    count = split.count(is_counted)[_seen_by(split, method)]
+    return _fitted(split, method, lambda customers: fit(answers(customers, questionnaire, count)))
 
 
 def _last_period(split: Split, spend: Floats | None) -> Method:

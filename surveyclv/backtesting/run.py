@@ -78,13 +78,11 @@ def _followed(
     """The models that can say what these very customers would buy from the day they entered."""
     is_alike = split.is_legacy and np.array_equal(entries.days_ago, split.first_recorded)
     as_new = Entries.of(split.naive, split.naive.first_min, split.days_before) if is_alike else None
-    followed = {}
-    for method in tried:
-        own = as_new if method.is_naive else entries
-        # BG/NBD has no form for a counted purchase after a gap in the records.
-        if method.fit and own and not (method.name == "bg-nbd" and own.records.has_count.any()):
-            followed[method.name] = (method.fit, own)
-    return followed
+    return {
+        method.name: (method.fit, own)
+        for method in tried
+        if method.fit and (own := as_new if method.is_naive else entries)
+    }
 
 
 def _bars(most: int) -> pd.Index[str]:

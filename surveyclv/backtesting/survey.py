@@ -11,17 +11,14 @@ from surveyclv.units import MONTH, WEEK
 
 
 def suitable_questionnaire(customers: Customers) -> str:
-    """The shipped questionnaire for the pace at which a typical repeat buyer buys."""
-    watched = np.minimum(customers.first_min, customers.counted_days) - customers.last_min
-    repeats = customers.count_min - np.isinf(customers.counted_days)
+    """The shipped questionnaire for the pace of a typical repeat buyer, given whole histories."""
+    watched, repeats = customers.first_min - customers.last_min, customers.count_min - 1
     gaps = watched[repeats > 0] / repeats[repeats > 0]
     usual_gap = np.median(gaps) if len(gaps) else MONTH
     return "fast" if usual_gap < 3 * WEEK else "slow" if usual_gap > 9 * MONTH else "ordinary"
 
 
-def answers(
-    customers: Customers, questionnaire: Questionnaire, recent_count: Ints, spend: Floats
-) -> Customers:
+def answers(customers: Customers, questionnaire: Questionnaire, recent_count: Ints) -> Customers:
     """Customers with known first purchases, in the questionnaire's bands.
 
     `recent_count` is their recorded purchases in the period that it asks about. Whatever the
@@ -44,8 +41,6 @@ def answers(
         last_min=np.where(is_dormant, recorded_days, last_min),
         last_max=np.where(is_dormant, np.inf, np.minimum(last_max, recorded_days)),
         screened_days=customers.screened_days,
-        spend_min=spend,
-        spend_max=spend,
         **facts,  # type: ignore[arg-type]  # mypy takes the keys for named parameters
     )
 

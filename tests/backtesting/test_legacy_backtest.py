@@ -29,7 +29,7 @@ def result(request, population, log):
     if request.param == "purged":
         listed = listed[listed["customer_id"].isin(log["customer_id"])]
     options = {} if request.param == "no option" else {"signups": listed, "records_start": START}
-    return sc.backtest(log, cutoff=CUTOFF, **options)
+    return sc.backtest(log, cutoff=CUTOFF, questionnaire="minimal", **options)
 
 
 def test_the_legacy_model_describes_both_sides_of_the_cutoff(result):
