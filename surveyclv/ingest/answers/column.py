@@ -126,7 +126,7 @@ class Answers:
             typed = Bounds(self.amounts, self.amounts)
         else:
             return Bounds(low, high)
-        return Bounds(*np.where(self.is_typed, typed, (low, high)))
+        return typed.where(self.is_typed, Bounds(low, high))
 
     def _bounds_by_day(self, days: Days) -> Bounds:
         since_first = (days - days.min()).astype(int)
@@ -155,7 +155,7 @@ def read_answers(
         dates, rest = typed_dates(table, column, unit)
     elif role == "spend" and not (is_numbered or question.has_numbers):
         amounts, rest = typed_amounts(table, column)
-    codes, labels = gather(table, rest, question)
+    codes, labels = gather(table, rest, question, _answered(table, column))
     labels = interpret(labels, role, column.heading, question, unit)
     if role in TIME_ROLES:
         labels = _without_doubtful_times(labels, has_unit=bool(question.unit))
@@ -164,6 +164,11 @@ def read_answers(
         bare = [i for i, option in enumerate(worded) if not (option and option.code)]
         labels = _unread(labels, [i for i in bare if labels[i].text and labels[i].rows])
     return Answers(table, role, column, labels, codes, dates, amounts, unit)
+
+
+def _answered(table: Table, column: Column) -> int:
+    codes, values = column.distinct
+    return int(np.count_nonzero((values != "")[codes] & table.kept))
 
 
 def _holds_codes(table: Table, column: Column) -> bool:
@@ -186,6 +191,8 @@ def _without_doubtful_times(labels: list[Label], has_unit: bool) -> list[Label]:
         numbers = {round(claim.low / claim.step) for claim in claims if isinstance(claim, Range)}
         if 0 not in numbers and max(numbers, default=0) <= min(len(numbers) + 2, 11):
             doubtful = places
+    # As an option, "Never tried Acme's" is plain enough. Typed in, it may be "Never stopped".
+    doubtful += [i for i, c in enumerate(claims) if c == "never" and labels[i].may_be_personal]
     if not any(isinstance(claim, Range | Period | Named | Band) for claim in claims):
         doubtful += [i for i, claim in enumerate(claims) if claim == "longer_ago"]
     return _unread(labels, doubtful)

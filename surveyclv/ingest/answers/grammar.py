@@ -33,7 +33,9 @@ Claim: TypeAlias = (
 )
 Rule: TypeAlias = Callable[[Tokens], Claim | None]
 
-_CODE = re.compile(r"(?:[(\[]\w{1,2}[)\]]|\w{1,2} ?[)=:]|\w{1,2}\.(?!\d)|[•*]|[a-zA-Z] -) *(?=\S)")
+_CODE = re.compile(
+    r"(?:[(\[](?:\w{1,2}|-?\d{1,3})[)\]]|-?\d{1,3} ?=|\w{1,2} ?[)=:]|\w{1,2}\.(?!\d)|[•*]|[a-zA-Z] -) *(?=\S)"
+)
 _LOOSE_CODE = re.compile(r"(\d{1,2}) ?[-–—_ ] *(?=\S)")
 _ASIDE = re.compile(r"[()\[\]:;]| [-–—] ")
 _RESPELLINGS = [
@@ -41,6 +43,8 @@ _RESPELLINGS = [
     for pattern, replacement in (
         (r"(?<=\w)\((?:s|es|e|n|en|a|i|in)\)", ""),  # year(s)
         (r"(?<=\d)(?:st|nd|rd|th|er|re|ère|ème|e|de|ste|\.?[ºª])(?!\w)", ""),  # 2nd
+        (r"(?<=[^\W\d]) +\(\d{1,2}\)", ""),  # six (6)
+        ("[\u2300-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]", ""),  # pictures and tick boxes
         (r"(?<=\d)_(?=\d)", "-"),  # 1_3_months
         (r"(?<=\d)[ \u00a0\u202f](?=\d{3}(?!\d))", "'"),  # 1 000
         (r"(?<=\d)[.,]-(?!\d)", ""),  # 20,-
@@ -142,7 +146,7 @@ def time_rule(unit: float | None) -> Rule:
         tokens = rewrite(tokens, "^[!N0]+b[!s]*[>≥]", lambda *run: run[-1:])
         tokens = rewrite(tokens, "^[lF]b+(?=.)", lambda *_: [])  # "I last bought ..."
         tokens = rewrite(without(tokens, "bo"), "[!N0]+", lambda *_: [Token("!")])
-        tokens = rewrite(tokens, "^~|t(?=[lL])", lambda _: [])
+        tokens = rewrite(tokens, "^~|t(?=[lL])|^G(?=[lL]|n$)", lambda _: [])
         form = shape(tokens)
         if re.fullmatch("G+", form):
             return "longer_ago"
@@ -209,7 +213,7 @@ def _plain_range(tokens: Tokens) -> Range | None:
 
 def _without_reply(tokens: Tokens) -> Tokens:
     """Without commas, or the "Yes," or "No," that may introduce the real answer."""
-    return without(rewrite(tokens, "^(?:y[,-]?|![,-])(?=.)", lambda *_: []), ",")
+    return without(rewrite(tokens, "^(?:y[,-]?|![,-])&?(?=.)", lambda *_: []), ",")
 
 
 def _no_answer(tokens: Tokens) -> Claim | None:
@@ -236,7 +240,7 @@ def _first_or_never(tokens: Tokens) -> Claim | None:
     is_once = re.fullmatch("[bot]*(?:c|no?[xb]|o[xb])[bot]*P{0,3}", form)
     if is_once or re.fullmatch("[^!Xsl]*F[^!X]*", form):
         return "today_only" if "d" in values else "first_time"
-    is_never = "N" in form or re.fullmatch("[!0]+n?b[!0b]*P{0,3}|b+[!0]+", form)
+    is_never = "N" in form or re.fullmatch("[!0]+n?b[!0bt]*P{0,3}|b+[!0]+", form)
     return "never" if is_never and not re.search("[dFlsDK]", form) else None
 
 

@@ -51,10 +51,12 @@ class Label:
 
     @property
     def may_be_personal(self) -> bool:
-        return self.is_rare and not is_in_vocabulary(self.text)
+        return (self.is_rare or self.claim is None) and not is_in_vocabulary(self.text)
 
 
-def gather(table: Table, column: Column, question: Question) -> tuple[Ints, list[Label]]:
+def gather(
+    table: Table, column: Column, question: Question, answered: int
+) -> tuple[Ints, list[Label]]:
     """Each row's label, among those given and then those on offer that nobody chose."""
     codes, values = column.distinct.among(table.kept)
     if len(values) > MOST_LABELS:
@@ -64,7 +66,6 @@ def gather(table: Table, column: Column, question: Question) -> tuple[Ints, list
         return is_given.astype(int), [blank, Label(TOO_MANY, given)]
     codes, texts = table.labels(column)
     counts = np.bincount(codes, table.kept, len(texts)).astype(int)
-    answered = counts[texts != ""].sum()
     most_rare = min(max(2, answered / 200), answered / 50)
     offered = {plain(text): text for text in column.options}
     offered |= {plain(option.label): option.label for option in question.options}

@@ -34,6 +34,10 @@ class Bounds(NamedTuple):
     low: Floats
     high: Floats
 
+    def where(self, rows: Bools, others: "Bounds") -> "Bounds":
+        """These bounds in the marked rows, and the others elsewhere."""
+        return Bounds(np.where(rows, self.low, others.low), np.where(rows, self.high, others.high))
+
 
 def settle(rungs: Sequence[Rung]) -> list[Rung]:
     """Decide whether "this month" and "last month" are calendar months or rolling ones."""

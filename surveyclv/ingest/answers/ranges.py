@@ -43,7 +43,7 @@ def read_range(tokens: Tokens, unit: float | None) -> Range | None:
     if not match:
         return None
     amounts = [token for token in tokens if token.symbol == "q"]
-    step = amounts[-1].unit or unit
+    step = amounts[-1].unit or amounts[0].unit or unit
     if step is None:
         return None
     values = [amount.value * (amount.unit or step) for amount in amounts]
@@ -98,6 +98,7 @@ def _quantities(tokens: Tokens) -> Tokens:
     half = Token("n", 0.5)
     # The "and under" of "over 1 and under 5" is not that of "5 and under".
     tokens = rewrite(tokens, "_(?=[nh])|(?<=[uU])_(?=u)", lambda _: [Token("&"), Token("<")])
+    tokens = rewrite(tokens, "(?<=[nuU])[&/]?>$", lambda *_: [Token("+")])  # "5 years & above"
     tokens = rewrite(tokens, "n[-~&→]nk", _share_multiple)
     tokens = rewrite(tokens, "n?k", lambda *run: [Token("n", math.prod(t.value for t in run))])
     tokens = rewrite(tokens, "n&?h", lambda n, *_: [Token("n", n.value + 0.5)])

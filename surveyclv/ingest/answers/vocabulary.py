@@ -64,6 +64,7 @@ _SYMBOLS = {
     "vague": "V",
     "about": "≈",
     "currency": "¤",
+    "routing": "»",  # an instruction, such as "skip to Q12", that runs to the end
     "filler": " ",
 }
 
@@ -130,7 +131,7 @@ class Language:
                 end, token = start + 1, _unlisted(word, names)
             tokens.append(token)
             start = end
-        return without(tokens, " ")
+        return without(tokens[: len(shape(tokens).partition("»")[0])], " ")
 
     @cached_property
     def phrases(self) -> dict[tuple[str, ...], Token]:

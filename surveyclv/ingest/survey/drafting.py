@@ -106,7 +106,8 @@ def _options(answers: Answers) -> Iterator[Option]:
         # Listing an answer makes it an option, which would move its neighbours' bounds.
         if label.is_rare and is_band and meaning is None:
             continue
-        if label.may_be_personal and not is_band and (answers.is_readable or label.rows == 1):
+        is_single = label.is_rare and label.rows == 1
+        if label.may_be_personal and not is_band and (answers.is_readable or is_single):
             continue
         yield Option(label.text, meaning=meaning)
 

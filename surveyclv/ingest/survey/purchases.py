@@ -36,34 +36,26 @@ def read_purchases(
     table: Table, firsts: Answers, lasts: Answers, repeats: Answers | None
 ) -> Purchases:
     days = response_dates(table)
-    is_list = customer_list.is_customer_list(table, firsts, lasts, "date" in table.matched)
     if days is None:
         days = _assumed_days(table, firsts, lasts)
-    first, last = firsts.bounds(days), lasts.bounds(days)
-    never = firsts.said("never") | (repeats.said("never") if repeats else False)
     once = firsts.said("first_time", "today_only") | lasts.said("first_time", "today_only")
     is_blank = firsts.said("blank", None) & lasts.said("blank", None)
-    predates_records = np.zeros(len(table), bool)
-
-    if is_list:
-        assert days is not None
-        records = customer_list.read_records(table, firsts, lasts)
-        first = customer_list.before(records.first_by, days, records.first_is_before, first)
-        if records.start is not None:
-            last = customer_list.before(records.start - 1, days, records.last_is_before, last)
-            predates_records = first.high > (days - records.start).astype(int)
-        last = _where(records.is_one_time, first, last)
-        never |= lasts.said("never") & firsts.said("blank")
+    if days is not None and customer_list.is_customer_list(table, firsts, lasts):
+        listed = customer_list.read_list(firsts, lasts, days)
+        first, last, predates_records = listed.first, listed.last, listed.predates_records
+        never = firsts.said("never") | (lasts.said("never") & firsts.said("blank"))
     else:
-        never |= lasts.said("never")
-        first, last = (_since_records(a, days, b) for a, b in ((firsts, first), (lasts, last)))
-        if skipped := np.count_nonzero(
-            (firsts.said("blank") ^ lasts.said("blank")) & ~never & ~once
-        ):
+        first, last = _asked_bounds(firsts, days), _asked_bounds(lasts, days)
+        predates_records = np.zeros(len(table), bool)
+        never = firsts.said("never") | lasts.said("never")
+        skipped = (firsts.said("blank") ^ lasts.said("blank")) & ~never & ~once & table.kept
+        if skipped.any():
             table.notes.append(
-                f"Respondents who skipped one of the two dates ({skipped:,}) are kept, "
+                f"Respondents who skipped one of the two dates ({skipped.sum():,}) are kept, "
                 "as if they did not remember it."
             )
+    if repeats:
+        never |= repeats.said("never")
     table.leave_out(never, "never bought")
     table.leave_out(is_blank, "no answer on the first or last purchase")
     for answers, bounds in ((firsts, first), (lasts, last)):
@@ -85,8 +77,8 @@ def read_purchases(
 
 def _assumed_days(table: Table, firsts: Answers, lasts: Answers) -> Days | None:
     """The day to count back from, in a file that has none."""
-    if all(a.dates is not None and not a.rungs for a in (firsts, lasts)):
-        return np.full(len(table), customer_list.latest_day(table, firsts, lasts))
+    if customer_list.are_all_dates(firsts, lasts):
+        return np.full(len(table), customer_list.latest_day(firsts, lasts))
     for answers in (firsts, lasts):
         if answers.is_calendar or answers.dates is not None:
             raise answers.error(
@@ -100,7 +92,8 @@ def _assumed_days(table: Table, firsts: Answers, lasts: Answers) -> Days | None:
     return np.full(len(table), today, "datetime64[D]")
 
 
-def _since_records(answers: Answers, days: Days | None, bounds: Bounds) -> Bounds:
+def _asked_bounds(answers: Answers, days: Days | None) -> Bounds:
+    bounds = answers.bounds(days)
     rows, start = answers.said("before_records"), answers.table.options.records_start
     if not rows.any():
         return bounds
@@ -108,7 +101,7 @@ def _since_records(answers: Answers, days: Days | None, bounds: Bounds) -> Bound
         raise answers.error(
             "some purchases were before records began", rows, "Give --records-start."
         )
-    return customer_list.before(np.datetime64(start) - 1, days, rows, bounds)
+    return customer_list.by_day(np.datetime64(start) - 1, days, rows, bounds)
 
 
 def _one_purchase(
@@ -116,15 +109,11 @@ def _one_purchase(
 ) -> tuple[Bounds, Bounds]:
     """One answer serves for both dates. "This is my first purchase" alone is the latest band."""
     no_first, no_last = (once & (b.low == 0) & np.isinf(b.high) for b in (first, last))
-    latest = first.high[firsts.table.kept & (first.high > 0)].min(initial=np.inf)
+    latest = first.high[firsts.table.kept & ~once & (first.high > 0)].min(initial=np.inf)
     latest = latest if np.isfinite(latest) else MONTH
     is_recent = no_first & no_last & firsts.said("first_time")
     last = Bounds(last.low, np.where(is_recent, latest, last.high))
-    return _where(no_first, last, first), _where(no_last & ~no_first, first, last)
-
-
-def _where(rows: Bools, these: Bounds, others: Bounds) -> Bounds:
-    return Bounds(*np.where(rows, these, others))
+    return last.where(no_first, first), first.where(no_last & ~no_first, last)
 
 
 def leave_out_few(answers: Answers, rows: Bools, reason: str, remedy: str, share: float) -> None:

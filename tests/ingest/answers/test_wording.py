@@ -1,0 +1,41 @@
+import math
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from surveyclv.ingest.answers.vocabulary import languages
+from surveyclv.ingest.answers.wording import period_of, role_of
+from surveyclv.units import MONTH, YEAR
+
+
+def test_each_heading_is_given_its_role():
+    roles = {}
+    for line in Path(__file__).with_name("questions.txt").read_text("utf-8").splitlines()[1:]:
+        if line.startswith("["):
+            role = line.strip("[]")
+        elif line:
+            roles[line] = role
+    assert {heading: role_of(heading) or "none" for heading in roles} == roles
+
+
+@pytest.mark.parametrize(
+    ("heading", "days"),
+    [
+        ("How many times have you bought from us in the past year?", YEAR),
+        ("In the last six months, how many orders did you place?", 6 * MONTH),
+        ("Combien de fois avez-vous commandé au cours des 3 derniers mois ?", 3 * MONTH),
+        ("How many times have you ever bought from us?", math.inf),
+        ("How many times did you buy in 2024?", None),
+        ("How many times a month do you shop with us?", None),
+        ("How many times have you ordered this year?", None),
+    ],
+)
+def test_the_period_of_a_count(heading, days):
+    assert period_of(heading) == days
+
+
+@pytest.mark.parametrize("language", languages(), ids=lambda language: language.code)
+def test_no_phrase_has_two_meanings(language):
+    meanings = Counter(phrase for phrase, _ in set(language.entries()))
+    assert [phrase for phrase, count in meanings.items() if count > 1] == []
