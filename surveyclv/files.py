@@ -36,6 +36,8 @@ def replacing(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterato
         if target.exists():
             shutil.copymode(target, temporary)
         yield temporary
+        with temporary.open("ab") as written:
+            os.fsync(written.fileno())  # A power cut must not leave the new name on an empty file.
         temporary.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {_explain(error, temporary)}") from error

@@ -51,11 +51,13 @@ def ingest(
         return
     customers = reading.read(path)
     assert customers.audit is not None
+    # Writing comes first, since a closed pipe ends the program at the first print.
+    if output:
+        write_customer_table(customers, output, inputs)
     print_audit(customers.audit)
     _print_labels(customers.audit)
     _print_customers(customers)
     if output:
-        write_customer_table(customers, output, inputs)
         console().print(f"\nWrote {len(customers):,} customers to {output}.")
 
 

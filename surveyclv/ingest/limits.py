@@ -11,3 +11,6 @@ MOST_CELLS = 50_000_000
 MOST_FILE_BYTES = 4_000_000_000
 MOST_UNPACKED_BYTES = 1_000_000_000
 """The contents of a workbook, zip or gzip file."""
+MOST_WORKBOOK_PACKING = 100
+"""A large workbook's unpacked size over its own."""
+LARGE_WORKBOOK_BYTES = 20_000_000

@@ -177,7 +177,8 @@ class Table:
         return column
 
     def list_columns(self) -> str:
-        names = [quote(c.heading) for c in (self.questions if self.layout else self.columns)]
+        columns = self.questions if self.layout else self.columns
+        names = [quote(column.heading) for column in columns if column.heading]
         rest = len(names) - MOST_HEADINGS_SHOWN
         more = f" and {rest:,} more" if rest > 0 else ""
         return f"The columns are {', '.join(names[:MOST_HEADINGS_SHOWN]) or 'all metadata'}{more}."

@@ -65,7 +65,8 @@ def read_delimited(source: str, data: bytes, options: ReadOptions) -> Grid:
             "If it is a CSV file, look for a quote that is never closed."
         )
     widest = max(map(len, head), default=0)
-    check_size(source, data.count(b"\n"), widest, max(MOST_CELLS, len(data)))
+    lines = data.count(b"\n") + (not data.endswith(b"\n"))
+    check_size(source, lines, widest, max(MOST_CELLS, len(data)))
 
     def body(header: int, start: int) -> tuple[list[Cells], Ints]:
         named, width = len(head[header]), max(map(len, head[header:]))
@@ -79,6 +80,8 @@ def read_delimited(source: str, data: bytes, options: ReadOptions) -> Grid:
             raise _long_rows(source, rows[spilled].tolist())
         if all(len(row) >= named for row in head[header:-1] if row):
             _refuse_cut_off(source, data, separator, named)
+        if start + len(rows) < lines:
+            _refuse_swallowed_rows(source, columns[:named], rows, separator)
         return columns[:named], rows
 
     return Grid(source, head, body, separator=separator)
@@ -145,6 +148,7 @@ def _parse(
     stream = io.BytesIO(data)
     stream.seek(offset)
     texts = [place for place in range(width) if place not in numeric.places]
+    blanks: dict[Any, list[str]] = {place: [""] for place in numeric.places}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
             stream,
@@ -154,7 +158,7 @@ def _parse(
             dtype_backend="numpy_nullable",
             decimal=numeric.decimal_mark,
             keep_default_na=False,
-            na_values={place: [""] for place in numeric.places},
+            na_values=blanks,
             skip_blank_lines=False,
             skipinitialspace=True,
             **_EXACT_FLOATS,
@@ -190,6 +194,22 @@ def _long_rows(source: str, rows: list[int]) -> InputError:
         f"{source} has more cells than headings in {name_rows(rows)}. "
         "Put quotes around any value that holds the separator, or export the file again."
     )
+
+
+def _refuse_swallowed_rows(source: str, columns: list[Cells], rows: Ints, separator: str) -> None:
+    """Two stray quotes make one cell of all the rows between them."""
+    for cells in (cells for cells in columns if cells.dtype.kind == "O"):
+        for i in np.flatnonzero(cells.str.contains("\n", regex=False)):
+            inner = cells.iloc[i].split("\n")[1:-1]
+            like_rows = sum(
+                line.count(separator) == len(columns) - 1 and any(map(str.isdigit, line))
+                for line in inner
+            )
+            if like_rows > len(inner) / 2:
+                raise InputError(
+                    f"{source}: a stray quote in row {rows[i]} makes one cell of the rows after "
+                    "it. Remove the quote, or export the file again."
+                )
 
 
 def _refuse_cut_off(source: str, data: bytes, separator: str, width: int) -> None:

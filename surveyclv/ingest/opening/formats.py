@@ -7,7 +7,7 @@ import zipfile
 from pathlib import PurePosixPath
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.limits import MOST_UNPACKED_BYTES
+from surveyclv.ingest.limits import LARGE_WORKBOOK_BYTES, MOST_UNPACKED_BYTES, MOST_WORKBOOK_PACKING
 from surveyclv.ingest.opening.frames import read_labelled, read_parquet
 from surveyclv.ingest.opening.grid import Grid
 from surveyclv.ingest.options import ReadOptions
@@ -42,7 +42,9 @@ def _read(source: str, data: bytes, options: ReadOptions) -> list[Grid]:
         from surveyclv.ingest.opening.workbook import read_workbook
 
         refuse_idle_options(source, options, "encoding")
-        _check_unpacked_size(source, sum(member.file_size for member in _members(data)))
+        most = max(LARGE_WORKBOOK_BYTES, MOST_WORKBOOK_PACKING * len(data))
+        size = sum(member.file_size for member in _members(data))
+        _check_unpacked_size(source, size, min(most, MOST_UNPACKED_BYTES))
         return read_workbook(source, data, options.sheet)
 
     refuse_idle_options(source, options, "sheet")
@@ -71,7 +73,7 @@ def _unpacked(source: str, data: bytes) -> bytes:
     """The one file inside a zip or gzip file, which is how several platforms deliver exports."""
     if data.startswith(_GZIP):
         stream = gzip.GzipFile(fileobj=io.BytesIO(data))
-        _check_unpacked_size(source, stream.seek(MOST_UNPACKED_BYTES + 1))
+        _check_unpacked_size(source, stream.seek(MOST_UNPACKED_BYTES + 1), MOST_UNPACKED_BYTES)
         return gzip.decompress(data)
     if not data.startswith(_ZIP):
         return data
@@ -83,7 +85,7 @@ def _unpacked(source: str, data: bytes) -> bytes:
             f"{source} is neither an .xlsx workbook nor a zip of one file. "
             "Unpack it, or save the data as CSV or .xlsx."
         )
-    _check_unpacked_size(source, members[0].file_size)
+    _check_unpacked_size(source, members[0].file_size, MOST_UNPACKED_BYTES)
     return zipfile.ZipFile(io.BytesIO(data)).read(members[0])
 
 
@@ -95,9 +97,9 @@ def _members(data: bytes) -> list[zipfile.ZipInfo]:
     ]
 
 
-def _check_unpacked_size(source: str, size: int) -> None:
-    if size > MOST_UNPACKED_BYTES:
+def _check_unpacked_size(source: str, size: int, most: int) -> None:
+    if size > most:
         raise InputError(
-            f"{source} unpacks to more than {MOST_UNPACKED_BYTES / 1e9:g} GB. "
+            f"{source} unpacks to more than {most / 1e6:,.0f} MB. "
             "Save the data as plain CSV or Parquet."
         )

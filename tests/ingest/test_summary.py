@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import surveyclv as sc
+
+SUMMARY = "id,x,t_x,T\na,2,38,40\nb,0,0,10\n"
+
+
+def test_t_x_counts_from_the_first_purchase(save):
+    customers = sc.read(save(SUMMARY), unit="week")
+    assert customers.first_min.tolist() == customers.first_max.tolist() == [280, 70]
+    assert customers.last_min.tolist() == customers.last_max.tolist() == [14, 70]
+    assert customers.count_min.tolist() == [3, 1]
+    assert customers.repeat.tolist() == [1, 0]
+
+
+def test_the_unit_is_never_guessed(save):
+    with pytest.raises(sc.InputError, match="Give --unit day, --unit week or --unit month"):
+        sc.read(save(SUMMARY))
+
+
+@pytest.mark.parametrize(("unit", "days"), [("day", 1), ("Weeks", 7), ("month", 365.25 / 12)])
+def test_times_become_days(save, unit, days):
+    assert sc.read(save(SUMMARY), unit=unit).first_min[0] == 40 * days
+
+
+def test_lifetimes_frame_is_read_as_it_is():
+    frame = pd.DataFrame(
+        {"frequency": [2.0, 0], "recency": [38.0, 0], "T": [40.0, 10], "monetary_value": [25.5, 0]},
+        index=pd.Index([17, 4], name="customer_id"),
+    )
+    customers = sc.read(frame, unit="week")
+    assert (customers.id.tolist(), customers.last_min.tolist()) == ([17, 4], [14, 70])
+    np.testing.assert_array_equal(customers.spend_min, [25.5, np.nan])
+
+
+def test_time_since_the_last_purchase_is_not_taken_for_t_x(save):
+    with pytest.raises(sc.InputError, match=r"x is 0 but t_x .*\(row 3\).*has t_x = 38") as refusal:
+        sc.read(save("frequency,recency,T\n2,2,40\n0,10,10\n"), unit="week")
+    assert "recency" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("c,1,41,40", "t_x is greater than T"),
+        ("c,1.5,3,40", "x is not a whole number"),
+        ("c,1,0,40", "x is above 0 but t_x is 0"),
+        ("c,-1,3,40", "column x: a value is negative"),
+        ("c,1,,40", "column t_x: a value is missing"),
+        ("c,1,3,inf", 'cannot read "inf" as a number'),
+        ("c,1,3,99999", "T is more than 200 years"),
+        ("a,1,3,40", "an ID occurs more than once"),
+    ],
+)
+def test_an_impossible_row_is_refused_by_number(save, row, message):
+    with pytest.raises(sc.InputError, match=rf"{message} \(row 4\)"):
+        sc.read(save(f"{SUMMARY}{row}\n"), unit="week")
+
+
+def test_all_problems_are_named_at_once(save):
+    with pytest.raises(
+        sc.InputError, match=r"(?s)greater than T \(row 4\).*whole number \(row 5\)"
+    ):
+        sc.read(save(f"{SUMMARY}c,1,41,40\nd,1.5,3,40\n"), unit="week")
+
+
+def test_without_x_there_is_no_count(save):
+    customers = sc.read(save("t_x,T\n38,40\n0,10\n"), unit="week")
+    assert not customers.has_count.any()
+    assert customers.id.tolist() == [2, 3]
+
+
+def test_unseen_is_the_age_at_which_records_begin(save):
+    customers = sc.read(save("x,t_x,T,unseen\n2,38,40,30\n0,0,40,30\n1,5,40,\n"), unit="day")
+    assert customers.counted_days.tolist() == [10, 10, np.inf]
+    assert customers.count_min.tolist() == [2, 0, 2]
+    assert (customers.last_min[1], customers.last_max[1]) == (10, np.inf)
+
+
+def test_weights_and_segments(save):
+    path = save("x,t_x,T,weight,shop\n2,38,40,1.5,North\n0,0,10,0,North\n0,0,9,2,\n")
+    customers = sc.read(path, unit="week", by="shop")
+    assert (customers.weight.tolist(), customers.segment.tolist()) == (
+        [1.5, 2],
+        ["North", "(blank)"],
+    )
+    assert [(g.reason, g.rows.tolist()) for g in customers.audit.left_out] == [
+        ("weight of zero", [3])
+    ]
+    with pytest.raises(sc.InputError, match=r"weight is missing or negative \(row 2\)"):
+        sc.read(save("x,t_x,T,weight\n2,38,40,-1\n"), unit="week")
