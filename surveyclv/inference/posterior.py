@@ -9,7 +9,7 @@ from scipy.special import gammaincinv, logsumexp, ndtri
 
 from surveyclv.arrays import Floats
 from surveyclv.inference.likelihood import Likelihood
-from surveyclv.inference.newton import HIGHEST, LOWEST, Peak
+from surveyclv.inference.newton import HIGHEST, LOWEST, Objective, Peak
 from surveyclv.inference.prior import Prior
 from surveyclv.inference.search import objective
 from surveyclv.numerics.overlap import ROUGH, Float64
@@ -19,9 +19,9 @@ _ROUND = 250
 _MOST_ROUNDS = 12
 _ENOUGH = 300
 _TAIL_DEGREES = 6
-# A sample that costs more than this holds thousands of distinct records, and its posterior is
-# as good as normal in the logarithms.
-_MOST_COST = 30_000
+# A costly sample holds thousands of distinct records, and its posterior is mostly as good as normal
+# in the logarithms. Where it is not, it is sampled all the same, unless that would take minutes.
+_COSTLY, _TOO_COSTLY = 30_000, 300_000
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,15 @@ class Posterior:
         prior = Prior(likelihood.names)
         bends, axes = np.linalg.eigh(peak.curvature)
         root = axes / np.sqrt(np.maximum(bends, np.linalg.eigvalsh(prior.precision)[0]))
-        if likelihood.cost > _MOST_COST:
+        # The error of a log-likelihood grows with the sample, and must stay well below 1.
+        extra_digits = int(np.log10(max(likelihood.customers.weight.sum() / 1000, 1)))
+        evaluator = Float64(ROUGH.digits + extra_digits)
+        surface = objective(likelihood, prior, evaluator, with_slopes=False)
+        cost = likelihood.cost
+        if cost > _TOO_COSTLY or (cost > _COSTLY and _is_normal(surface, peak.point, root)):
             normal = ndtri(_spread_evenly(DRAWS, len(bends), rng))
             return cls((peak.point + normal @ root.T).clip(LOWEST, HIGHEST), DRAWS, prior)
-        points, weights = _importance_sample(_Proposal(peak.point, root), likelihood, prior, rng)
+        points, weights = _importance_sample(_Proposal(peak.point, root), surface, rng)
         chosen = np.searchsorted(weights.cumsum(), (np.arange(DRAWS) + 0.5) / DRAWS)
         return cls(points[chosen], float(1 / (weights @ weights)), prior)
 
@@ -81,13 +86,16 @@ class _Proposal:
         return _Proposal(centre, np.linalg.cholesky(spread))
 
 
+def _is_normal(surface: Objective, centre: Floats, root: Floats) -> bool:
+    """Whether it falls by about 2 at two standard deviations, both ways along every axis."""
+    heights, _ = surface(np.vstack([centre, centre + 2 * root.T, centre - 2 * root.T]))
+    return bool((np.abs(heights[0] - heights[1:] - 2) < 0.5).all())
+
+
 def _importance_sample(
-    first: _Proposal, likelihood: Likelihood, prior: Prior, rng: np.random.Generator
+    first: _Proposal, surface: Objective, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Each round draws from a better proposal, and all are weighed against their mixture."""
-    # The error of a log-likelihood grows with the sample, and must stay well below 1.
-    extra_digits = int(np.log10(max(likelihood.customers.weight.sum() / 1000, 1)))
-    surface = objective(likelihood, prior, Float64(ROUGH.digits + extra_digits), with_slopes=False)
     proposals, points, heights = [first], np.empty((0, len(first.centre))), np.empty(0)
     while True:
         fresh = proposals[-1].draw(rng)

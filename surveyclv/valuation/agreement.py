@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -12,7 +11,6 @@ from scipy.special import chdtrc
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.customers import Customers
-from surveyclv.inference.outlook import Outlook
 from surveyclv.inference.result import Fit
 from surveyclv.numerics.overlap import ROUGH
 from surveyclv.units import MONTH, WEEK, YEAR, describe_span
@@ -21,6 +19,7 @@ from surveyclv.valuation.cohorts import cohorts
 _USUAL_EDGES = (WEEK, MONTH, 3 * MONTH, 6 * MONTH, YEAR, 2 * YEAR, 3 * YEAR, 5 * YEAR, 10 * YEAR)
 _MOST_BANDS = 14
 _FEWEST_EXPECTED = 5
+_STEP = 1e-3
 ONCE = "Bought only once"
 
 
@@ -36,7 +35,8 @@ class Agreement:
     last_edges: Floats
     observed: Floats
     expected: Floats
-    parameters: int
+    parameters: float
+    """The degrees of freedom that fitting takes from this table."""
     size: float
     """Customers for each unit of `observed`, which counts effective respondents."""
 
@@ -52,17 +52,20 @@ class Agreement:
         cells = [(low, high, repeat) for low, high in pairwise(last_edges)]
         cells += [(0.0, np.inf, 0.0)] * (repeat == 1)
 
-        def tally(group: Customers) -> Floats:
+        def tally(group: Customers, steps: Floats) -> Floats:
             # Those who may be older than the log have no known first purchase to go by.
             began = np.where(group.first_unrecorded, first_edges[-2], group.first_min)
-            return _tally(outlook, group, np.digitize(began, first_edges[1:-1]), cells, first_edges)
+            is_in_row = np.digitize(began, first_edges[1:-1]) == np.c_[: len(first_edges) - 1]
+            scores = replace(outlook, points=outlook.points + steps).on(group)
+            columns = [group.weight * scores.share_with(*cell) @ is_in_row.T for cell in cells]
+            return np.stack(columns, axis=-1)
 
+        steps = _STEP * np.eye(len(fit.params) + 1, len(fit.params), -1)
+        (observed,), nearby = tally(customers, steps[:1]), tally(cohorts(customers, 400), steps)
+        nearby *= (observed.sum(axis=1) / np.maximum(nearby.sum(axis=2), 1e-300))[..., None]
         size = len(evidence.customers) / customers.weight.sum()
-        observed, expected = tally(customers), tally(cohorts(customers, 400))
-        totals = observed.sum(axis=1) / np.maximum(expected.sum(axis=1), 1e-300)
-        return cls(
-            first_edges, last_edges, observed, expected * totals[:, None], len(fit.params), size
-        )
+        parameters = _parameters_spent(nearby, evidence.peak.curvature)
+        return cls(first_edges, last_edges, observed, nearby[0], parameters, size)
 
     @property
     def has_once(self) -> bool:
@@ -87,11 +90,8 @@ class Agreement:
             if expected.sum() >= _FEWEST_EXPECTED:
                 of_row, free_in_row = chi_squared(observed, expected)
                 statistic, freedom = statistic + of_row, freedom + free_in_row
-        return (
-            statistic,
-            max(freedom, 0),
-            float(chdtrc(freedom, statistic)) if freedom > 0 else None,
-        )
+        p_value = float(chdtrc(freedom, statistic)) if freedom >= 1 else None
+        return statistic, max(round(freedom), 0), p_value
 
 
 def chi_squared(observed: Floats, expected: Floats) -> tuple[float, int]:
@@ -126,16 +126,16 @@ def _rounded(days: float) -> float:
     return months if abs(days - months) < 0.05 * days else round(days, 1)
 
 
-def _tally(
-    outlook: Outlook,
-    customers: Customers,
-    rows: Ints,
-    cells: Sequence[tuple[float, float, float]],
-    first_edges: Floats,
-) -> Floats:
-    scores = outlook.on(customers)
-    weights = (customers.weight * scores.share_with(*cell)[0] for cell in cells)
-    return np.column_stack([np.bincount(rows, weight, len(first_edges) - 1) for weight in weights])
+def _parameters_spent(nearby: Floats, curvature: Floats) -> float:
+    """The table's share of the information in each direction, summed (Chernoff and Lehmann).
+
+    Counts, exact dates and the prior all inform the fit from outside the table. `nearby` is the
+    expected table at the fit, and then a step away in each parameter.
+    """
+    roots = 2 * np.sqrt(nearby.reshape(len(nearby), -1))
+    slopes = (roots[1:] - roots[0]) / _STEP
+    shares = np.linalg.eigvals(np.linalg.pinv(curvature) @ slopes @ slopes.T).real
+    return float(shares.clip(0, 1).sum())
 
 
 def _pools(expected: Floats) -> Ints:

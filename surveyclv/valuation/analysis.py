@@ -100,7 +100,7 @@ class Analysis:
     @cached_property
     def checks(self) -> tuple[Check, ...]:
         prospects = Prospects(self.fit, self.assumptions)
-        return checks_of(prospects, self.agreement, self._counts, self.is_survey)
+        return checks_of(prospects, self.books, self.agreement, self._counts, self.is_survey)
 
     @property
     def withheld(self) -> str | None:
@@ -140,8 +140,14 @@ class Analysis:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What was assumed about the model, spend and the books, in whole sentences."""
-        notes = [] if self.withheld else self._headline.notes
+        """What was assumed, and what could not be worked out, in whole sentences."""
+        notes = []
+        if not self.withheld:
+            notes = self._headline.notes + [
+                f'The what-if "{doubt}" has no figures. {reason}'
+                for doubt, reason in self._scenarios.items()
+                if isinstance(reason, str)
+            ]
         if self.fit.spend and not self.assumptions.spend:
             notes += self.fit.spend.notes
         return (*self.fit.assumes, *notes)
@@ -164,21 +170,30 @@ class Analysis:
 
     @cached_property
     def sensitivity(self) -> dict[str, dict[str, dict[str, float]]]:
-        """For each doubt, the estimates in `figures` if it were true."""
+        """For each doubt, the estimates in `figures` if it were true. `notes` names any without."""
+        results = {}
+        for doubt, fit in self._scenarios.items():
+            if isinstance(fit, Fit):
+                prospects = Prospects(fit, self.assumptions)
+                draws = draws_of(prospects, Scale.of(self.books, prospects))
+                results[doubt] = {
+                    group: {name: float(values[0]) for name, values in figures.items()}
+                    for group, figures in draws.items()
+                }
+        return results
+
+    @cached_property
+    def _scenarios(self) -> dict[str, Fit | str]:
+        """The fit under each doubt, or why there is none to rely on."""
         fits = dict(scenarios(self.headline.fit, self.is_survey))
         if self._counts and self._counts.conflict:
             fits["The remembered counts are right after all"] = self._counts.with_counts
         elif self._counts:
             fits["The remembered counts are wrong"] = self._counts.dates_only
-        results = {}
-        for doubt, fit in fits.items():
-            prospects = Prospects(fit, self.assumptions)
-            draws = draws_of(prospects, Scale.of(self.books, prospects))
-            results[doubt] = {
-                group: {name: float(values[0]) for name, values in figures.items()}
-                for group, figures in draws.items()
-            }
-        return results
+        return {
+            doubt: (" ".join(fit.cautions) or fit) if isinstance(fit, Fit) else str(fit)
+            for doubt, fit in fits.items()
+        }
 
     @cached_property
     def segments(self) -> Segments | None:

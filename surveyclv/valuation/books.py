@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from surveyclv.arrays import Floats, Real
+from surveyclv.customers import effective_weights
 from surveyclv.errors import InputError
 from surveyclv.inference.assumptions import positive
 from surveyclv.valuation.prospects import Prospects
@@ -32,6 +33,11 @@ class Books:
                 "--active-customers is the safest, since it does not rely on lapsed customers "
                 "answering."
             )
+        if (self.active_customers or 0) > (self.orders_last_year or np.inf):
+            raise InputError(
+                "--active-customers cannot be more than --orders-last-year, since each of them "
+                "ordered in that year. Check that the two are not swapped."
+            )
 
     @property
     def has_size(self) -> bool:
@@ -56,14 +62,16 @@ class Scale:
     """With no size and no spend: the base's revenue for each purchase of the average customer."""
 
     @classmethod
-    def of(cls, books: Books, prospects: Prospects) -> Scale:
+    def of(cls, books: Books, prospects: Prospects, each: Floats | None = None) -> Scale:
+        """`each` stands in for `prospects.orders_last_year`."""
         size = _size(books, prospects)
         ones = np.ones(prospects.draws + 1)
         if not books.has_sales:
             return cls(ones * len(prospects.customers) if size is None else size)
 
         orders: Real | None = books.orders_last_year
-        revenue, spend, each = books.revenue_last_year, None, prospects.orders_last_year
+        revenue, spend = books.revenue_last_year, None
+        each = prospects.orders_last_year if each is None else each
         if orders is not None and revenue:
             if prospects.assumptions.spend:
                 raise InputError(
@@ -95,11 +103,14 @@ def _size(books: Books, prospects: Prospects) -> Floats | None:
             )
         return books.active_customers / prospects.bought_last_year
     if books.population:
-        return books.population * _share_who_bought(prospects)
+        buyers, others = _buyers_and_others(prospects)
+        # A screen hides some buyers, who belong to the population all the same.
+        return books.population * buyers / (buyers * prospects.ever_bought + others)
     return None
 
 
-def _share_who_bought(prospects: Prospects) -> Floats:
+def _buyers_and_others(prospects: Prospects) -> Floats:
+    """How many respondents did and did not ever buy, in proportion, as two rows of draws."""
     audit, weight = prospects.customers.audit, prospects.customers.weight
     if audit is None or not audit.never_bought:
         raise InputError(
@@ -107,7 +118,6 @@ def _share_who_bought(prospects: Prospects) -> Floats:
             'answered "never". Include those responses, or use --customer-count.'
         )
     # Weights stand for fewer respondents than their number, by the same ratio for everyone.
-    respondents = np.array([weight.sum(), audit.never_bought]) * weight.sum() / (weight @ weight)
-    buyers, others = respondents
-    draws = prospects.random(2).beta(buyers, others, prospects.draws)
-    return np.append(buyers / (buyers + others), draws)
+    respondents = effective_weights(weight).sum() * np.array([1, audit.never_bought / weight.sum()])
+    draws = prospects.random(2).gamma(respondents, size=(prospects.draws, 2))
+    return np.vstack([respondents, draws]).T

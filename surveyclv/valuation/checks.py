@@ -12,8 +12,10 @@ from surveyclv.inference.limits import LIMITS, NO_DROPOUT
 from surveyclv.inference.resolution import Resolution
 from surveyclv.inference.result import Fit
 from surveyclv.valuation.agreement import Agreement, band_names
+from surveyclv.valuation.books import Books, Scale
 from surveyclv.valuation.counts import CountComparison
 from surveyclv.valuation.prospects import Prospects
+from surveyclv.valuation.spike import Spike
 
 Status: TypeAlias = Literal["ok", "caution", "stop"]
 """At "stop", the figures would be badly wrong, and are withheld."""
@@ -22,7 +24,10 @@ _FEW, _ENOUGH = 100, 300
 _SURPRISING = 0.01
 _MISPLACED = 0.03
 _UNRESOLVED = 0.2
-_SPIKE_ERRORS, _SPIKE_RATIO = 3.5, 1.25
+# A spike's evidence, in standard errors, and how much it inflates the forecast.
+_SUSPECT_SPIKE, _SUSPECT_INFLATION = 1.65, 1.25
+_CLEAR_SPIKE, _GRAVE_INFLATION = 2.5, 2.0
+_BOOKS_AGREE = 1.5
 _NEARLY_ALL = 0.9
 _NOT_AT_THE_TILL = (
     "Survey customers from a list, by e-mail or post, and leave out any who answered at the till, "
@@ -39,7 +44,11 @@ class Check:
 
 
 def checks_of(
-    prospects: Prospects, agreement: Agreement, counts: CountComparison | None, is_survey: bool
+    prospects: Prospects,
+    books: Books,
+    agreement: Agreement,
+    counts: CountComparison | None,
+    is_survey: bool,
 ) -> tuple[Check, ...]:
     """The gravest first."""
     fit = prospects.fit
@@ -47,9 +56,14 @@ def checks_of(
         _size(fit, is_survey),
         _fit_to_answers(agreement, is_survey),
         *_lapsing(prospects, is_survey),
-        *((_resolution(fit), *_spike(agreement)) if is_survey else ()),
-        *((_counts(counts),) if counts else ()),
+        *_books(prospects, books),
     ]
+    if is_survey or fit.cautions:
+        found.append(_resolution(fit, is_survey))
+    if is_survey and not fit.cautions:
+        found.append(_spike(fit, agreement, counts))
+    if counts:
+        found.append(_counts(counts))
     if fit.limit not in (None, NO_DROPOUT):
         advice = "The forecast stands, but read nothing into the parameters."
         found.append(Check("Fit at a limit", "caution", LIMITS[fit.limit or ""], advice))
@@ -76,7 +90,11 @@ def _fit_to_answers(agreement: Agreement, is_survey: bool) -> Check:
     statistic, freedom, p_value = agreement.test()
     if p_value is None:
         finding = f"There are too few different {what} to test the model against."
-        advice = "Offer at least five bands for each question." if is_survey else ""
+        advice = (
+            "Ask more people, and offer at least five bands for each question."
+            if is_survey
+            else "Try the model on a longer log, with `surveyclv backtest`."
+        )
         return Check(topic, "caution", finding, advice)
     p = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
     test = f"(chi-squared {statistic:,.1f} on {freedom} degrees of freedom, {p})"
@@ -114,7 +132,7 @@ def _lapsing(prospects: Prospects, is_survey: bool) -> Iterator[Check]:
         yield Check(topic, "ok", "The data hold both active and lapsed customers.")
 
 
-def _resolution(fit: Fit) -> Check:
+def _resolution(fit: Fit, is_survey: bool) -> Check:
     topic = "Bands"
     resolution = Resolution.of(fit.params, fit.require_evidence().likelihood.customers)
     if resolution.unresolved <= _UNRESOLVED:
@@ -122,21 +140,45 @@ def _resolution(fit: Fit) -> Check:
     advice = (
         f"{_NOT_AT_THE_TILL} If people really buy that often, ask again with shorter bands and a "
         "count: `surveyclv questionnaire fast`."
+        if is_survey
+        else "Add each customer's number of purchases."
     )
     return Check(topic, "stop" if resolution.is_poor else "caution", resolution.warning, advice)
 
 
-def _spike(agreement: Agreement) -> Iterator[Check]:
-    """More people in the most recent band than any mix of buying rates can account for."""
-    observed, expected = agreement.observed[:, 0].sum(), agreement.expected[:, 0].sum()
-    if observed > max(_SPIKE_RATIO * expected, expected + _SPIKE_ERRORS * np.sqrt(expected + 3)):
+def _spike(fit: Fit, agreement: Agreement, counts: CountComparison | None) -> Check:
+    topic = "Just-bought respondents"
+    spike = Spike.of(fit, agreement.last_edges[1])
+    if spike.evidence < _SUSPECT_SPIKE or spike.inflation < _SUSPECT_INFLATION:
+        return Check(topic, "ok", "Nothing shows that people were recruited as they bought.")
+    # Counts far below what the dates imply are a second sign of the same fault.
+    is_clear = spike.evidence >= _CLEAR_SPIKE or (counts and counts.conflict and counts.ratio < 1)
+    finding = (
+        f"{spike.excess:.1f} times as many respondents last bought "
+        f"{band_names(agreement.last_edges)[0].lower()} ago as the other answers suggest. If they "
+        f"were recruited as they bought, the forecast is {spike.inflation:,.1f} times too high."
+    )
+    if is_clear and spike.inflation >= _GRAVE_INFLATION:
+        return Check(topic, "stop", finding, _NOT_AT_THE_TILL)
+    advice = f"Check how they were invited. {_NOT_AT_THE_TILL}"
+    return Check(topic, "caution", finding, advice)
+
+
+def _books(prospects: Prospects, books: Books) -> Iterator[Check]:
+    topic, scale = "Your totals", Scale.of(books, prospects)
+    advice = (
+        "Check that your totals cover the same customers as the data, with orders on one day "
+        "counted once."
+    )
+    if books.customer_count and books.customer_count < len(prospects.customers):
+        finding = f"The data hold more customers than the {books.customer_count:,.0f} you gave."
+        yield Check(topic, "caution", finding, advice)
+    elif scale.buying is not None and not 1 / _BOOKS_AGREE < scale.buying[0] < _BOOKS_AGREE:
         finding = (
-            f"{observed * agreement.size:,.0f} respondents last bought "
-            f"{band_names(agreement.last_edges)[0].lower()} ago, where the other answers suggest "
-            f"{expected * agreement.size:,.0f}. People recruited as they bought would do that, and "
-            "inflate every figure."
+            f"Your books show {scale.buying[0]:,.2g} times the orders that the data imply. "
+            "Calibration corrects the level, but not how long customers stay."
         )
-        yield Check("Just-bought respondents", "stop", finding, _NOT_AT_THE_TILL)
+        yield Check(topic, "caution", finding, advice)
 
 
 def _counts(counts: CountComparison) -> Check:
@@ -148,4 +190,10 @@ def _counts(counts: CountComparison) -> Check:
         f"The counts contradict the dates, and would make next year's purchases {change}. People "
         "remember dates better, so the figures leave the counts out."
     )
-    return Check(topic, "caution", finding, "Give --orders-last-year to settle the level.")
+    advice = "Give --orders-last-year to settle the level."
+    if counts.ratio < 1:
+        advice += (
+            " Check too that nobody was asked just after buying: that has the same effect, and "
+            "the figures are then too high."
+        )
+    return Check(topic, "caution", finding, advice)

@@ -6,8 +6,12 @@ import numpy as np
 
 from surveyclv.customers import Customers
 from surveyclv.inference.distinct import distinct
+from surveyclv.inference.outlook import Outlook
 from surveyclv.models.observations import before_answering
-from surveyclv.units import MONTH
+from surveyclv.models.process import Span
+from surveyclv.units import MONTH, WEEK, YEAR
+
+MOST_COHORTS = 24
 
 
 def cohorts(customers: Customers, most: int) -> Customers:
@@ -29,3 +33,9 @@ def cohorts(customers: Customers, most: int) -> Customers:
 
 def unscreened(customers: Customers) -> Customers:
     return replace(customers, screened_days=np.broadcast_to(np.inf, len(customers)))
+
+
+def next_year(outlook: Outlook, population: Customers) -> float:
+    """The purchases that the average customer of these cohorts will make. Never quite 0."""
+    each = outlook.on(population).purchases([Span(YEAR / WEEK)])[0, 0]
+    return max(float(np.average(each, weights=population.weight)), 1e-100)

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
+from surveyclv.customers import Customers
 from surveyclv.inference.fitting import refit
 from surveyclv.inference.prior import Prior
 from surveyclv.inference.result import Fit
 from surveyclv.inference.search import objective
-from surveyclv.models.process import Span
 from surveyclv.numerics.overlap import EXACT
-from surveyclv.units import WEEK, YEAR
-from surveyclv.valuation.cohorts import cohorts
+from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, next_year
 
 _SURPRISING = 0.01
 _MATERIAL = 1.1
@@ -32,7 +31,7 @@ class CountComparison:
     def of(cls, fit: Fit) -> CountComparison | None:
         """Hausman's test: do the counts pull the fit to where the dates say that it cannot be?"""
         evidence = fit.require_evidence()
-        if fit.model != "interval" or not evidence.likelihood.customers.has_count.any():
+        if fit.model != "interval" or not _has_remembered_counts(evidence.likelihood.customers):
             return None
         dates_only = refit(fit, counts=False)
         dates = dates_only.require_evidence()
@@ -47,13 +46,18 @@ class CountComparison:
         scale = weights @ weights / weights.sum()
         p_value = float(chdtrc(weights.sum() / scale, statistic / scale))
 
-        population = cohorts(dates.likelihood.customers, 24)
-        with_counts, without = (
-            each.outlook.on(population).purchases([Span(YEAR / WEEK)])[0, 0] @ population.weight
-            for each in (fit, dates_only)
-        )
-        return cls(fit, dates_only, p_value, float(with_counts / max(without, 1e-300)))
+        population = cohorts(dates.likelihood.customers, MOST_COHORTS)
+        ratio = next_year(fit.outlook, population) / next_year(dates_only.outlook, population)
+        return cls(fit, dates_only, p_value, ratio)
 
     @property
     def conflict(self) -> bool:
         return self.p_value < _SURPRISING and not 1 / _MATERIAL < self.ratio < _MATERIAL
+
+
+def _has_remembered_counts(customers: Customers) -> bool:
+    """An exact count beside the exact day of the first purchase comes from records."""
+    is_recorded = (customers.count_min == customers.count_max) & (
+        (customers.first_min == customers.first_max) | (customers.first_unrecorded == 1)
+    )
+    return bool((customers.has_count & ~is_recorded).any())

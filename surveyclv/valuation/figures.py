@@ -83,12 +83,10 @@ def spend_of(prospects: Prospects, scale: Scale) -> dict[str, Floats] | None:
 
 
 def is_calibrated(group: str, name: str, books: Books, scale: Scale) -> bool:
+    """Whether the business's own sales set the level of a figure."""
     if name in ("p_alive", "customers", "active"):
         return False
-    if name in MONEY and scale.spend is not None:
-        return True
-    if group == "total":
-        return books.has_sales and (
-            name in MONEY or scale.spend is None or bool(books.orders_last_year)
-        )
-    return scale.buying is not None
+    # Sales alone fix the total, and say nothing of how many customers share it.
+    if not (books.has_sales and (books.has_size or group == "total")):
+        return False
+    return name in MONEY or scale.spend is None or bool(books.orders_last_year)

@@ -15,6 +15,8 @@ from surveyclv.valuation.books import Books, Scale
 from surveyclv.valuation.figures import Draws, Estimate, draws_of, is_calibrated
 from surveyclv.valuation.prospects import Prospects
 
+_FEWEST_DRAWS = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Headline:
@@ -61,6 +63,11 @@ class Headline:
             notes.append(
                 "Only the total is calibrated to your books. Add --customer-count to calibrate "
                 "the figures for one customer too."
+            )
+        if self.posterior.effective_draws < _FEWEST_DRAWS:
+            notes.append(
+                "The data leave the parameters so loose that the ends of the ranges are rough. "
+                "Another --seed shows how rough."
             )
         if self.assumptions.discount < LOWEST_DISCOUNT:
             notes.append("With no discount, value for life has no limit, so it is left out.")

@@ -23,9 +23,7 @@ from surveyclv.inference.result import Fit
 from surveyclv.models.spend.model import relative_error
 from surveyclv.numerics.overlap import ROUGH
 from surveyclv.units import YEAR
-from surveyclv.valuation.cohorts import cohorts, unscreened
-
-_MOST_COHORTS = 24
+from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, unscreened
 
 
 class Prospects:
@@ -40,7 +38,7 @@ class Prospects:
         self._weight = effective_weights(self.customers.weight)
         kinds = evidence.likelihood.customers
         self._own = fit.outlook.on(kinds)
-        self._cohorts = cohorts(kinds, _MOST_COHORTS)
+        self._cohorts = cohorts(kinds, MOST_COHORTS)
 
         # Resampling repeats draws, and each need be scored only once.
         draws = posterior.points if posterior else np.empty((0, len(fit.params)))

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from surveyclv.arrays import Bools, Floats
+from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.customers import effective_weights
 from surveyclv.errors import FitError, InputError
 from surveyclv.inference.fitting import refit
-from surveyclv.inference.resolution import Resolution
 from surveyclv.valuation.books import Scale
-from surveyclv.valuation.figures import Draws, Estimate, draws_of
+from surveyclv.valuation.figures import Estimate, draws_of
 from surveyclv.valuation.headline import Headline
 
 MOST_SEGMENTS = 100
@@ -55,16 +56,19 @@ class Segments:
                 f"--by: the column has {len(names):,} different values, and the most is "
                 f"{MOST_SEGMENTS}. Group them, or choose another column."
             )
+        members = [codes == code for code in range(len(names))]
+        parts = [_part(whole, rows, whole.seed + code + 1) for code, rows in enumerate(members)]
+        shares = _shares(whole, codes)
+        scale = _pooled_scale(whole, parts, shares)
         each, fitted = [], []
-        for code, name in enumerate(names):
-            size = int((codes == code).sum())
-            try:
-                part, draws = _value(whole, codes == code, whole.seed + code + 1)
-            except FitError as error:
-                each.append(Segment(str(name), size, {}, str(error)))
-            else:
-                each.append(Segment(str(name), size, whole.estimates(draws, part.posterior)))
-                fitted.append(draws)
+        for name, rows, part, share in zip(names, members, parts, shares, strict=True):
+            if isinstance(part, str):
+                each.append(Segment(str(name), int(rows.sum()), {}, part))
+                continue
+            draws = draws_of(part.prospects, _part_of(scale, whole, part, share))
+            each.append(Segment(str(name), int(rows.sum()), whole.estimates(draws, part.posterior)))
+            # Calibration is common to all segments, so its noise has no place in comparing them.
+            fitted.append(draws_of(part.prospects, Scale(share)))
 
         compared = [key for key in _COMPARED if all(key[1] in draws[key[0]] for draws in fitted)]
         p_values = {
@@ -87,22 +91,37 @@ class Segments:
         return f"The segments differ by more than chance in {', and in '.join(differ)}."
 
 
-def _value(whole: Headline, is_member: Bools, seed: int) -> tuple[Headline, Draws]:
-    customers = whole.prospects.customers
+def _part(whole: Headline, is_member: Bools, seed: int) -> Headline | str:
+    """A segment's own fit, or why it has none."""
     if is_member.sum() < SMALLEST_SEGMENT:
-        raise FitError(f"Fewer than {SMALLEST_SEGMENT} customers: too few for figures of its own.")
-    fit = refit(whole.fit, customers.take(is_member), prior="weak")
-    resolution = Resolution.of(fit.params, fit.require_evidence().likelihood.customers)
-    if resolution.is_poor:
-        raise FitError(resolution.warning)
-    part = replace(whole, fit=fit, seed=seed)
-    share = np.average(is_member, weights=customers.weight)
-    return part, draws_of(part.prospects, _part_of(whole, part, share))
+        return f"Fewer than {SMALLEST_SEGMENT} customers: too few for figures of its own."
+    try:
+        fit = refit(whole.fit, whole.prospects.customers.take(is_member), prior="weak")
+    except FitError as error:
+        return str(error)
+    return " ".join(fit.cautions) or replace(whole, fit=fit, seed=seed)
 
 
-def _part_of(whole: Headline, part: Headline, share: float) -> Scale:
-    """The whole's calibration, for a segment that is `share` of it."""
-    scale, spend = whole.scale, whole.scale.spend
+def _shares(whole: Headline, codes: Ints) -> Floats:
+    """Each segment's share, in a row of draws. It is uncertain where it stands for a whole base."""
+    sizes = np.bincount(codes, effective_weights(whole.prospects.customers.weight))
+    draws = np.tile(sizes, (whole.prospects.draws + 1, 1))
+    if whole.books.has_size or whole.books.has_sales:
+        draws[1:] = whole.prospects.random(3).gamma(draws[1:])
+    return draws.T / draws.sum(axis=1)
+
+
+def _pooled_scale(whole: Headline, parts: Sequence[Headline | str], shares: Floats) -> Scale:
+    """The scale at which the segments' own fits together give the sales in the books."""
+    if not whole.books.has_sales:
+        return whole.scale
+    orders = [(whole if isinstance(p, str) else p).prospects.orders_last_year for p in parts]
+    return Scale.of(whole.books, whole.prospects, (shares * orders).sum(axis=0))
+
+
+def _part_of(scale: Scale, whole: Headline, part: Headline, share: Floats) -> Scale:
+    """The whole's scale, for a segment that is `share` of it."""
+    spend = scale.spend
     if spend is not None and whole.prospects.spend and part.prospects.spend:
         spend = spend * part.prospects.spend["purchases"] / whole.prospects.spend["purchases"]
     customers, revenue = (

@@ -13,16 +13,17 @@ from surveyclv.inference.specification import Specification
 from surveyclv.units import YEAR
 
 
-def scenarios(fit: Fit, is_survey: bool) -> Iterator[tuple[str, Fit]]:
-    """Each doubt that applies to these customers, and the fit if it were true."""
-    customers = fit.require_evidence().customers
+def scenarios(fit: Fit, is_survey: bool) -> Iterator[tuple[str, Fit | SurveyCLVError]]:
+    """Each doubt that applies to these customers, and the fit if it were true or why it failed."""
+    evidence = fit.require_evidence()
+    customers = evidence.customers
     changes: dict[str, Customers | None] = {}
     if is_survey:
         changes = {
             "Dates were recalled 10% too recent": _longer_ago(customers, 0.1),
             "Dates were recalled 20% too recent": _longer_ago(customers, 0.2),
             "Customers lapsed over a year replied half as often": _doubled(fit, YEAR),
-            "Half of those lapsed over two years forgot ever buying": _doubled(fit, 2 * YEAR),
+            "Half of those lapsed over two years forgot ever buying": _forgotten(fit, 2 * YEAR),
         }
     if customers.first_max_inferred is not None and customers.first_max_inferred.any():
         changes["The oldest customers go back half as far as assumed"] = _aged(customers, 0.5)
@@ -35,12 +36,15 @@ def scenarios(fit: Fit, is_survey: bool) -> Iterator[tuple[str, Fit]]:
         usual = Specification.choose(customers, None, None, counts=True).model
         attempts.append(("Customers can leave at any time (Pareto/NBD)", customers, usual))
     elif not customers.first_unrecorded.any():
-        attempts.append(("Customers leave only on buying again (BG/NBD)", customers, "bg-nbd"))
+        # BG/NBD reads no banded counts, and losing them moves the figures too.
+        drops_counts = fit.model == "interval" and evidence.likelihood.customers.has_count.any()
+        name = f"Customers leave only on buying again (BG/NBD{', no counts' * bool(drops_counts)})"
+        attempts.append((name, customers, "bg-nbd"))
     for name, changed, model in attempts:
         try:
             yield name, refit(fit, changed, model=model)
-        except SurveyCLVError:
-            continue
+        except SurveyCLVError as error:
+            yield name, error
 
 
 def _longer_ago(customers: Customers, share: float) -> Customers:
@@ -66,6 +70,16 @@ def _doubled(fit: Fit, lapsed_days: float) -> Customers | None:
     lapsed = fit.outlook.on(evidence.likelihood.customers).share_with(last_min=lapsed_days)[0]
     weight = evidence.customers.weight * (1 + lapsed[evidence.places])
     return replace(evidence.customers, weight=weight) if lapsed.any() else None
+
+
+def _forgotten(fit: Fit, lapsed_days: float) -> Customers | None:
+    """The same, where the missing ones did answer, but said that they never bought."""
+    doubled = _doubled(fit, lapsed_days)
+    if not (doubled and doubled.audit and doubled.audit.never_bought):
+        return doubled
+    found = doubled.weight.sum() - fit.require_evidence().customers.weight.sum()
+    never_bought = max(doubled.audit.never_bought - found, 1e-9 * found)
+    return replace(doubled, audit=replace(doubled.audit, never_bought=never_bought))
 
 
 def _aged(customers: Customers, factor: float) -> Customers:
