@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
-from surveyclv.arrays import Floats
+from surveyclv.arrays import Floats, Ints
 from surveyclv.ingest.dates import Days
-from surveyclv.ingest.orders.record import Purchases, total_by
+from surveyclv.ingest.orders.record import Purchases
 
 FEWEST_CUSTOMERS = 50
 SHORTEST_LOG_DAYS = 42
+_LEAST_SURGE = 1.1
+_SURE_Z = 2.5
 
 
 def has_opening_surge(purchases: Purchases) -> bool:
@@ -23,29 +25,52 @@ def has_opening_surge(purchases: Purchases) -> bool:
         return False
     start = purchases.day.min()
     length = int((purchases.day.max() - start).astype(int)) + 1
-    first = (purchases.day[is_first] - start).astype(int)
+    first = (purchases.day[is_first] - start).astype(np.int32)
     # In a single cohort, first purchases stop early.
     if length < SHORTEST_LOG_DAYS or np.mean(first >= 0.75 * length) < 0.002:
         return False
 
-    middle_start, middle_end = length // 6, 2 * length // 3
-    early_end = min(max(7, int(np.quantile(first, 0.15)) + 1), middle_start)
-    early, middle = first < early_end, (middle_start <= first) & (first < middle_end)
-    if early.sum() < 10 or middle.sum() < 2:
-        return False
-    surge = (early.sum() / early_end) / (middle.sum() / (middle_end - middle_start))
-    if surge < 1.2 or math.log(surge) < 2 * math.sqrt(1 / early.sum() + 1 / middle.sum()):
+    sixth, late_start = length // 6, 2 * length // 3
+    early_end = min(max(7, int(np.quantile(first, 0.15)) + 1), sixth)
+    stages = np.array([(0, early_end), (sixth, late_start), (late_start, length)])
+    early, middle, late = ((low <= first) & (first < high) for low, high in stages)
+    arrivals = np.array([early.sum(), middle.sum(), late.sum()])
+    if arrivals[0] < 10 or arrivals[1] < 2 or _surge(arrivals, stages) < _LEAST_SURGE:
         return False
 
     buyer = np.cumsum(is_first, dtype=np.int32) - 1
-    until = purchases.day[is_first] + (length - middle_end)
-    at_same_age = np.log(total_by(buyer, purchases.day <= until[buyer], len(first)))
-    in_same_months = np.sqrt(total_by(buyer, purchases.day >= start + middle_end, len(first)))
-    # A season can favour the crowd's first months, but it seldom trebles arrivals, and it
-    # cannot favour the crowd over others in the same months.
-    return _z(at_same_age[early], at_same_age[middle]) > 2 and (
-        surge > 3 or _z(in_same_months[early], in_same_months[middle]) > -0.5
-    )
+    day = (purchases.day - start).astype(np.int32)
+    if _z_of_seniority(first, buyer, day, length) < _SURE_Z:
+        return False
+    # A season can favour the crowd's first months. But in the same months as younger customers,
+    # a crowd of real newcomers buys clearly less, since more of it has had time to leave.
+    lately = np.sqrt(np.bincount(buyer[day >= late_start], minlength=len(first)))
+    return _z(lately[early], lately[middle]) > -2
+
+
+def _surge(arrivals: Ints, stages: Ints) -> float:
+    """How many times faster customers came in the first of three stages than later ones suggest.
+
+    In a growing business, old customers may only make up for the fewer newcomers back then.
+    """
+    early, middle, late = np.log(arrivals / np.ptp(stages, axis=1))
+    to_middle, to_late = np.diff(stages.mean(axis=1))
+    return math.exp(early - middle + max(late - middle, 0) * to_middle / to_late)
+
+
+def _z_of_seniority(first: Ints, buyer: Ints, day: Ints, length: int) -> float:
+    """By how many standard errors those seen earlier bought more than others at the same age.
+
+    Each stretch of age adds a covariance, among the customers whom the log follows through it.
+    """
+    width = length // 6
+    stretch = ((day - first[buyer] - 1) // width).astype(np.int8)
+    pulls = np.zeros(len(first))
+    for number in range(5):
+        if (followed := first + (number + 1) * width < length).any():
+            bought = np.sqrt(np.bincount(buyer[stretch == number], minlength=len(first))[followed])
+            pulls[followed] += (first[followed].mean() - first[followed]) * (bought - bought.mean())
+    return _z(pulls, np.zeros(1))
 
 
 def _z(some: Floats, others: Floats) -> float:

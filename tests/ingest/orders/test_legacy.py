@@ -170,6 +170,11 @@ def test_a_late_log_is_recognised_with_no_option(late_log):
     assert says(customers, "opened 5 years before")
 
 
+def test_growth_does_not_hide_the_surge():
+    population = simulate_population(10_000, Business(open_days=7 * YEAR, growth=1.0))
+    assert read(order_log(population, records_start=START)).first_unrecorded.all()
+
+
 def test_a_stray_early_order_does_not_hide_where_records_start(late_log):
     stray = late_log[:1].assign(date=pd.Timestamp(START - timedelta(900)))
     customers = read(pd.concat([stray, late_log]), as_of=AS_OF)
