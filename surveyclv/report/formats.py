@@ -27,6 +27,7 @@ PRECISE = Format("#,##0.0000", "{:,.4f}".format)
 SHARE = Format("0%", "{:.0%}".format)
 FINE_SHARE = Format("0.0%", "{:.1%}".format)
 CHANGE = Format("+0%;-0%;0%", lambda change: f"{change:+.0%}" if round(change, 2) else "0%")
+PLAIN = Format("General", "{:g}".format)
 
 
 def suiting(size: float) -> Format:

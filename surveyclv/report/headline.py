@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from surveyclv.arrays import Floats
 from surveyclv.report.content import Table
 from surveyclv.report.formats import AMOUNT, SHARE, WHOLE, Format
 from surveyclv.units import describe_span
@@ -96,8 +97,9 @@ def money_word(analysis: Analysis) -> str:
     return analysis.assumptions.money.capitalize()
 
 
-def has_money(analysis: Analysis) -> bool:
-    return "value_5y" in analysis.figures["new_customer"]
+def worth(analysis: Analysis) -> str:
+    """The figure to lead with: five years of money, or of purchases where no spend is known."""
+    return "value_5y" if "value_5y" in analysis.figures["new_customer"] else "purchases_5y"
 
 
 def headline_tables(analysis: Analysis) -> Iterator[Table]:
@@ -114,7 +116,7 @@ def headline_tables(analysis: Analysis) -> Iterator[Table]:
             group,
             f"Total for {analysis.population}" if group == "total" else title,
             frame if frame["Note"].any() else frame.drop(columns="Note"),
-            dict.fromkeys(ENDS, [line.format for line in shown]),  # noqa: RUF024 - never changed
+            dict.fromkeys(ENDS, tuple(line.format for line in shown)),
         )
 
 
@@ -122,11 +124,17 @@ def ends(figure: Estimate) -> tuple[float, float, float]:
     return figure.estimate, figure.low, figure.high
 
 
+def with_later(draws: dict[str, Floats]) -> dict[str, Floats]:
+    """A group's draws, with the value beyond five years where there is one for life."""
+    if "clv" not in draws:
+        return draws
+    return draws | {"beyond_5y": (draws["clv"] - draws["value_5y"]).clip(0)}
+
+
 def _beyond_five_years(analysis: Analysis, group: str) -> dict[str, Estimate]:
     headline = analysis.headline
-    draws = headline.draws[group]
-    if "clv" not in draws:
+    if "clv" not in headline.draws[group]:
         return {}
-    later = (draws["clv"] - draws["value_5y"]).clip(0)
+    later = with_later(headline.draws[group])["beyond_5y"]
     calibrated = analysis.figures[group]["clv"].calibrated
     return {"beyond_5y": Estimate.of(later, headline.posterior, calibrated)}

@@ -11,7 +11,7 @@ import pandas as pd
 from surveyclv.files import PathLike, replacing
 from surveyclv.report.content import Block, Table
 from surveyclv.report.naming import AUTHOR
-from surveyclv.report.overview import overview
+from surveyclv.report.analysis import overview
 from surveyclv.valuation.analysis import Analysis
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from surveyclv.report.content import Table
 from surveyclv.report.formats import CHANGE
-from surveyclv.report.headline import has_money
+from surveyclv.report.headline import worth
 from surveyclv.units import describe_span
 from surveyclv.valuation.analysis import Analysis
 
@@ -13,11 +13,10 @@ DOUBT = "If it turned out that"
 
 def sensitivity_table(analysis: Analysis) -> Table:
     """The change in two figures under each doubt, the gravest first."""
-    worth = "value_5y" if has_money(analysis) else "purchases_5y"
     sales = "purchases" if "purchases" in analysis.figures["total"] else "value"
     horizon = describe_span(analysis.assumptions.horizon_days)
     compared = {
-        "New customer, 5 years": ("new_customer", worth),
+        "New customer, 5 years": ("new_customer", worth(analysis)),
         f"Total, next {horizon}": ("total", sales),
     }
     frame = pd.DataFrame(

@@ -1,0 +1,69 @@
+"""What is said of an analysis: briefly for a terminal or notebook, and in full by topic."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from surveyclv.report import evidence, findings, outlook
+from surveyclv.report.content import Block, Chart, Passage, Section
+from surveyclv.report.headline import headline_tables
+from surveyclv.report.risks import sensitivity_table
+from surveyclv.report.segments import segment_charts, segment_verdict
+from surveyclv.valuation.analysis import Analysis
+
+TITLE = "What the customers are worth"
+_UNSEEN = (
+    "The ranges allow for chance only. Each line below fits the model again as if one doubt about "
+    "the data or the model were true, and shows how far the figures would move. These are tests, "
+    "and not findings: the data cannot tell whether any of them is so."
+)
+
+
+def overview(analysis: Analysis) -> Iterator[Block]:
+    if analysis.withheld:
+        yield findings.withheld(analysis)
+        return
+    mark = "Simulated data. " * bool((audit := analysis.customers.audit) and audit.is_simulated)
+    yield Passage(TITLE, [f"{mark}{findings.basis(analysis)} {findings.RANGES}"])
+    yield from headline_tables(analysis)
+    if analysis.sensitivity:
+        yield sensitivity_table(analysis)
+    if analysis.segments:
+        yield from (chart.table for chart in islice(segment_charts(analysis), 2))
+        yield segment_verdict(analysis)
+    yield findings.meaning(analysis)
+    yield findings.trust(analysis)
+    passed = [check.finding for check in analysis.checks if check.status == "ok"]
+    yield Passage("Checks and notes", [*passed, *analysis.notes, *evidence.arithmetic(analysis)])
+    yield findings.next_steps(analysis)
+
+
+def sections(analysis: Analysis) -> Iterator[Section]:
+    if analysis.withheld:
+        yield Section("Summary", TITLE, [findings.withheld(analysis)])
+    else:
+        yield Section("Summary", TITLE, list(headline_tables(analysis)))
+        yield outlook.forecast_section(analysis)
+        if analysis.sensitivity:
+            yield _risks(analysis)
+        yield outlook.grid_section(analysis)
+        if analysis.segments:
+            pairs = [block for chart in segment_charts(analysis) for block in (chart.table, chart)]
+            yield Section("Segments", "How the segments differ", [segment_verdict(analysis), *pairs])
+        yield Section("Customers", "Customers", [outlook.customers_table(analysis)])
+    yield evidence.model_section(analysis)
+    if analysis.customers.audit:
+        yield evidence.audit_section(analysis.customers.audit)
+    yield evidence.method_section(analysis)
+
+
+def provenance(analysis: Analysis) -> str:
+    who = "survey responses" if analysis.is_survey else "customers"
+    return evidence.provenance(analysis.customers.audit, len(analysis.customers), who)
+
+
+def _risks(analysis: Analysis) -> Section:
+    table = sensitivity_table(analysis)
+    series = list(table.formats)
+    chart = Chart("sensitivity", "How far the figures would move", "bar", table, series, "Change")
+    blocks = [Passage("", [_UNSEEN]), chart, table, findings.next_steps(analysis)]
+    return Section("Risks", "What could make the figures wrong", blocks)

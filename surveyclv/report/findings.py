@@ -1,0 +1,130 @@
+"""What the figures mean and how far to trust them, in sentences that need no statistics.
+
+None quotes an amount of money, so they stay true when a workbook's inputs are changed.
+"""
+
+from collections.abc import Iterator
+
+from surveyclv.report.content import Passage
+from surveyclv.report.headline import lines, worth
+from surveyclv.report.risks import sensitivity_table
+from surveyclv.units import describe_span
+from surveyclv.valuation.analysis import Analysis
+
+RANGES = "Low and High are the ends of a 95% range."
+
+
+def meaning(analysis: Analysis) -> Passage:
+    active = analysis.figures["per_customer"]["p_alive"]
+    new = analysis.figures["new_customer"]
+    ahead = f"A new customer buys about {new['purchases_5y'].estimate:,.1f} more times in five years."
+    if "clv" in new and new["clv"].estimate > 0:
+        ahead += (
+            f" At a {percent(analysis.assumptions.discount)} discount rate, "
+            f"{1 - new['value_5y'].estimate / new['clv'].estimate:.0%} of their value comes later "
+            "still. That part is extrapolation, so budget on the five-year figure."
+        )
+    covered = f"Totals cover {analysis.population}, and nobody who has yet to buy."
+    if _is_only_a_sample(analysis):
+        covered += " They are not scaled up to the whole customer base."
+    still = (
+        f"About {active.estimate:.0%} of existing customers are still active, which means that "
+        "they have not stopped buying for good."
+    )
+    return Passage("What this means", [ahead, still, covered])
+
+
+def trust(analysis: Analysis) -> Passage:
+    new = analysis.figures["new_customer"][worth(analysis)]
+    lower, higher = (abs(end / max(new.estimate, 1e-300) - 1) for end in (new.low, new.high))
+    sentences = [
+        f"Chance alone could make a new customer's five-year figure {lower:.0%} lower or "
+        f"{higher:.0%} higher.",
+        _largest_risk(analysis, max(lower, higher)),
+        _calibration(analysis),
+    ]
+    if any(line.figure and line.figure.from_prior for line in lines(analysis)):
+        sentences.append(
+            "The data say little about the figures marked as resting on the prior: the model's "
+            "starting assumptions decide them."
+        )
+    cautions = [f"Caution: {c.finding}" for c in analysis.checks if c.status != "ok"]
+    sentences += cautions or ["Every check on the data and the model passed."]
+    return Passage("How far to trust it", sentences)
+
+
+def next_steps(analysis: Analysis) -> Passage:
+    def steps() -> Iterator[str]:
+        yield from (f"{c.topic}: {c.advice}" for c in analysis.checks if c.advice)
+        if analysis.is_survey and not analysis.books.has_sales:
+            yield "Give --orders-last-year: calibrating to it removes most of the total's risk."
+        if _is_only_a_sample(analysis):
+            yield "Give --active-customers or --customer-count for totals of the whole base."
+        if worth(analysis) != "value_5y":
+            yield "Give --spend, or type one in the workbook, to turn purchases into money."
+        elif analysis.assumptions.margin is None:
+            yield "Give --margin, or type one in the workbook, to turn revenue into margin."
+
+    return Passage("What to do next", list(steps()))
+
+
+def withheld(analysis: Analysis) -> Passage:
+    gravest = analysis.checks[0]
+    return Passage("No figures are given, as they would mislead", [gravest.finding, gravest.advice])
+
+
+def basis(analysis: Analysis) -> str:
+    """What the money is."""
+    assumptions = analysis.assumptions
+    if "value_5y" not in analysis.figures["total"]:
+        return "No spend is known, so the figures are purchases."
+    money = (
+        "revenue, before any costs"
+        if assumptions.margin is None
+        else f"margin, at {percent(assumptions.margin)} of spend"
+    )
+    return f"Money is {money}, discounted at {percent(assumptions.discount)} a year."
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.4g}%"
+
+
+def _is_only_a_sample(analysis: Analysis) -> bool:
+    return analysis.is_survey and not (analysis.books.has_size or analysis.books.has_sales)
+
+
+def _largest_risk(analysis: Analysis, chance: float) -> str:
+    future = (
+        "The largest risk is that the future differs from the past: no range allows for new "
+        "prices, competitors or seasons."
+    )
+    if not analysis.sensitivity:
+        return future
+    doubt, new, total = sensitivity_table(analysis).frame.iloc[0]
+    largest = max(abs(new), abs(total))
+    if largest < chance / 2 and largest < 0.1:
+        return f"{future} No doubt that was tested moves the figures by more than {largest:.0%}."
+    return (
+        f"The largest risk tested is one that the ranges leave out. If {doubt[0].lower()}"
+        f"{doubt[1:]}, a new customer's five-year figure is {_change(new)}, and total sales in the "
+        f"next {describe_span(analysis.assumptions.horizon_days)} are {_change(total)}."
+    )
+
+
+def _change(change: float) -> str:
+    if abs(change) < 0.005:
+        return "unchanged"
+    return f"{abs(change):.0%} {'higher' if change > 0 else 'lower'}"
+
+
+def _calibration(analysis: Analysis) -> str:
+    figures = analysis.figures
+    if figures["new_customer"]["purchases"].calibrated:
+        return "Purchases and money are calibrated to last year's sales in the books."
+    if analysis.books.has_sales:
+        if figures["new_customer"][worth(analysis)].calibrated:
+            return "Money is calibrated to last year's sales in the books. One customer's purchases are not."
+        return "Totals are calibrated to last year's sales in the books. One customer's figures are not."
+    source = "what respondents remember" if analysis.is_survey else "the recorded purchases"
+    return f"The figures rest on {source}, and are not calibrated to the books."
