@@ -34,7 +34,8 @@ Claim: TypeAlias = (
 Rule: TypeAlias = Callable[[Tokens], Claim | None]
 
 _CODE = re.compile(
-    r"(?:[(\[](?:\w{1,2}|-?\d{1,3})[)\]]|-?\d{1,3} ?=|\w{1,2} ?[)=:]|\w{1,2}\.(?!\d)|[•*]|[a-zA-Z] -) *(?=\S)"
+    r"(?:[(\[](?:\w{1,2}|-?\d{1,3})[)\]]|-?\d{1,3} ?=|\w{1,2} ?[)=:]"
+    r"|\w{1,2}\.(?!\d)|[•*]|[a-zA-Z] -) *(?=\S)"
 )
 _LOOSE_CODE = re.compile(r"(\d{1,2}) ?[-–—_ ] *(?=\S)")
 _ASIDE = re.compile(r"[()\[\]:;]| [-–—] ")

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -44,8 +45,8 @@ def _grid(source: str, sheet: Any) -> Grid:
     numbers, rows = np.array(list(filled), int), list(filled.values())
 
     def body(header: int, start: int) -> tuple[list[Cells], Ints]:
-        frame = pd.DataFrame(rows[header:], dtype=object).iloc[start - header :]
-        return [cells for _, cells in frame.items()], numbers[start:]
+        columns = zip_longest(*rows[header:])
+        return [pd.Series(c[start - header :], dtype=object) for c in columns], numbers[start:]
 
     return Grid(source, rows[:HEAD_ROWS], body)
 

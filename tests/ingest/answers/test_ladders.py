@@ -9,8 +9,8 @@ import pytest
 from surveyclv.units import parse_span
 
 
-def ladders(path=Path(__file__).with_name("ladders.txt")):
-    for line in path.read_text("utf-8").splitlines():
+def ladders():
+    for line in Path(__file__).with_name("ladders.txt").read_text("utf-8").splitlines():
         if line.endswith("]"):
             role = line.strip("[]")
         elif line and not line.startswith("#"):
@@ -94,13 +94,19 @@ def test_bare_numbers_take_their_unit_from_the_question(read_column, heading, la
     [
         ("2024 or later | 2023 | 2020-2022 | Before 2020", "2024-01 2023-01 2020-01"),
         ("Since 2023 | Since 2020 | Before 2020 | Before 2015", "2023-01 2020-01 2015-01"),
-        ("Earlier in 2025 | Q4 2024 | January to September 2024 | 2023 or earlier", "2025-01 2024-10 2024-01"),
-        ("This month | Last month | Earlier this year | Last year | Before last year", "2025-06 2025-05 2025-01 2024-01"),
+        (
+            "Earlier in 2025 | Q4 2024 | January to September 2024 | 2023 or earlier",
+            "2025-01 2024-10 2024-01",
+        ),
+        (
+            "This month | Last month | Earlier this year | Last year | Before last year",
+            "2025-06 2025-05 2025-01 2024-01",
+        ),
         ("Ab März 2024 | Februar 2024 | Vor Februar 2024", "2024-03 2024-02"),
         ("Après 2022 | En 2022 | Avant 2022", "2023-01 2022-01"),
         ("Jun-25 | May-25 | Apr-25 | Before April 2025", "2025-06 2025-05 2025-04"),
     ],
-)  # fmt: skip
+)
 def test_calendar_bands_count_back_from_the_day_of_the_response(read_column, ladder, edges):
     labels = ladder.split(" | ")
     days = np.full(len(labels), "2025-06-15", "datetime64[D]")

@@ -18,11 +18,11 @@ from surveyclv.questionnaire import SHIPPED, dump, load, loads
 
 TRIES = int(os.environ.get("SURVEYCLV_FUZZ", 40))
 ODD = [
-    *("", "0", "1", "-1", "1e9", "99999999999999999999999", "1.2.3", "0.0001", "٣", "²", "½", "nan"),
+    *("", "0", "1", "-1", "1e9", "99999999999999999999999", "1.2.3", "0.0001", "٣", "²", "½"),
     *("inf", "2024", "1900", "2100", "March 2024", "2024-02-30", "2024-03-05", "1970-01-01", "Q5"),
     *("this year", "last month", "before records began", "today", "longer ago", "or", "to", "-"),
     *("(", ")", "[", "]", "{", "}", '"', "'", "\\", "=", ",", "+", "<", ">", "€", "\n", "\0", "#"),
-    *("true", "2024-01-01T10:00:00", "{business}", "[questions]", "a" * 300, "1 " * 150, "k"),
+    *("true", "2024-01-01T10:00:00", "{business}", "[questions]", "a" * 300, "1 " * 150, "k", "nan"),
 ]  # fmt: skip
 
 
@@ -32,7 +32,7 @@ def ladders():
     for line in text.splitlines():
         if line.endswith("]"):
             section = found[line.strip("[]")] = []
-        elif " => " in line:
+        elif found and line:
             section.append(line.rsplit(" => ", 1)[0].split(" | "))
     dates = ["2020-05-06", "2023-01-01", "2024-12-31", "", "1900-01-01", "before records began"]
     for role in ("first_purchase", "last_purchase"):
@@ -70,11 +70,11 @@ def test_garbled_answers():
         try:
             read = sc.read(frame, **options)
         except sc.InputError:
-            read = None
-        with suppress(sc.InputError) if read is None else suppress():
-            text = dump(sc.draft(frame, **options).questionnaire)
-        if read is not None:
+            with suppress(sc.InputError):
+                dump(sc.draft(frame, **options).questionnaire)
+        else:
             check(read)
+            text = dump(sc.draft(frame, **options).questionnaire)
             again = sc.read(frame, questionnaire=loads(text), **options)
             pd.testing.assert_frame_equal(
                 sc.customer_table(again), sc.customer_table(read), obj=f"seed {seed}"

@@ -52,7 +52,9 @@ def beside(before, answers, after=None):
 
 def write(path, headers, frame, encoding="utf-8", **dialect):
     with path.open("w", encoding=encoding, newline="") as file:
-        csv.writer(file, **dialect).writerows([*headers, *frame.fillna("").to_numpy().tolist()])
+        csv.writer(file, **dialect).writerows(
+            [*headers, *frame.astype(object).fillna("").to_numpy().tolist()]
+        )
     return path
 
 
@@ -138,7 +140,7 @@ def typeform(answers, folder):
 def limesurvey(answers, folder):
     metadata = {"Response ID": ids(), "Date submitted": stamps("%Y-%m-%d %H:%M:%S")}
     metadata |= {"Last page": "2", "Start language": "en", "Seed": "42"}
-    frame = beside(metadata, worded(answers).fillna("N/A"))
+    frame = beside(metadata, worded(answers).astype(object).fillna("N/A"))
     options = {"encoding": "utf-8-sig", "delimiter": ";", "quoting": csv.QUOTE_ALL}
     return write(folder / "l.csv", [list(frame)], frame, **options)
 
