@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from surveyclv.ingest.customer_table import customer_table as customer_table
     from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
     from surveyclv.ingest.survey import draft as draft
+    from surveyclv.planning import Plan as Plan
+    from surveyclv.planning import plan as plan
     from surveyclv.report.report import Report as Report
     from surveyclv.valuation.analysis import Analysis as Analysis
     from surveyclv.valuation.analysis import analyse as analyse
@@ -28,6 +30,7 @@ _EXPORTS = {
     "Fit": "inference.result",
     "FitError": "errors",
     "InputError": "errors",
+    "Plan": "planning",
     "Report": "report.report",
     "analyse": "valuation.analysis",
     "backtest": "backtesting",
@@ -35,6 +38,7 @@ _EXPORTS = {
     "draft": "ingest.survey",
     "fit": "inference.fitting",
     "load": "inference.fit_file",
+    "plan": "planning",
     "read": "ingest",
     "write_customer_table": "ingest.customer_table",
 }

@@ -9,6 +9,7 @@ from surveyclv.cli.backtest import backtest
 from surveyclv.cli.fit import fit
 from surveyclv.cli.flags import with_flag_groups
 from surveyclv.cli.ingest import ingest
+from surveyclv.cli.plan import plan
 from surveyclv.cli.predict import predict
 from surveyclv.cli.questionnaire import questionnaire
 from surveyclv.cli.report import report
@@ -22,6 +23,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     predict,
     backtest,
     questionnaire,
+    plan,
     simulate,
 )
 

@@ -23,7 +23,7 @@ Status: TypeAlias = Literal["ok", "caution", "stop"]
 _FEW, _ENOUGH = 100, 300
 _SURPRISING = 0.01
 _MISPLACED = 0.03
-_UNRESOLVED = 0.2
+UNRESOLVED = 0.2
 # A spike's evidence, in standard errors, and how much it inflates the forecast.
 _SUSPECT_SPIKE, _SUSPECT_INFLATION = 1.65, 1.25
 _CLEAR_SPIKE, _GRAVE_INFLATION = 2.5, 2.0
@@ -135,7 +135,7 @@ def _lapsing(prospects: Prospects, is_survey: bool) -> Iterator[Check]:
 def _resolution(fit: Fit, is_survey: bool) -> Check:
     topic = "Bands"
     resolution = Resolution.of(fit.params, fit.require_evidence().likelihood.customers)
-    if resolution.unresolved <= _UNRESOLVED:
+    if resolution.unresolved <= UNRESOLVED:
         return Check(topic, "ok", "The bands are fine enough for how often people buy.")
     advice = (
         f"{_NOT_AT_THE_TILL} If people really buy that often, ask again with shorter bands and a "

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from surveyclv.arrays import Floats
 from surveyclv.customers import Customers
 from surveyclv.inference.distinct import distinct
 from surveyclv.inference.outlook import Outlook
@@ -33,6 +34,16 @@ def cohorts(customers: Customers, most: int) -> Customers:
 
 def unscreened(customers: Customers) -> Customers:
     return replace(customers, screened_days=np.broadcast_to(np.inf, len(customers)))
+
+
+def orders_last_year(outlook: Outlook, population: Customers) -> Floats:
+    """Each cohort's purchases in the last 12 months, for each member who passes its screen."""
+    everyone = unscreened(population)
+    # An edge at 12 months lets the integral step cleanly over the first purchase.
+    edge = np.where(everyone.first_unrecorded, everyone.counted_days, YEAR)
+    scores = outlook.on(replace(everyone, counted_days=edge))
+    per_screened = np.exp(scores.log_chance - outlook.on(population).log_chance)
+    return scores.orders_in_last(YEAR) * per_screened
 
 
 def next_year(outlook: Outlook, population: Customers) -> float:

@@ -23,7 +23,7 @@ from surveyclv.inference.result import Fit
 from surveyclv.models.spend.model import relative_error
 from surveyclv.numerics.overlap import ROUGH
 from surveyclv.units import YEAR
-from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, unscreened
+from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, orders_last_year, unscreened
 
 
 class Prospects:
@@ -109,11 +109,7 @@ class Prospects:
     @cached_property
     def orders_last_year(self) -> Floats:
         """All purchases in the last 12 months, for each customer who could be in the data."""
-        everyone = unscreened(self._cohorts)
-        # An edge at 12 months lets the integral step cleanly over the first purchase.
-        edge = np.where(everyone.first_unrecorded, everyone.counted_days, YEAR)
-        orders = self._outlook.on(replace(everyone, counted_days=edge)).orders_in_last(YEAR)
-        return self._mean_of_cohorts(orders * self._per_screened)
+        return self._mean_of_cohorts(orders_last_year(self._outlook, self._cohorts))
 
     @cached_property
     def bought_last_year(self) -> Floats:
