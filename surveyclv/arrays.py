@@ -1,4 +1,4 @@
-"""Names for the array types that the package passes around."""
+"""The array types that the package passes around."""
 
 from typing import Any, TypeAlias
 
@@ -10,3 +10,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Texts: TypeAlias = NDArray[np.object_]
 Real: TypeAlias = float | Floats
+
+
+def is_constant(values: NDArray[Any]) -> bool:
+    """Whether one number was broadcast to every row, which costs no memory and no work."""
+    return values.strides == (0,)

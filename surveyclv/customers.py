@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surveyclv.arrays import Bools, Floats, Ints, Texts
+from surveyclv.arrays import Bools, Floats, Ints, Texts, is_constant
 from surveyclv.audit import Audit
 
 _UNKNOWN = {
@@ -88,14 +88,13 @@ class Customers:
             "last_min": last_min,
             "last_max": last_max,
         }
-        arrays = {name: np.atleast_1d(np.asarray(value, float)) for name, value in given.items()}
-        (size,) = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        (size,) = np.broadcast_shapes(1, *map(np.shape, given.values()))
         return cls(
             id=np.arange(1, size + 1) if id is None else np.asarray(id, object),
             segment=segment,
             first_max_inferred=first_max_inferred,
             audit=audit,
-            **{name: np.broadcast_to(array, size) for name, array in arrays.items()},
+            **_columns(given, size),
         )
 
     @classmethod
@@ -118,14 +117,15 @@ class Customers:
         last_is_unseen = has_gap & (t_x <= unseen)
         if x is not None:
             count = np.asarray(x, float) + ~has_gap
-            counted_days = np.where(has_gap, T - unseen, np.inf)
+            counted_days = np.where(has_gap, T - unseen, np.inf) if has_gap.any() else np.inf
             facts |= {"count_min": count, "count_max": count, "counted_days": counted_days}
             last_is_unseen = has_gap & (count == 0)
+        last = np.where(last_is_unseen, T - unseen, T - t_x)
         return cls.of(
             first_min=T,
             first_max=T,
-            last_min=np.where(last_is_unseen, T - unseen, T - t_x),
-            last_max=np.where(last_is_unseen, np.inf, T - t_x),
+            last_min=last,
+            last_max=np.where(last_is_unseen, np.inf, last) if has_gap.any() else last,
             repeat=np.where(last_is_unseen, np.nan, t_x > 0),
             **facts,
         )
@@ -139,19 +139,31 @@ class Customers:
 
     def take(self, rows: Ints | Bools | slice) -> Customers:
         """Some of the customers. The audit stays that of the whole input."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        taken: dict[str, Any] = {
-            name: value[rows] for name, value in values.items() if isinstance(value, np.ndarray)
-        }
+        ids = self.id[rows]
+        # Equal bounds often share one array, and unknown facts one number. So do their parts.
+        parts = {id(self.id): ids}
+        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        for values in arrays.values():
+            if len(ids) and is_constant(values):
+                parts[id(values)] = np.broadcast_to(values[0], len(ids))
+            elif id(values) not in parts:
+                parts[id(values)] = values[rows]
+        taken: dict[str, Any] = {name: parts[id(values)] for name, values in arrays.items()}
         return replace(self, **taken)
 
     def without_counts(self, rows: Bools | bool = True) -> Customers:
         """The same customers, as if they, or those in `rows`, had not counted their purchases."""
+
+        def forget(name: str, where: Bools | bool) -> Floats:
+            if np.all(where):
+                return np.broadcast_to(_UNKNOWN[name], len(self))
+            return np.where(where, _UNKNOWN[name], getattr(self, name))
+
         return replace(
             self,
-            count_min=np.where(rows, 0.0, self.count_min),
-            count_max=np.where(rows, np.inf, self.count_max),
-            counted_days=np.where(rows & (self.first_unrecorded == 0), np.inf, self.counted_days),
+            count_min=forget("count_min", rows),
+            count_max=forget("count_max", rows),
+            counted_days=forget("counted_days", rows & (self.first_unrecorded == 0)),
         )
 
     @property
@@ -200,6 +212,12 @@ def effective_weights(weight: Floats) -> Floats:
     """Weights that sum to Kish's effective sample size, whatever scale they came in."""
     weight = weight / weight.max()
     return weight * (weight.sum() / (weight @ weight))
+
+
+def _columns(facts: dict[str, Any], size: int) -> dict[str, Floats]:
+    """Read-only arrays of one length. Facts given as one array stay one array."""
+    shared = {id(each): np.broadcast_to(np.asarray(each, float), size) for each in facts.values()}
+    return {name: shared[id(each)] for name, each in facts.items()}
 
 
 def _holds(low: Floats, high: Floats, day: Floats) -> Bools:

@@ -1,45 +1,92 @@
-"""Collapse customers with the same record, so that work grows with distinct histories."""
+"""Collapse customers with the same record, or nearly, so that work grows with distinct ones."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Ints
+from surveyclv.arrays import Floats, Ints, is_constant
 from surveyclv.customers import Customers
+from surveyclv.units import WEEK
 
-_SCORED_FACTS = (
-    "first_min",
-    "first_max",
-    "last_min",
-    "last_max",
-    "repeat",
-    "count_min",
-    "count_max",
-    "counted_days",
-    "screened_days",
-    "first_unrecorded",
-)
+_TIMES = ("first_min", "first_max", "last_min", "last_max", "counted_days", "screened_days")
+_COUNTS = ("count_min", "count_max")
+_FLAGS = ("repeat", "first_unrecorded")
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_NEVER = 1e12
 
 
 def distinct(customers: Customers) -> tuple[Customers, Ints]:
-    """One customer of each record, carrying the weight of all, and each customer's place there.
+    """One customer of each record, carrying the weight of all, and each customer's place there."""
+    return _grouped(customers, _varying(customers, _TIMES + _COUNTS + _FLAGS))
 
-    They come in the order of a 64-bit hash, which is as good as random but owes nothing to the
-    order of the input.
+
+def pooled(customers: Customers, spread: float) -> Customers:
+    """Records whose times and counts differ by a share of about `spread`, as one at their mean.
+
+    Errors on either side of the mean cancel, so a sum over the pools is off by only about
+    spread² / 12 of its curvature.
     """
+    pools, places = _grouped(customers, _likenesses(customers, spread))
+
+    def mean(name: str) -> Floats:
+        # Averaging the distance from one member keeps a shared value exact to the last digit.
+        values, member = (np.minimum(getattr(each, name), _NEVER) for each in (customers, pools))
+        shift = np.bincount(places, (values - member[places]) * customers.weight) / pools.weight
+        return getattr(pools, name) + (shift.round() if name in _COUNTS else shift)
+
+    columns = {name: getattr(customers, name) for name in _TIMES + _COUNTS}
+    names = {id(values): name for name, values in columns.items() if not is_constant(values)}
+    means = {array: mean(name) for array, name in names.items()}
+    changes: dict[str, Any] = {
+        name: means[id(values)] for name, values in columns.items() if id(values) in means
+    }
+    return replace(pools, **changes)
+
+
+def _likenesses(customers: Customers, spread: float) -> Iterator[Floats]:
+    """Columns on which the members of a pool agree."""
+
+    def size(values: Floats, unit: float) -> Floats:
+        return np.floor(np.log1p(np.abs(values) / unit) / spread)
+
+    last = customers.last_min
+    yield size(last, WEEK / 2)
+    for days in _varying(customers, ("first_min", "first_max", "last_max", "screened_days")):
+        if days is not last:
+            yield size(days - last, WEEK / 2)
+    if np.isfinite(customers.counted_days).any():
+        yield size(np.minimum(customers.counted_days, customers.first_min) - last, WEEK / 2)
+    for counts in _varying(customers, _COUNTS):
+        yield np.minimum(counts, 2 / spread) + size(counts, 1.0)
+    yield from _varying(customers, _FLAGS)
+
+    # A mean of records whose times all come in one order is itself a record that can occur.
+    order = np.zeros(len(customers), np.int32)
+    times = {id(days): days for days in (getattr(customers, name) for name in _TIMES)}
+    for one, other in combinations(times.values(), 2):
+        order *= 3
+        order += (one > other).view(np.int8) + (one >= other)
+    yield order.astype(float)
+
+
+def _varying(customers: Customers, names: tuple[str, ...]) -> Iterable[Floats]:
+    """The facts that tell customers apart. One array that serves for two facts comes once."""
+    columns = (getattr(customers, name) for name in names)
+    return {id(values): values for values in columns if not is_constant(values)}.values()
+
+
+def _grouped(customers: Customers, columns: Iterable[Floats]) -> tuple[Customers, Ints]:
+    """Groups come in the order of a 64-bit hash, which owes nothing to the order of the input."""
     key = np.zeros(len(customers), np.uint64)
-    for name in _SCORED_FACTS:
-        bits = np.asarray(getattr(customers, name), float).view(np.uint64)
-        if bits.strides[0] and bits.min() != bits.max():
-            key ^= bits
-            key ^= key >> np.uint64(32)
-            key *= _ODD_MULTIPLIER
-    codes, keys = pd.factorize(key)
-    rank = np.empty(len(keys), np.intp)
-    rank[keys.argsort()] = np.arange(len(keys))
-    places = rank[codes]
+    for values in columns:
+        key ^= np.asarray(values, float).view(np.uint64)
+        key ^= key >> np.uint64(32)
+        key *= _ODD_MULTIPLIER
+    places, keys = pd.factorize(key, sort=True)
     example = np.empty(len(keys), np.intp)
     example[places] = np.arange(len(customers))
     return replace(customers.take(example), weight=np.bincount(places, customers.weight)), places

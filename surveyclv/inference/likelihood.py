@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.customers import Customers
-from surveyclv.inference.distinct import distinct
+from surveyclv.inference.distinct import distinct, pooled
 from surveyclv.models.arrivals import Arrivals
 from surveyclv.models.observations import Observations, before_answering
 from surveyclv.models.process import Params, Process
@@ -16,6 +17,7 @@ from surveyclv.numerics.overlap import Evaluator
 
 # Points to score in one go: enough to hide Python's overhead, few enough to stay in cache.
 _POINTS = 24_000
+_WORTH_POOLING = 2000
 
 
 class Likelihood:
@@ -33,6 +35,13 @@ class Likelihood:
     @property
     def cost(self) -> int:
         return sum(observations.cost for observations, _ in self._blocks)
+
+    def pooled(self, spread: float) -> Likelihood:
+        """A cheaper likelihood of much the same shape, or this one if little would be saved."""
+        if self.cost < _WORTH_POOLING:
+            return self
+        pools = pooled(self.customers, spread)
+        return Likelihood(self.process, pools) if 2 * len(pools) < len(self.customers) else self
 
     def __call__(
         self, points: Floats, evaluator: Evaluator, with_slopes: bool = True
@@ -55,7 +64,7 @@ def blocks(customers: Customers) -> Iterator[Customers]:
     cost = np.where(customers.first_min < customers.first_max, 8, 1).cumsum()
     count = int(cost[-1] // _POINTS) + 1
     edges = np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], count + 1), side="right"))
-    for start, stop in zip(edges, edges[1:], strict=False):
+    for start, stop in pairwise(edges):
         yield customers.take(slice(start, stop))
 
 

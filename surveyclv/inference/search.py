@@ -1,7 +1,5 @@
 """Find the parameters that best explain a sample, cheaply at first and exactly at the end."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from surveyclv.arrays import Floats
@@ -12,8 +10,8 @@ from surveyclv.inference.prior import Prior
 from surveyclv.numerics.overlap import EXACT, ROUGH, Evaluator
 from surveyclv.units import WEEK
 
-# The work of a pilot sample, whose peak is close enough for a few steps on the whole to finish.
-_PILOT_COST = 3000
+# How alike the records in a pool are. The fine pools' standard errors are right to about 0.2%.
+_COARSE, _FINE = 0.6, 0.125
 FLAT = 1e-3
 
 
@@ -32,38 +30,33 @@ def objective(
     return evaluate
 
 
-def find_peak(likelihood: Likelihood, prior: Prior | None, start: Floats | None = None) -> Peak:
+def find_peak(likelihood: Likelihood, prior: Prior | None) -> Peak:
     """The highest point of the likelihood, times the prior if there is one."""
-    peak = _exact_peak(likelihood, prior, rough_peak(likelihood, prior, start))
+    sketch = likelihood.pooled(_FINE)
+    first = _starting_point(sketch)
+
+    def peak_from(start: Floats) -> Peak:
+        near = _approach(sketch, prior, start)
+        _, _, curvature = measure(objective(sketch, prior, ROUGH), near.point)
+        exact = objective(likelihood, prior, EXACT)
+        peak = climb(exact, near.point, 1e-4, borrowed=curvature)
+        is_close = np.abs(peak.point - near.point).max() < 0.01
+        return peak if is_close else climb(exact, peak.point, 1e-4)
+
+    peak = peak_from(first)
     if peak.converged and not is_flat(peak):
         return peak
     # A ridge that runs off to a limit can hide a true peak, so look from other sides as well.
-    first = _starting_point(likelihood)
     others = [first + np.resize(shift, len(first)) for shift in ([-1, -2, -1, -3], [1, 1, 1, 3])]
-    peaks = [
-        peak,
-        *(_exact_peak(likelihood, prior, rough_peak(likelihood, prior, at)) for at in others),
-    ]
+    peaks = [peak, *map(peak_from, others)]
     return max(peaks, key=lambda peak: (peak.converged, round(peak.value, 4)))
 
 
 def rough_peak(likelihood: Likelihood, prior: Prior | None, start: Floats | None = None) -> Peak:
     """The peak to about three digits, which is enough for a what-if."""
-    borrowed = None
-    if start is None:
-        start = _starting_point(likelihood)
-    if likelihood.cost > 4 * _PILOT_COST:
-        pilot = _pilot(likelihood)
-        # The prior keeps a small sample from starting the whole one off at a limit.
-        near = climb(objective(pilot, Prior(pilot.names), ROUGH), start, 0.05, noise=_noise(pilot))
-        start, borrowed = near.point, near.curvature
-    return climb(
-        objective(likelihood, prior, ROUGH),
-        start,
-        0.01,
-        borrowed=borrowed,
-        noise=_noise(likelihood),
-    )
+    sketch = likelihood.pooled(_FINE)
+    near = _approach(sketch, prior, _starting_point(sketch) if start is None else start)
+    return near if sketch is likelihood else _roughly(likelihood, prior, near.point, near.curvature)
 
 
 def is_flat(peak: Peak) -> bool:
@@ -71,29 +64,25 @@ def is_flat(peak: Peak) -> bool:
     return bool(np.linalg.eigvalsh(peak.curvature)[0] < FLAT)
 
 
-def _exact_peak(likelihood: Likelihood, prior: Prior | None, near: Peak) -> Peak:
-    exact = objective(likelihood, prior, EXACT)
-    with np.errstate(all="ignore"):
-        _, _, curvature = measure(objective(likelihood, prior, ROUGH), near.point)
-    peak = climb(exact, near.point, 1e-4, borrowed=curvature)
-    if np.abs(peak.point - near.point).max() < 3e-3:
-        return peak
-    return climb(exact, peak.point, 1e-4)
+def _approach(likelihood: Likelihood, prior: Prior | None, start: Floats) -> Peak:
+    coarse = likelihood.pooled(_COARSE)
+    if coarse is likelihood:
+        return _roughly(likelihood, prior, start)
+    # The prior keeps the errors of coarse pools from starting the rest off at a limit.
+    near = _roughly(coarse, Prior(coarse.names), start, precision=0.1)
+    return _roughly(likelihood, prior, near.point, near.curvature)
 
 
-def _noise(likelihood: Likelihood) -> float:
-    return float(likelihood.customers.weight.sum() * 1e-6)
-
-
-def _pilot(likelihood: Likelihood) -> Likelihood:
-    """A systematic sample in proportion to weight, standing for as many as the whole."""
-    customers = likelihood.customers
-    size = max(len(customers) * _PILOT_COST // likelihood.cost, 200)
-    edges = customers.weight.cumsum()
-    rows = np.searchsorted(edges, (np.arange(size) + 0.5) * edges[-1] / size)
-    rows, times = np.unique(rows, return_counts=True)
-    sample = replace(customers.take(rows), weight=times * edges[-1] / size)
-    return Likelihood(likelihood.process, sample)
+def _roughly(
+    likelihood: Likelihood,
+    prior: Prior | None,
+    start: Floats,
+    borrowed: Floats | None = None,
+    precision: float = 0.01,
+) -> Peak:
+    noise = float(likelihood.customers.weight.sum() * 1e-6)
+    surface = objective(likelihood, prior, ROUGH)
+    return climb(surface, start, precision, borrowed=borrowed, noise=noise)
 
 
 def _starting_point(likelihood: Likelihood) -> Floats:
