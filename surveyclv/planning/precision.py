@@ -44,16 +44,17 @@ class Precision:
         nearby = replace(outlook, points=outlook.points + steps, evaluator=Float64(7))
         own, spans = nearby.on(answers), assumptions.spans(for_life=True)
         cohorts, cohort_of = distinct(before_answering(answers))
-        purchases, p_alive, new_clv, orders = (
+        purchases, p_alive, new_clv, ahead, last_year = (
             values / (values[0] @ answers.weight)
             for values in (
                 own.purchases([spans["purchases"]])[0],
                 own.p_alive(),
                 np.tile(1 + nearby.newcomer().purchases([spans["clv"]])[0], len(answers)),
+                nearby.on(cohorts).purchases([spans["purchases"]])[0][:, cohort_of],
                 orders_last_year(nearby, cohorts)[:, cohort_of],
             )
         )
-        figures = np.array([purchases, p_alive, new_clv, purchases - orders])
+        figures = np.array([purchases, p_alive, new_clv, ahead - last_year])
         pulls = figures[:, 0] - (figures[:, 0] @ answers.weight)[:, None]
         by_cohort = [np.bincount(cohort_of, answers.weight * p) / cohorts.weight for p in pulls]
         log_likelihood = own.log_likelihood()

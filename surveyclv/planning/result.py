@@ -28,7 +28,7 @@ class Plan:
     margin: pd.DataFrame
     """By number of responses: half the width of the report's 95% range."""
     needed: pd.DataFrame
-    """By the questions asked: the responses that bring `margin` within `target`, if a million do."""
+    """By the questions asked: the responses that bring `margin` within `target`, if any do."""
     asked: str
     """The row of `needed` that is the questionnaire's own."""
     notes: tuple[str, ...]

@@ -20,10 +20,17 @@ from surveyclv.inference.assumptions import Assumptions
 from surveyclv.inference.outlook import Outlook, Scores, cumulative
 from surveyclv.inference.posterior import Posterior
 from surveyclv.inference.result import Fit
+from surveyclv.models.process import Span
 from surveyclv.models.spend.model import relative_error
 from surveyclv.numerics.overlap import ROUGH
-from surveyclv.units import YEAR
-from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, orders_last_year, unscreened
+from surveyclv.units import WEEK, YEAR
+from surveyclv.valuation.cohorts import (
+    MOST_COHORTS,
+    cohorts,
+    next_year,
+    orders_last_year,
+    unscreened,
+)
 
 
 class Prospects:
@@ -108,8 +115,14 @@ class Prospects:
 
     @cached_property
     def orders_last_year(self) -> Floats:
-        """All purchases in the last 12 months, for each customer who could be in the data."""
-        return self._mean_of_cohorts(orders_last_year(self._outlook, self._cohorts))
+        """All purchases in the last 12 months, for each customer who could be in the data.
+
+        It is at the level of the customers' own forecasts, so that the luck of who answered
+        cancels when one is divided by the other.
+        """
+        own = self._mean_of_own(self._own.purchases([Span(YEAR / WEEK)]))[0, 0]
+        level = max(own, 1e-100) / next_year(self.fit.outlook, self._cohorts)
+        return level * self._mean_of_cohorts(orders_last_year(self._outlook, self._cohorts))
 
     @cached_property
     def bought_last_year(self) -> Floats:
