@@ -192,6 +192,7 @@ class Customers:
         """Whether some history fits the dates and `repeat`. Readers leave the others out."""
         as_repeat = self.may_be_repeat & (self.repeat != 0)
         as_one_time = self.may_be_one_time & (self.repeat != 1)
+        as_one_time &= self.first_min < self.screened_days
         return (as_repeat | as_one_time) & (self.last_min < self.screened_days)
 
     @property
