@@ -1,6 +1,7 @@
 """Every set of answers that a questionnaire allows, and how often a business would get each."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 
@@ -29,7 +30,7 @@ def expected_answers(
         for low, high in _bands(questionnaire, "first_purchase")
         if low < business.open_days
     ]
-    choices = (
+    choices: tuple[Sequence[tuple[float, ...]], ...] = (
         firsts,
         _bands(questionnaire, "last_purchase"),
         [(0.0,), (1.0,)] if "repeat" in asked else [(math.nan,)],
@@ -37,10 +38,16 @@ def expected_answers(
     )
     if math.prod(map(len, choices)) > MOST_ANSWERS:
         raise InputError(f"A plan can take at most {MOST_ANSWERS:,} combinations of answers.")
-    names = ("first_min", "first_max", "last_min", "last_max", "repeat", "count_min", "count_max")
-    columns = np.array([sum(answers, ()) for answers in product(*choices)]).reshape(-1, len(names))
+    rows = np.array([sum(answers, ()) for answers in product(*choices)]).reshape(-1, 7)
+    first_min, first_max, last_min, last_max, repeat, count_min, count_max = rows.T
     every = Customers.of(
-        **dict(zip(names, columns.T, strict=True)),
+        first_min=first_min,
+        first_max=first_max,
+        last_min=last_min,
+        last_max=last_max,
+        repeat=repeat,
+        count_min=count_min,
+        count_max=count_max,
         counted_days=questionnaire.count_days if "count" in asked else math.inf,
     )
     every = every.take(every.is_possible & every.has_possible_count)

@@ -1,11 +1,11 @@
 """From a questionnaire and a guess at the business to a plan."""
 
 import math
-import numbers
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from surveyclv.customers import Customers
@@ -103,7 +103,7 @@ def plan(
 
 
 def _sizes(responses: int | Sequence[int]) -> list[int]:
-    sizes = [responses] if isinstance(responses, numbers.Real) else list(responses)  # type: ignore[arg-type]
+    sizes = np.ravel(responses).tolist()
     if not sizes or not all(1 <= size <= MOST_RESPONSES for size in sizes):
         raise InputError(f"--responses must be from 1 to {MOST_RESPONSES:,}.")
     return sorted({int(size) for size in sizes})

@@ -97,8 +97,8 @@ class Agreement:
 def chi_squared(observed: Floats, expected: Floats) -> tuple[float, int]:
     """Pearson's χ² with small neighbours pooled, and its degrees of freedom before any fitting."""
     pools = _pools(expected)
-    observed, expected = np.bincount(pools, observed), np.bincount(pools, expected)
-    return float(((observed - expected) ** 2 / expected).sum()), len(expected) - 1
+    seen, due = np.bincount(pools, observed), np.bincount(pools, expected)
+    return float(((seen - due) ** 2 / due).sum()), len(due) - 1
 
 
 def edges_of(low: Floats, high: Floats) -> Floats:

@@ -16,6 +16,7 @@ from surveyclv.inference.fit_file import describe
 from surveyclv.inference.fitting import fit as fit_model
 from surveyclv.inference.result import Fit
 from surveyclv.inference.specification import is_complete_record
+from surveyclv.numerics.overlap import ROUGH
 from surveyclv.units import describe_span
 from surveyclv.valuation import curves
 from surveyclv.valuation.agreement import Agreement
@@ -99,7 +100,7 @@ class Analysis:
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
-        prospects = Prospects(self.fit, self.assumptions)
+        prospects = Prospects(self.fit, self.assumptions, evaluator=ROUGH)
         return checks_of(prospects, self.books, self.agreement, self._counts, self.is_survey)
 
     @property
@@ -174,7 +175,7 @@ class Analysis:
         results = {}
         for doubt, fit in self._scenarios.items():
             if isinstance(fit, Fit):
-                prospects = Prospects(fit, self.assumptions)
+                prospects = Prospects(fit, self.assumptions, evaluator=ROUGH)
                 draws = draws_of(prospects, Scale.of(self.books, prospects))
                 results[doubt] = {
                     group: {name: float(values[0]) for name, values in figures.items()}

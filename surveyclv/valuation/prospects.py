@@ -22,7 +22,7 @@ from surveyclv.inference.posterior import Posterior
 from surveyclv.inference.result import Fit
 from surveyclv.models.process import Span
 from surveyclv.models.spend.model import relative_error
-from surveyclv.numerics.overlap import ROUGH
+from surveyclv.numerics.overlap import EXACT, ROUGH, Evaluator
 from surveyclv.units import WEEK, YEAR
 from surveyclv.valuation.cohorts import (
     MOST_COHORTS,
@@ -37,14 +37,20 @@ class Prospects:
     """Every array has the estimate first along its last axis, and then one entry per draw."""
 
     def __init__(
-        self, fit: Fit, assumptions: Assumptions, posterior: Posterior | None = None, seed: int = 0
+        self,
+        fit: Fit,
+        assumptions: Assumptions,
+        posterior: Posterior | None = None,
+        seed: int = 0,
+        evaluator: Evaluator = EXACT,
     ) -> None:
+        """`evaluator` is for the estimate. Draws are always rough."""
         evidence = fit.require_evidence()
         self.fit, self.assumptions, self.seed = fit, assumptions, seed
         self.customers, self._places = evidence.customers, evidence.places
         self._weight = effective_weights(self.customers.weight)
         kinds = evidence.likelihood.customers
-        self._own = fit.outlook.on(kinds)
+        self._own = replace(fit.outlook, evaluator=evaluator).on(kinds)
         self._cohorts = cohorts(kinds, MOST_COHORTS)
 
         # Resampling repeats draws, and each need be scored only once.
@@ -71,13 +77,17 @@ class Prospects:
     @cached_property
     def p_alive(self) -> Floats:
         own = self._mean_of_own(self._own.p_alive())
+        if not self.draws:
+            return own
         return _shifted(self._mean_of_cohorts(self._population.p_alive()), own)
 
     @cached_property
     def existing(self) -> dict[str, Floats]:
         """The average customer's purchases in each of `spans`."""
-        spread = self._mean_of_cohorts(self._population.purchases(list(self.spans.values())))
-        totals = _scaled(spread, self._mean_of_own(self._own_purchases))
+        totals = self._mean_of_own(self._own_purchases)
+        if self.draws:
+            spread = self._population.purchases(list(self.spans.values()))
+            totals = _scaled(self._mean_of_cohorts(spread), totals)
         return dict(zip(self.spans, totals, strict=True))
 
     @cached_property
@@ -121,7 +131,7 @@ class Prospects:
         cancels when one is divided by the other.
         """
         own = self._mean_of_own(self._own.purchases([Span(YEAR / WEEK)]))[0, 0]
-        level = max(own, 1e-100) / next_year(self.fit.outlook, self._cohorts)
+        level = max(own, 1e-100) / next_year(self._own.outlook, self._cohorts)
         return level * self._mean_of_cohorts(orders_last_year(self._outlook, self._cohorts))
 
     @cached_property
@@ -178,8 +188,11 @@ class Prospects:
         return np.exp(self._everyone.log_chance - self._population.log_chance)
 
     def _of_one(self, figure: Callable[[Outlook], Floats]) -> Floats:
-        """A figure of the parameters alone: exact for the estimate, and rough for the draws."""
-        return _scaled(figure(self._outlook)[..., self._repeats], figure(self.fit.outlook))
+        """A figure of the parameters alone."""
+        estimate = figure(self._own.outlook)
+        if not self.draws:
+            return estimate
+        return _scaled(figure(self._outlook)[..., self._repeats], estimate)
 
     def _mean_of_own(self, values: Floats) -> Floats:
         return np.average(values, axis=-1, weights=self._own.customers.weight)

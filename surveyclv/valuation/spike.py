@@ -40,7 +40,8 @@ class Spike:
     @classmethod
     def of(cls, fit: Fit, days: float) -> Spike:
         """The most recent band ends `days` ago."""
-        likelihood = fit.require_evidence().likelihood
+        evidence = fit.require_evidence()
+        likelihood, peak = evidence.likelihood, evidence.peak
         prior, population = Prior(likelihood.names), cohorts(likelihood.customers, MOST_COHORTS)
         plain = objective(likelihood, prior, ROUGH)
         answered, invited = (
@@ -53,16 +54,16 @@ class Spike:
             return values + gain - loss, np.pad(gradients, [(0, 0), (0, 1)]) + by_gain - by_loss
 
         noise = likelihood.customers.weight.sum() * 1e-6
-        honest = climb(plain, fit.outlook.points[0], 0.05, noise=noise)
+        honest = climb(plain, peak.point, 0.05, borrowed=peak.curvature, noise=noise)
         best = climb(selective, np.append(honest.point, _FIRST_GUESS), 0.05, noise=noise)
         excess = float(np.exp(best.point[-1]))
-        evidence = np.sign(excess - 1) * np.sqrt(2 * max(best.value - honest.value, 0))
+        signed_root = np.sign(excess - 1) * np.sqrt(2 * max(best.value - honest.value, 0))
 
         allowing = replace(fit.outlook, points=best.point[None, :-1])
         recent = allowing.on(population).share_with(last_max=days)[0]
         everyone = replace(population, weight=population.weight / (1 + (excess - 1) * recent))
         inflation = next_year(fit.outlook, population) / next_year(allowing, everyone)
-        return cls(excess, float(evidence), inflation)
+        return cls(excess, float(signed_root), inflation)
 
 
 def _selection(fit: Fit, customers: Customers, days: float) -> Objective:
