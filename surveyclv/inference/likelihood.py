@@ -59,10 +59,10 @@ class Likelihood:
         return values, gradients
 
 
-def blocks(customers: Customers) -> Iterator[Customers]:
-    """The customers in runs that are each about the right amount of work."""
+def blocks(customers: Customers, points: int = _POINTS) -> Iterator[Customers]:
+    """The customers in runs that each take about this many points."""
     cost = np.where(customers.first_min < customers.first_max, 8, 1).cumsum()
-    count = int(cost[-1] // _POINTS) + 1
+    count = int(cost[-1] // points) + 1
     edges = np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], count + 1), side="right"))
     for start, stop in pairwise(edges):
         yield customers.take(slice(start, stop))

@@ -21,6 +21,9 @@ from surveyclv.numerics.overlap import EXACT, Evaluator
 from surveyclv.numerics.tabulate import tabulated
 from surveyclv.units import WEEK
 
+# Forecasts build a table for each block of customers, so their blocks are large.
+_POINTS = 120_000
+
 
 @dataclass(frozen=True)
 class Outlook:
@@ -49,7 +52,7 @@ class Scores:
 
     def __init__(self, outlook: Outlook, customers: Customers) -> None:
         self.outlook, self.customers = outlook, customers
-        self._blocks = [Observations(block) for block in blocks(customers)]
+        self._blocks = [Observations(block) for block in blocks(customers, _POINTS)]
 
     @cached_property
     def log_chance(self) -> Floats:

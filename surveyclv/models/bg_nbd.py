@@ -14,7 +14,7 @@ from surveyclv.models.process import Params, Span
 from surveyclv.numerics.logs import Log
 from surveyclv.numerics.overlap import Evaluator
 from surveyclv.numerics.quadrature import integrate
-from surveyclv.numerics.tabulate import tabulated
+from surveyclv.numerics.tabulate import Series, tabulated
 
 
 class BetaGeometricNBD:
@@ -99,21 +99,41 @@ class BetaGeometricNBD:
         return Log(np.log(shape / scale) + fading)
 
     def _ahead_of_active(self, count: Ints, T: Floats, spans: Sequence[Span]) -> Log:
-        """The same, averaged over what surviving `count` purchases says of p."""
+        """The same, averaged over what surviving `count` purchases says of p.
 
-        def of_count(x: int, ages: Floats) -> Floats:
-            def at(log_scale: Floats) -> Floats:
-                weeks = np.exp(log_scale) - self.buying.scale
-                return self.over_p(
-                    lambda rows, p, _: self._ahead(x, weeks[rows], p, spans), len(weeks), self.b + x
-                ).value
+        Their rate u weeks from now is today's times a function of u / (α + T) alone, so one
+        average over p serves for every age.
+        """
+        counts, which = np.unique(count, return_inverse=True)
+        digits, scales = self.evaluator.digits, self.buying.scale + T
+        fall = (digits + 1) * np.log(10)
+        lengths = [min(span.weeks, fall / span.discount if span.discount else np.inf) for span in spans]
+        shapes = self.buying.shape + counts[:, None]
+        quickest = min(np.min((self.a + self.b + counts[:, None]) / (self.a * (shapes + 1))), 1)
 
-            return tabulated(at, np.log(self.buying.scale + ages), self.evaluator.digits - 1)
+        def log_share_left(stretch: Floats) -> Floats:
+            z = quickest * np.expm1(stretch)
+            return self.over_p(
+                lambda rows, p, _: Log(-(shapes + 1) * np.log1p(p * z[rows])),
+                len(z),
+                self.b + counts[:, None],
+            ).value
 
-        value = np.empty((len(spans), len(T)))
-        for x in np.unique(count):
-            value[:, count == x] = of_count(int(x), T[count == x])
-        return Log(value)
+        farthest = np.log1p(max(lengths) / scales.min() / quickest)
+        share_left = Series.of(log_share_left, 0, farthest, digits - 1) or log_share_left
+
+        def ahead(scale: Floats, length: float, discount: float) -> Floats:
+            def rate(rows: Ints, weeks: Floats) -> Log:
+                return Log(share_left(np.log1p(weeks / scale[rows] / quickest)) - discount * weeks)
+
+            total = integrate(rate, np.full(len(scale), length), quickest * scale, digits)
+            return total.value + np.log(shapes / scale)
+
+        def at(log_scale: Floats) -> Floats:
+            pairs = zip(lengths, spans, strict=True)
+            return np.array([ahead(np.exp(log_scale), end, span.discount) for end, span in pairs])
+
+        return Log(tabulated(at, np.log(scales), digits - 1, which))
 
     def _averaged(
         self, history: History, T: Floats, given: Callable[[History, Floats, Floats, Floats], Log]

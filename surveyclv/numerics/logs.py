@@ -92,13 +92,16 @@ class Log:
         shares = np.exp(self.value - np.maximum(peak, _LOWEST).repeat(lengths, axis=-1))
         return self._total(peak, shares, lambda array: np.add.reduceat(array, starts, axis=-1))
 
-    def sum_groups(self, weights: Floats, probes: Floats) -> tuple[Log, Floats]:
-        """Weighted sums of consecutive groups of rows, and each column of `probes` over them."""
-        grouped = self._map(lambda array: array.reshape(*array.shape[:-1], -1, len(weights)))
-        peak = grouped.value.max(axis=-1)
-        shares = np.exp(grouped.value - np.maximum(peak, _LOWEST)[..., None])
-        total = grouped._total(peak, shares, lambda array: array @ weights)
-        return total, quotient(shares @ probes, (shares @ weights)[..., None])
+    def sum_layers(self, weights: Floats, probes: Floats) -> tuple[Log, Floats]:
+        """Cuts the rows into one equal layer for each weight, and adds the weighted layers.
+
+        Also gives the sum with each row of `probes` for the weights, as a share of the first.
+        """
+        layers = self._map(lambda array: array.reshape(*array.shape[:-1], len(weights), -1))
+        peak = layers.value.max(axis=-2)
+        shares = np.exp(layers.value - np.maximum(peak, _LOWEST)[..., None, :])
+        total = layers._total(peak, shares, lambda array: weights @ array)
+        return total, quotient(probes @ shares, (weights @ shares)[..., None, :])
 
     def _total(self, peak: Floats, shares: Floats, add: Callable[[Floats], Floats]) -> Log:
         total = add(shares)

@@ -28,7 +28,7 @@ def _highest_coefficients(count: int) -> Floats:
     """Takes values at the nodes to the last two terms of their Legendre series."""
     nodes, weights = gauss(count)
     basis = legendre.legvander(2 * nodes - 1, count - 1) * (2 * np.arange(count) + 1)
-    return (weights[:, None] * basis)[:, -2:]
+    return (weights[:, None] * basis)[:, -2:].T
 
 
 def integrate(integrand: Integrand, width: Floats, scale: Floats, digits: int) -> Log:
@@ -41,15 +41,15 @@ def integrate(integrand: Integrand, width: Floats, scale: Floats, digits: int) -
     nodes, weights = gauss(count)
 
     def panels(owner: Ints, low: Floats, span: Floats, whole: Floats | None, depth: int) -> Log:
-        v = low[:, None] + span[:, None] * nodes
-        points = scale[owner, None] * np.expm1(v)
-        stretch = v + Log.of(scale[owner] * span).value[:, None]
-        values = integrand(owner.repeat(count), points.ravel()) * Log(stretch.ravel())
-        total, tail = values.sum_groups(weights, _highest_coefficients(count))
+        v = low + span * nodes[:, None]
+        points = scale[owner] * np.expm1(v)
+        stretch = v + Log.of(scale[owner] * span).value
+        values = integrand(np.tile(owner, count), points.ravel()) * Log(stretch.ravel())
+        total, tail = values.sum_layers(weights, _highest_coefficients(count))
         whole = total.value if whole is None else np.maximum(whole, total.value)
 
         # The rule is exact to twice the degree that the nodes resolve, hence the square.
-        error = total.value + 2 * Log.of(np.abs(tail).sum(axis=-1)).value
+        error = total.value + 2 * Log.of(np.abs(tail).sum(axis=-2)).value
         is_rough = error > whole - digits * np.log(10)
         rough = np.flatnonzero(is_rough.reshape(-1, len(owner)).any(axis=0))
         if not rough.size or depth == _MOST_HALVINGS:
