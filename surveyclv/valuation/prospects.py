@@ -86,8 +86,7 @@ class Prospects:
         """The average customer's purchases in each of `spans`."""
         totals = self._mean_of_own(self._own_purchases)
         if self.draws:
-            spread = self._population.purchases(list(self.spans.values()))
-            totals = _scaled(self._mean_of_cohorts(spread), totals)
+            totals = _scaled(self._population_purchases, totals) * self._without_luck
         return dict(zip(self.spans, totals, strict=True))
 
     @cached_property
@@ -131,7 +130,7 @@ class Prospects:
         cancels when one is divided by the other.
         """
         own = self._mean_of_own(self._own.purchases([Span(YEAR / WEEK)]))[0, 0]
-        level = max(own, 1e-100) / next_year(self._own.outlook, self._cohorts)
+        level = max(own, 1e-100) / next_year(self._own.outlook, self._cohorts) * self._without_luck
         return level * self._mean_of_cohorts(orders_last_year(self._outlook, self._cohorts))
 
     @cached_property
@@ -149,7 +148,7 @@ class Prospects:
         spread = cumulative(
             lambda spans: self._mean_of_cohorts(self._population.purchases(spans)), weeks
         )
-        return _scaled(spread.T, own.T)
+        return _scaled(spread.T, own.T) * self._without_luck
 
     def spend_by(self, weeks: Floats) -> Floats | None:
         """The estimate of the average customer's spend by each of these times."""
@@ -174,6 +173,24 @@ class Prospects:
     @cached_property
     def _own_purchases(self) -> Floats:
         return self._own.purchases(list(self.spans.values()))
+
+    @cached_property
+    def _population_purchases(self) -> Floats:
+        return self._mean_of_cohorts(self._population.purchases(list(self.spans.values())))
+
+    @cached_property
+    def _without_luck(self) -> Floats:
+        """Moves draws from the customers' own level to their population's, as far as luck explains.
+
+        A sample can hold more keen buyers than its fit implies. A wider gap is the model's misfit.
+        """
+        if not self.draws:
+            return np.ones(1)
+        own = self._own_purchases[0, 0] + 1e-100
+        mean, size = self._mean_of_own(own), self._weight.sum()
+        luck = np.sqrt(self._mean_of_own((own / mean - 1) ** 2) / size)
+        gap = np.log((self._population_purchases[0, 0] + 1e-100) / mean)
+        return np.append(1, np.full(self.draws, np.exp(np.clip(gap, -luck, luck))))
 
     @cached_property
     def _own_spend(self) -> Floats | None:

@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import pytest
+
+import surveyclv as sc
+from examples.studies import worlds
+from surveyclv.audit import Audit
+from surveyclv.simulation import Faults
+from surveyclv.units import YEAR
+
+
+@pytest.fixture(scope="module")
+def books(base):
+    bought, recent = base.count_within(YEAR), base.purchases.days_ago < YEAR
+    return {
+        "customer_count": len(base),
+        "active_customers": int((bought > 0).sum()),
+        "orders_last_year": int(bought.sum()),
+        "revenue_last_year": float(base.purchases.amount[recent].sum()),
+    }
+
+
+def given(books, *names):
+    return {name: books[name] for name in names}
+
+
+@pytest.mark.parametrize("questions", ["minimal", "ordinary-count"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("revenue_last_year",),
+        ("revenue_last_year", "orders_last_year"),
+        ("revenue_last_year", "customer_count"),
+        ("revenue_last_year", "orders_last_year", "active_customers"),
+    ],
+)
+def test_revenue_gives_next_years_revenue(base, ask, books, names, questions):
+    analysis = sc.analyse(ask(20_000, questions=questions), **given(books, *names))
+    value = analysis.figures["total"]["value"]
+    true = base.mean_spend @ base.expected_purchases(YEAR, 0.1)
+    assert value.estimate == pytest.approx(true, rel=0.05)
+    assert value.calibrated
+
+
+def test_sales_alone_calibrate_only_the_total(ask, books, usual):
+    analysis = sc.analyse(ask(2000), **given(books, "orders_last_year"))
+    assert analysis.figures["per_customer"] == usual.figures["per_customer"]
+    calibrated, plain = (each.figures["total"]["purchases"] for each in (analysis, usual))
+    assert calibrated.calibrated
+    assert not plain.calibrated
+    assert calibrated.high / calibrated.low < (plain.high / plain.low) ** 0.6
+
+
+def test_a_size_and_sales_calibrate_each_customer_and_show_the_gap(base, ask, books):
+    customers = ask(30_000, Faults(lapsed_reply=0.3))
+    analysis = sc.analyse(customers, **given(books, "orders_last_year", "customer_count"))
+    each, true = analysis.figures["per_customer"], base.expected_purchases(YEAR).mean()
+    assert sc.analyse(customers).figures["per_customer"]["purchases"].estimate > 1.6 * true
+    assert each["purchases"].estimate == pytest.approx(true, rel=0.2)
+    assert each["purchases"].calibrated
+    assert not each["p_alive"].calibrated
+    assert any("more orders last year than your books" in note for note in analysis.notes)
+    assert any(c.topic == "Your totals" and c.status == "caution" for c in analysis.checks)
+
+
+def test_active_customers_give_the_size_of_the_base(base, ask, books):
+    size = sc.analyse(ask(20_000), **given(books, "active_customers")).figures["total"]["customers"]
+    assert size.estimate == pytest.approx(len(base), rel=0.03)
+    assert size.low < size.estimate < size.high
+
+
+def test_a_panel_is_scaled_by_the_share_who_ever_bought(ask):
+    audit = Audit("panel.csv", "survey", rows_read=8000, never_bought=6000)
+    analysis = sc.analyse(replace(ask(2000), audit=audit), population=1e6)
+    size, margin = analysis.figures["total"]["customers"], 1.96e6 * (0.25 * 0.75 / 8000) ** 0.5
+    assert size.estimate == pytest.approx(250_000)
+    assert (size.high - size.low) / 2 == pytest.approx(margin, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"customer_count": 9000, "population": 1e6}, "only one of"),
+        ({"active_customers": 9000, "orders_last_year": 5000}, "swapped"),
+        ({"orders_last_year": -1}, "--orders-last-year must be a number above 0"),
+        ({"revenue_last_year": float("nan")}, "--revenue-last-year must be"),
+        ({"population": 1e6}, 'nobody in this file answered "never"'),
+        ({"orders_last_year": 9, "revenue_last_year": 90, "spend": 5}, "already fix the spend"),
+        ({"seed": -1}, "--seed"),
+    ],
+)
+def test_totals_that_cannot_be_used_are_refused(options, message):
+    with pytest.raises(sc.InputError, match=message):
+        sc.analyse(worlds.survey(worlds.CDNOW, "minimal", 300, 0), **options).to_dict()

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import surveyclv as sc
+from examples.studies import worlds
+from surveyclv.simulation import Faults
+from surveyclv.units import YEAR
+
+
+def raised(analysis):
+    found = {check.topic: check for check in analysis.checks if check.status != "ok"}
+    assert all(check.advice for check in found.values())
+    return found
+
+
+def test_an_honest_sample_passes(usual):
+    assert not raised(usual)
+
+
+def test_the_observed_answers_are_those_given(usual):
+    table, customers = usual.agreement.table().set_index("last_purchase"), usual.customers
+    this_week = (customers.last_max == 7) & (customers.repeat == 1)
+    assert table.loc["Under 1 week", "observed"] == pytest.approx(this_week.sum())
+    assert table.loc["Bought only once", "observed"] == pytest.approx((customers.repeat == 0).sum())
+    assert table["expected"].sum() == pytest.approx(len(customers))
+
+
+def test_too_few_responses(ask):
+    check = raised(sc.analyse(ask(60)))["Sample size"]
+    assert "too few" in check.finding
+    assert "surveyclv plan" in check.advice
+
+
+def test_uneven_weights_count_as_fewer_responses(ask):
+    customers = replace(ask(1000), weight=np.where(np.arange(1000) < 50, 30.0, 1.0))
+    assert "worth 131" in raised(sc.analyse(customers))["Sample size"].finding
+
+
+def test_buying_on_a_schedule_does_not_fit():
+    analysis = sc.analyse(worlds.survey(worlds.MONTHLY, "ordinary-count", 5000, 0))
+    assert "Goodness of fit" in raised(analysis)
+
+
+def test_a_sample_without_lapsed_customers(ask):
+    unsaid = replace(ask(2000, screened_days=YEAR), screened_days=np.full(2000, np.inf))
+    assert "--screened" in raised(sc.analyse(unsaid))["Lapsed customers"].advice
+
+
+def test_bands_too_coarse_withhold_the_headline():
+    analysis = sc.analyse(worlds.survey(worlds.NEAR_DAILY, "minimal", 2000, 0))
+    assert "surveyclv questionnaire fast" in analysis.withheld
+
+
+def test_respondents_from_the_till_withhold_every_figure(ask):
+    analysis = sc.analyse(ask(1000, Faults(at_till=0.3)), spend=40)
+    assert "recruited as they bought" in analysis.withheld
+    assert not {"total", "per_customer", "new_customer"} & analysis.to_dict().keys()
+    for part in ("figures", "scores", "sensitivity", "segments"):
+        with pytest.raises(sc.FitError, match="at the till"):
+            getattr(analysis, part)
+
+
+def test_counts_are_kept_where_they_agree_with_the_dates(ask):
+    analysis = sc.analyse(ask(2000, questions="ordinary"))
+    assert analysis.fit.specification.counts
+    assert not raised(analysis)
+
+
+def test_counts_that_contradict_the_dates_are_set_aside(ask):
+    customers = ask(10_000, Faults(count_factor=2), "ordinary")
+    analysis = sc.analyse(customers)
+    assert "contradict the dates" in raised(analysis)["Purchase counts"].finding
+    assert analysis.fit.params == pytest.approx(sc.fit(customers.without_counts()).params)
+    if_right = analysis.sensitivity["The remembered counts are right after all"]["per_customer"]
+    assert if_right["purchases"] > 1.3 * analysis.figures["per_customer"]["purchases"].estimate

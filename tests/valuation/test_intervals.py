@@ -1,0 +1,118 @@
+import json
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+import surveyclv as sc
+from examples.studies import worlds
+from surveyclv.inference.search import objective
+from surveyclv.numerics.overlap import ROUGH
+from surveyclv.simulation import simulate_population, summary
+from surveyclv.units import YEAR
+
+
+def width(figure):
+    return np.log(figure.high / figure.low)
+
+
+def every_figure(analysis):
+    return [
+        number
+        for group in analysis.figures.values()
+        for figure in group.values()
+        for number in (figure.estimate, figure.low, figure.high)
+    ]
+
+
+def test_a_large_sample_recovers_every_figure(base, ask):
+    figures = sc.analyse(ask(100_000), margin=0.3, customer_count=len(base)).figures
+    worth = 0.3 * base.mean_spend
+    truth = {
+        ("per_customer", "p_alive"): base.alive.mean(),
+        ("per_customer", "purchases"): base.expected_purchases(YEAR).mean(),
+        ("per_customer", "value"): (worth * base.expected_purchases(YEAR, 0.1)).mean(),
+        ("total", "clv"): (worth * base.expected_purchases(np.inf, 0.1)).sum(),
+        ("total", "active"): base.alive.sum(),
+        ("new_customer", "clv"): worth.mean() * worlds.truth(worlds.CDNOW)["new CLV"],
+    }
+    for (group, name), true in truth.items():
+        assert figures[group][name].estimate == pytest.approx(true, rel=0.06), name
+        assert width(figures[group][name]) < 0.1
+
+
+def test_the_posterior_matches_a_sum_over_a_grid(ask):
+    analysis = sc.analyse(ask(300, questions="minimal"))
+    evidence, posterior = analysis.fit.evidence, analysis.headline.posterior
+    root = np.linalg.cholesky(np.linalg.inv(evidence.peak.curvature))
+    grid = evidence.peak.point + np.array(list(product(np.linspace(-5, 5, 9), repeat=4))) @ root.T
+    heights, _ = objective(evidence.likelihood, posterior.prior, ROUGH, False)(grid)
+    weights = np.exp(heights - heights.max())
+    mean = np.average(grid, axis=0, weights=weights)
+    spread = np.sqrt(np.average((grid - mean) ** 2, axis=0, weights=weights))
+    assert (np.abs(posterior.points.mean(axis=0) - mean) < 0.2 * spread).all()
+    assert posterior.points.std(axis=0) == pytest.approx(spread, rel=0.15)
+
+
+def test_a_seed_fixes_the_ranges_and_another_barely_moves_them(usual):
+    assert every_figure(sc.analyse(usual.customers)) == every_figure(usual)
+    other = every_figure(sc.analyse(usual.customers, seed=1))
+    assert other != every_figure(usual)
+    assert other == pytest.approx(every_figure(usual), rel=0.06)
+
+
+def test_a_loose_range_reaches_further_up_than_down(ask):
+    figure = sc.analyse(ask(200, questions="minimal")).figures["new_customer"]["purchases"]
+    assert figure.high - figure.estimate > 1.5 * (figure.estimate - figure.low) > 0
+
+
+def test_the_prior_is_named_only_where_it_decides(ask):
+    few, many = (sc.analyse(ask(size, questions="minimal")) for size in (30, 20_000))
+    assert few.parameters["from_prior"].any()
+    assert not many.parameters["from_prior"].any()
+    assert not any(f.from_prior for group in many.figures.values() for f in group.values())
+
+
+def test_the_scale_of_weights_changes_nothing(usual):
+    weight = np.random.default_rng(0).lognormal(0, 0.8, len(usual.customers))
+    small, large = (sc.analyse(replace(usual.customers, weight=weight * k)) for k in (1e-3, 1e4))
+    assert every_figure(small) == pytest.approx(every_figure(large), rel=1e-4)
+    # Such weights leave exp(−0.8²) of the sample's worth.
+    widening = width(small.figures["per_customer"]["p_alive"]) / width(
+        usual.figures["per_customer"]["p_alive"]
+    )
+    assert widening == pytest.approx(np.exp(0.32), rel=0.2)
+
+
+def test_a_screened_sample_describes_those_who_pass(base, ask):
+    analysis = sc.analyse(ask(30_000, screened_days=YEAR), customer_count=len(base))
+    passes, total = base.last < YEAR, analysis.figures["total"]
+    assert "who bought in the last 12 months" in analysis.population
+    assert total["customers"].low < passes.sum() < total["customers"].high
+    each = analysis.figures["per_customer"]["purchases"].estimate
+    assert each == pytest.approx(base.expected_purchases(YEAR)[passes].mean(), rel=0.06)
+
+
+def test_the_scores_add_up_to_the_totals(usual):
+    for name in ("purchases", "value", "clv"):
+        assert usual.scores[name].sum() == pytest.approx(usual.figures["total"][name].estimate)
+
+
+def test_money_needs_a_spend_and_value_for_life_a_discount(ask):
+    customers = ask(1000, questions="minimal")
+    assert "value" not in sc.analyse(customers).figures["total"]
+    undiscounted = sc.analyse(customers, spend=40, discount=0)
+    total = undiscounted.figures["total"]
+    assert "clv" not in total
+    assert total["value"].estimate == pytest.approx(40 * total["purchases"].estimate)
+    assert any("no discount" in note for note in undiscounted.notes)
+
+
+@pytest.mark.parametrize("model", ["pareto-nbd", "recency-only", "bg-nbd"])
+def test_complete_records_are_valued_without_a_surveys_doubts(model):
+    analysis = sc.analyse(summary(simulate_population(400, seed=3)), model=model)
+    content = json.loads(json.dumps(analysis.to_dict(), allow_nan=False))
+    purchases = content["per_customer"]["purchases"]
+    assert purchases["low"] < purchases["estimate"] < purchases["high"]
+    assert not any("recalled" in doubt for doubt in content["sensitivity"])
