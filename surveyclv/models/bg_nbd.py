@@ -1,6 +1,7 @@
 """BG/NBD (Fader, Hardie and Lee, 2005): customers may leave only just after a repeat purchase."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -33,7 +34,7 @@ class BetaGeometricNBD:
         )
         self.a, self.b = params["a"], params["b"]
 
-    @property
+    @cached_property
     def quickest_change(self) -> float:
         return float(np.median(self.buying.scale / np.maximum(self.buying.shape, 1)))
 

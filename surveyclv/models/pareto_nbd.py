@@ -1,12 +1,13 @@
 """Pareto/NBD (Schmittlein, Morrison and Colombo, 1987): customers buy, and leave, at random."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints, Real
-from surveyclv.models.counts import all_within
+from surveyclv.models.counts import all_within, last_between
 from surveyclv.models.fading import log_weeks_ahead
 from surveyclv.models.gamma_rate import GammaRate
 from surveyclv.models.histories import Counted, History, LastAt, LastBetween, Silent, Tally
@@ -29,7 +30,7 @@ class ParetoNBD:
             for shape, scale in (("r", "alpha"), ("s", "beta"))
         )
 
-    @property
+    @cached_property
     def quickest_change(self) -> float:
         rates = (self.buying, self.leaving)
         return float(min(np.median(rate.scale / np.maximum(rate.shape, 1)) for rate in rates))
@@ -86,19 +87,20 @@ class ParetoNBD:
 
     def _gone_counted(self, history: Counted, T: Floats) -> Log:
         """Integrates over how long ago they left: before the band ended, or since."""
-        high = np.minimum(history.high, np.minimum(history.window, T))
+        watched = np.minimum(history.window, T)
+        edges = np.column_stack([0 * T, history.low, np.minimum(history.high, watched)])
+        is_open = np.diff(edges) > 0
+        owner, side = np.nonzero(is_open | np.outer(~is_open.any(axis=1), [True, False]))
+        recent, early = edges[owner, side], edges[owner, side + 1]
 
-        def left_between(recent: Floats, early: Floats) -> Log:
-            def integrand(rows: Ints, later: Floats) -> Log:
-                ago = early[rows] - later
-                bought = _counted(self.buying, history.take(rows), T[rows], ago)
-                return bought * self.leaving.events(1, T[rows] - ago)
+        def integrand(pieces: Ints, later: Floats) -> Log:
+            rows, ago = owner[pieces], early[pieces] - later
+            bought = _counted(self.buying, history.take(rows), T[rows], ago)
+            return bought * self.leaving.events(1, T[rows] - ago)
 
-            scale = self.quickest_change + (np.minimum(history.window, T) - early) / 2
-            return integrate(integrand, early - recent, scale, self.evaluator.digits)
-
-        since = left_between(np.zeros(len(T)), history.low)
-        return since if _is_density(history) else since + left_between(history.low, high)
+        scale = self.quickest_change + (watched[owner] - early) / 2
+        parts = integrate(integrand, early - recent, scale, self.evaluator.digits)
+        return parts.sum_runs(np.searchsorted(owner, np.arange(len(T))))
 
     def _overlap(
         self,
@@ -149,11 +151,9 @@ def _counted(buying: GammaRate, history: Counted, T: Floats, left_ago: Real) -> 
     active = watched - left_ago
     if _is_density(history):
         return _count_density(buying, history, watched - history.low, active)
-    by_end, by_start = (
-        all_within(buying, history.fewest, spread, np.maximum(watched - ago, 0), active)
-        for ago in (np.maximum(history.low, left_ago), history.high)
-    )
-    return by_end - by_start
+    latest = np.maximum(watched - np.maximum(history.low, left_ago), 0)
+    earliest = np.maximum(watched - history.high, 0)
+    return last_between(buying, history.fewest, spread, earliest, latest, active)
 
 
 def _count_density(buying: GammaRate, history: Counted, t: Floats, active: Floats) -> Log:

@@ -77,6 +77,10 @@ class Log:
             for name in {**own, **theirs}
         }
 
+    def layer(self, index: int) -> Log:
+        """One entry of the first axis."""
+        return self._map(lambda array: array[index])
+
     def take(self, rows: Ints) -> Log:
         return self._map(lambda array: array.take(rows, axis=-1))
 

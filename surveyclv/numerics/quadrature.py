@@ -14,6 +14,8 @@ Integrand: TypeAlias = Callable[[Ints, Floats], Log]
 """Takes the number of the integral that each point belongs to, and the points."""
 
 _MOST_HALVINGS = 12
+# More rough panels than this to an integral means rounding noise, which halving cannot cure.
+_MOST_PANELS = 8
 
 
 @cache
@@ -37,7 +39,7 @@ def integrate(integrand: Integrand, width: Floats, scale: Floats, digits: int) -
     Nodes are even in log(1 + u/scale), which suits a function that changes within `scale` of 0
     and ever more slowly after. Where that guess is poor, panels are halved until it is not.
     """
-    count = digits + 2
+    count = 5 + 3 * digits // 4
     nodes, weights = gauss(count)
 
     def panels(owner: Ints, low: Floats, span: Floats, whole: Floats | None, depth: int) -> Log:
@@ -48,11 +50,11 @@ def integrate(integrand: Integrand, width: Floats, scale: Floats, digits: int) -
         total, tail = values.sum_layers(weights, _highest_coefficients(count))
         whole = total.value if whole is None else np.maximum(whole, total.value)
 
-        # The rule is exact to twice the degree that the nodes resolve, hence the square.
-        error = total.value + 2 * Log.of(np.abs(tail).sum(axis=-2)).value
+        # The series falls geometrically, and the rule is exact up to the degree 2 × count.
+        error = total.value + Log.of(np.abs(tail).sum(axis=-2)).value * 2 * count / (count - 2)
         is_rough = error > whole - digits * np.log(10)
         rough = np.flatnonzero(is_rough.reshape(-1, len(owner)).any(axis=0))
-        if not rough.size or depth == _MOST_HALVINGS:
+        if not 0 < rough.size < _MOST_PANELS * (len(width) + 4) or depth == _MOST_HALVINGS:
             return total
 
         twice = rough.repeat(2)
