@@ -89,4 +89,5 @@ def _grouped(customers: Customers, columns: Iterable[Floats]) -> tuple[Customers
     places, keys = pd.factorize(key, sort=True)
     example = np.empty(len(keys), np.intp)
     example[places] = np.arange(len(customers))
-    return replace(customers.take(example), weight=np.bincount(places, customers.weight)), places
+    weight = np.asarray(np.bincount(places, customers.weight), float)
+    return replace(customers.take(example), weight=weight), places

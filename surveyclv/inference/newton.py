@@ -69,7 +69,7 @@ def climb(
         moving = ~is_stuck if free is None else free & ~is_stuck
         step = np.zeros(len(point))
         step[moving] = _step(gradient[moving], curvature[np.ix_(moving, moving)], radius)
-        gain = gradient @ step / 2
+        gain = float(gradient @ step) / 2
         if np.abs(step).max() < precision:
             return Peak((point + step).clip(LOWEST, HIGHEST), value + gain, curvature)
         if gain < _NEGLIGIBLE_GAIN:

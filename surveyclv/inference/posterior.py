@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from scipy.special import gammaincinv, logsumexp, ndtri
 
 from surveyclv.arrays import Floats
+from surveyclv.inference.emulator import Emulator
 from surveyclv.inference.likelihood import Likelihood
-from surveyclv.inference.newton import HIGHEST, LOWEST, Objective, Peak
+from surveyclv.inference.newton import HIGHEST, LOWEST, Peak
 from surveyclv.inference.prior import Prior
-from surveyclv.inference.search import objective
+from surveyclv.inference.search import FINE, objective
 from surveyclv.numerics.overlap import ROUGH, Float64
+
+Heights: TypeAlias = Callable[[Floats], Floats]
 
 DRAWS = 1000
 _ROUND = 250
 _MOST_ROUNDS = 12
 _ENOUGH = 300
 _TAIL_DEGREES = 6
-# A costly sample holds thousands of distinct records, and its posterior is mostly as good as normal
-# in the logarithms. Where it is not, it is sampled all the same, unless that would take minutes.
-_COSTLY, _TOO_COSTLY = 30_000, 300_000
+_WORTH_EMULATING = 800
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,7 @@ class Posterior:
         prior = Prior(likelihood.names)
         bends, axes = np.linalg.eigh(peak.curvature)
         root = axes / np.sqrt(np.maximum(bends, np.linalg.eigvalsh(prior.precision)[0]))
-        # The error of a log-likelihood grows with the sample, and must stay well below 1.
-        extra_digits = int(np.log10(max(likelihood.customers.weight.sum() / 1000, 1)))
-        evaluator = Float64(ROUGH.digits + extra_digits)
-        surface = objective(likelihood, prior, evaluator, with_slopes=False)
-        cost = likelihood.cost
-        if cost > _TOO_COSTLY or (cost > _COSTLY and _is_normal(surface, peak.point, root)):
-            normal = ndtri(_spread_evenly(DRAWS, len(bends), rng))
-            return cls((peak.point + normal @ root.T).clip(LOWEST, HIGHEST), DRAWS, prior)
+        surface = _surface(likelihood, prior, peak.point, root)
         points, weights = _importance_sample(_Proposal(peak.point, root), surface, rng)
         chosen = np.searchsorted(weights.cumsum(), (np.arange(DRAWS) + 0.5) / DRAWS)
         return cls(points[chosen], float(1 / (weights @ weights)), prior)
@@ -86,21 +82,37 @@ class _Proposal:
         return _Proposal(centre, np.linalg.cholesky(spread))
 
 
-def _is_normal(surface: Objective, centre: Floats, root: Floats) -> bool:
-    """Whether it falls by about 2 at two standard deviations, both ways along every axis."""
-    heights, _ = surface(np.vstack([centre, centre + 2 * root.T, centre - 2 * root.T]))
-    return bool((np.abs(heights[0] - heights[1:] - 2) < 0.5).all())
+def _surface(likelihood: Likelihood, prior: Prior, centre: Floats, root: Floats) -> Heights:
+    """The log-posterior, by the cheapest means whose error is small beside that of sampling."""
+    sketch = likelihood.pooled(FINE)
+    # The error of a log-likelihood grows with the sample, and must stay well below 1.
+    extra_digits = int(np.log10(max(likelihood.customers.weight.sum() / 1000, 1)))
+    evaluator = Float64(ROUGH.digits + extra_digits)
+    with_slopes, exact = (objective(sketch, prior, evaluator, slopes) for slopes in (True, False))
+    emulator = Emulator(with_slopes, centre, root) if sketch.cost > _WORTH_EMULATING else None
+    # Pooling keeps the shape but moves the peak a little, and this moves it back.
+    tilt = np.zeros(len(centre)) if sketch is likelihood else with_slopes(centre[None])[1][0]
+
+    def heights(points: Floats) -> Floats:
+        if emulator is None:
+            values, _ = exact(points)
+        else:
+            values, in_doubt = emulator(points)
+            values[in_doubt], _ = exact(points[in_doubt])
+        return values - (points - centre) @ tilt
+
+    return heights
 
 
 def _importance_sample(
-    first: _Proposal, surface: Objective, rng: np.random.Generator
+    first: _Proposal, surface: Heights, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Each round draws from a better proposal, and all are weighed against their mixture."""
     proposals, points, heights = [first], np.empty((0, len(first.centre))), np.empty(0)
     while True:
         fresh = proposals[-1].draw(rng)
         fresh = fresh[((fresh > LOWEST) & (fresh < HIGHEST)).all(axis=1)]
-        height, _ = surface(fresh)
+        height = surface(fresh)
         points = np.vstack([points, fresh])
         heights = np.append(heights, np.where(np.isfinite(height), height, -np.inf))
 

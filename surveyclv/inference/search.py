@@ -11,7 +11,7 @@ from surveyclv.numerics.overlap import EXACT, ROUGH, Evaluator
 from surveyclv.units import WEEK
 
 # How alike the records in a pool are. The fine pools' standard errors are right to about 0.2%.
-_COARSE, _FINE = 0.6, 0.125
+_COARSE, FINE = 0.6, 0.125
 FLAT = 1e-3
 
 
@@ -32,7 +32,7 @@ def objective(
 
 def find_peak(likelihood: Likelihood, prior: Prior | None) -> Peak:
     """The highest point of the likelihood, times the prior if there is one."""
-    sketch = likelihood.pooled(_FINE)
+    sketch = likelihood.pooled(FINE)
     first = _starting_point(sketch)
 
     def peak_from(start: Floats) -> Peak:
@@ -54,7 +54,7 @@ def find_peak(likelihood: Likelihood, prior: Prior | None) -> Peak:
 
 def rough_peak(likelihood: Likelihood, prior: Prior | None, start: Floats | None = None) -> Peak:
     """The peak to about three digits, which is enough for a what-if."""
-    sketch = likelihood.pooled(_FINE)
+    sketch = likelihood.pooled(FINE)
     near = _approach(sketch, prior, _starting_point(sketch) if start is None else start)
     return near if sketch is likelihood else _roughly(likelihood, prior, near.point, near.curvature)
 

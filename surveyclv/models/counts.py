@@ -46,7 +46,7 @@ def _series(buying: GammaRate, fewest: Ints, spread: float, t: Floats, active: F
 def _closed_series(
     buying: GammaRate, fewest: Ints, spread: int, share: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """The log of the sum over its first term, its derivative by shape, and the mean of the steps."""
+    """The log of the sum over its first term, its derivative by shape, and the mean step."""
     term, total = np.ones(share.shape), np.ones(share.shape)
     by_count, by_shape, harmonic = np.zeros(share.shape), np.zeros(share.shape), np.zeros(1)
     for step in range(1, spread + 1):
