@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -50,7 +51,8 @@ def refit(
     counts: bool = True,
 ) -> Fit:
     """A what-if, to about three digits: an earlier fit with its customers or its model changed."""
-    customers = customers or earlier.require_evidence().customers
+    evidence = earlier.require_evidence()
+    customers = customers or evidence.customers
     if model is None:
         chosen = earlier.specification
         specification = replace(
@@ -59,11 +61,11 @@ def refit(
     else:
         specification = Specification.choose(customers, model, prior, counts)
 
-    def search(likelihood: Likelihood, weak: Prior | None) -> Peak:
-        is_near = likelihood.names == tuple(earlier.params) and not earlier.limit
-        return rough_peak(likelihood, weak, earlier.outlook.points[0] if is_near else None)
-
-    return _fit(specification, customers, search)
+    is_alike = specification == earlier.specification and len(customers) > 0.9 * len(
+        evidence.customers
+    )
+    like = evidence.peak if is_alike and not earlier.limit else None
+    return _fit(specification, customers, partial(rough_peak, like=like))
 
 
 def _fit(

@@ -50,7 +50,7 @@ def climb(
 ) -> Peak:
     """Climb until no parameter would move by `precision`, or nothing is left to gain.
 
-    A `borrowed` curvature is used for as long as it serves, which saves most of the work.
+    A `borrowed` curvature is corrected at each step, and used for as long as it serves.
     A fall in value within `noise` is put down to the objective's own error.
     """
 
@@ -74,7 +74,7 @@ def climb(
             return Peak((point + step).clip(LOWEST, HIGHEST), value + gain, curvature)
         if gain < _NEGLIGIBLE_GAIN:
             return Peak(point, value, curvature)
-        if gain > last_gain / 4:
+        if gain > last_gain / 2:
             borrowed = None
 
         trial = (point + step).clip(LOWEST, HIGHEST)
@@ -83,10 +83,25 @@ def climb(
             radius = (
                 min(2 * radius, _LONGEST_STEP) if seen[0] > value else np.hypot.reduce(step) / 2
             )
+            moved, fall = trial - point, gradient - seen[1]
             point, (value, gradient, curvature), last_gain = trial, seen, gain
+            if borrowed is not None:
+                curvature = borrowed = _corrected(borrowed, moved, fall)
         else:
             radius, borrowed = np.hypot.reduce(step) / 4, None
     return Peak(point, value, curvature, converged=False)
+
+
+def _corrected(curvature: Floats, step: Floats, fall: Floats) -> Floats:
+    """The BFGS update, which makes the curvature explain how far the gradient fell in a step."""
+    expected = curvature @ step
+    if min(fall @ step, expected @ step) <= 0:
+        return curvature
+    return (
+        curvature
+        + np.outer(fall, fall / (fall @ step))
+        - np.outer(expected, expected / (expected @ step))
+    )
 
 
 def _step(gradient: Floats, curvature: Floats, radius: float) -> Floats:

@@ -52,10 +52,16 @@ def find_peak(likelihood: Likelihood, prior: Prior | None) -> Peak:
     return max(peaks, key=lambda peak: (peak.converged, round(peak.value, 4)))
 
 
-def rough_peak(likelihood: Likelihood, prior: Prior | None, start: Floats | None = None) -> Peak:
-    """The peak to about three digits, which is enough for a what-if."""
+def rough_peak(likelihood: Likelihood, prior: Prior | None, like: Peak | None = None) -> Peak:
+    """The peak to about three digits, which is enough for a what-if.
+
+    `like` is the peak of a likelihood that differs only a little.
+    """
     sketch = likelihood.pooled(FINE)
-    near = _approach(sketch, prior, _starting_point(sketch) if start is None else start)
+    if like:
+        near = _roughly(sketch, prior, like.point, like.curvature)
+    else:
+        near = _approach(sketch, prior, _starting_point(sketch))
     return near if sketch is likelihood else _roughly(likelihood, prior, near.point, near.curvature)
 
 
