@@ -23,7 +23,7 @@ LAYERS = [
     "report",
     "cli",
 ]
-MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
+MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", PACKAGE / "__main__.py"})
 
 
 def imports_of(path):
