@@ -31,7 +31,7 @@ def print_table(
     for heading in headings:
         table.add_column(heading, justify="right" if heading in right else "left", overflow="fold")
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*row, style=None if any(row[1:]) else "bold")
     out = console()
     out.print()
     if title:

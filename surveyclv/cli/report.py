@@ -1,7 +1,7 @@
 """`surveyclv report`: the main job."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -60,6 +60,7 @@ def report(
     surveyclv report orders.csv --opened 2009-03-01 -o board.xlsx
     """
     from surveyclv.cli.console import console, progress
+    from surveyclv.report.findings import TITLE
     from surveyclv.report.naming import workbook_path
     from surveyclv.report.report import Report
     from surveyclv.valuation.analysis import analyse
@@ -82,9 +83,18 @@ def report(
         print(json.dumps(content, indent=2, allow_nan=False))
         return
     assert customers.audit is not None
-    print_audit(customers.audit)
+    console().print(f"{TITLE}: {result.subtitle}", style="bold")
     print_blocks(blocks)
-    console().print(f"\nWrote {' and '.join(map(str, written))}.")
+    console().print()
+    print_audit(customers.audit)
+    print_written(written)
+
+
+def print_written(files: Sequence[Path]) -> None:
+    from surveyclv.cli.console import console
+
+    rest = f", and {files[1]} with the customers, who are too many for it" if files[1:] else ""
+    console().print(f"\nWrote {files[0]}{rest}.")
 
 
 def print_blocks(blocks: Iterable["Block"]) -> None:
@@ -96,5 +106,6 @@ def print_blocks(blocks: Iterable["Block"]) -> None:
         if isinstance(block, Table):
             print_table(list(block.frame), block.spelled(), right=block.formats, title=block.title)
         elif isinstance(block, Passage):
-            out.print(f"\n{block.title}", style="bold")
+            if block.title:
+                out.print(f"\n{block.title}", style="bold")
             out.print(*block.sentences, sep="\n")

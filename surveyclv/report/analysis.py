@@ -5,12 +5,11 @@ from itertools import islice
 
 from surveyclv.report import evidence, findings, outlook
 from surveyclv.report.content import Block, Chart, Passage, Section
-from surveyclv.report.headline import headline_tables
+from surveyclv.report.headline import brief_table, headline_tables, key
 from surveyclv.report.risks import sensitivity_table
 from surveyclv.report.segments import segment_charts, segment_verdict
 from surveyclv.valuation.analysis import Analysis
 
-TITLE = "What the customers are worth"
 _UNSEEN = (
     "The ranges allow for chance only. Each line below fits the model again as if one doubt about "
     "the data or the model were true, and shows how far the figures would move. These are tests, "
@@ -22,33 +21,32 @@ def overview(analysis: Analysis) -> Iterator[Block]:
     if analysis.withheld:
         yield findings.withheld(analysis)
         return
-    mark = "Simulated data. " * bool((audit := analysis.customers.audit) and audit.is_simulated)
-    yield Passage(TITLE, [f"{mark}{findings.basis(analysis)} {findings.RANGES}"])
-    yield from headline_tables(analysis)
-    if analysis.sensitivity:
-        yield sensitivity_table(analysis)
+    yield brief_table(analysis)
+    yield Passage("", [f"{findings.basis(analysis)} {findings.RANGES} {key(analysis)}".strip()])
+    trust = findings.trust(analysis)
+    yield Passage(trust.title, [*trust.sentences, *analysis.notes])
     if analysis.segments:
-        yield from (chart.table for chart in islice(segment_charts(analysis), 2))
+        yield from (chart.table for chart in islice(segment_charts(analysis), 1))
         yield segment_verdict(analysis)
-    yield findings.meaning(analysis)
-    yield findings.trust(analysis)
-    passed = [check.finding for check in analysis.checks if check.status == "ok"]
-    yield Passage("Checks and notes", [*passed, *analysis.notes, *evidence.arithmetic(analysis)])
-    yield findings.next_steps(analysis)
+    if (steps := findings.next_steps(analysis)).sentences:
+        yield steps
 
 
 def sections(analysis: Analysis) -> Iterator[Section]:
     if analysis.withheld:
-        yield Section("Summary", TITLE, [findings.withheld(analysis)])
+        yield Section("Summary", findings.TITLE, [findings.withheld(analysis)])
     else:
-        yield Section("Summary", TITLE, list(headline_tables(analysis)))
+        yield Section("Summary", findings.TITLE, list(headline_tables(analysis)))
         yield outlook.forecast_section(analysis)
         if analysis.sensitivity:
             yield _risks(analysis)
         yield outlook.grid_section(analysis)
         if analysis.segments:
+            fixed = Passage("", [findings.fixed(analysis)])
             pairs = [block for chart in segment_charts(analysis) for block in (chart.table, chart)]
-            yield Section("Segments", "How the segments differ", [segment_verdict(analysis), *pairs])
+            yield Section(
+                "Segments", "How the segments differ", [fixed, segment_verdict(analysis), *pairs]
+            )
         yield Section("Customers", "Customers", [outlook.customers_table(analysis)])
     yield evidence.model_section(analysis)
     if analysis.customers.audit:

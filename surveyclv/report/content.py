@@ -8,13 +8,41 @@ from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
+from surveyclv.report import palette
 from surveyclv.report.formats import Format
+
+ACTUAL = "Actual"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A cell that Excel works out, with the value for readers that do not calculate.
+
+    In a table, `[Heading]` in the text stands for that column's cell in the same row.
+    """
+
+    text: str
+    value: float | str
+    name: str | None = None
+    """What other formulas call it."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """A cell for the reader to type a number in."""
+
+    name: str
+    value: float | None
+    lowest: float
+    highest: float
+    hint: str
+    """Shown where anything else is typed."""
 
 
 @dataclass(frozen=True)
 class Passage:
     title: str
-    sentences: Sequence[str]
+    sentences: Sequence[str | Formula]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +54,10 @@ class Table:
     formats: Mapping[str, Format | Sequence[Format]] = field(default_factory=dict)
     """For each column of numbers: one format, or one for each row. Other columns are text."""
     note: str = ""
+    is_shaded: bool = False
+    """Whether larger numbers get a deeper colour."""
+    ranges: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Names by which formulas refer to one column, or to those from one heading to another."""
 
     def cells(self) -> Iterator[list[tuple[Any, Format | None]]]:
         """Each row's values, None where missing, and their formats."""
@@ -61,6 +93,21 @@ class Chart:
     """The title of the axis of values."""
     band: tuple[str, str] | None = None
     """The columns with the ends of the first series' range."""
+    seen: int | None = None
+    """How many of the points a fit saw. The rest are set on a tinted ground."""
+
+    @property
+    def colours(self) -> Sequence[str]:
+        return (palette.INK, *palette.SERIES) if self.series[0] == ACTUAL else palette.SERIES
+
+    @property
+    def labels(self) -> pd.Series[Any]:
+        return self.table.frame.iloc[:, 0]
+
+    @property
+    def format(self) -> Format:
+        kind = self.table.formats[self.series[0]]
+        return kind[0] if isinstance(kind, Sequence) else kind
 
 
 Block: TypeAlias = Passage | Table | Chart
@@ -73,3 +120,7 @@ class Section:
     name: str
     title: str
     blocks: Sequence[Block]
+
+
+def shown(cell: Any) -> Any:
+    return cell.value if isinstance(cell, Formula | Input) else cell

@@ -13,7 +13,7 @@ from surveyclv.audit import Audit
 from surveyclv.errors import name_rows
 from surveyclv.ingest.options import KIND_NAMES, flag
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
-from surveyclv.report.formats import HUNDREDTHS, PRECISE, WHOLE
+from surveyclv.report.formats import HUNDREDTHS, PRECISE, WHOLE, spell_day
 from surveyclv.report.headline import ENDS
 from surveyclv.units import type_span
 from surveyclv.valuation.analysis import Analysis
@@ -77,7 +77,9 @@ def audit_section(audit: Audit) -> Section:
         (f"Left out: {group.reason}", len(group.rows), name_rows(group.rows, _MOST_ROWS_NAMED))
         for group in audit.left_out
     ]
-    counts = pd.DataFrame([*rows, ("Used", audit.rows_used, "")], columns=["Rows", "Count", "Which"])
+    counts = pd.DataFrame(
+        [*rows, ("Used", audit.rows_used, "")], columns=["Rows", "Count", "Which"]
+    )
     columns = pd.DataFrame(audit.columns.items(), columns=["Used as", "Column"])
     blocks: list[Block] = [
         Table("rows", "Every row accounted for", counts, {"Count": WHOLE}),
@@ -87,7 +89,9 @@ def audit_section(audit: Audit) -> Section:
     for role in dict.fromkeys(reading.role for reading in audit.labels):
         readings = [(r.label, r.meaning, r.rows) for r in audit.labels if r.role == role]
         frame = pd.DataFrame(readings, columns=["Answer", "Read as", "Rows"])
-        blocks.append(Table(f"answers_{role}", audit.columns.get(role, role), frame, {"Rows": WHOLE}))
+        blocks.append(
+            Table(f"answers_{role}", audit.columns.get(role, role), frame, {"Rows": WHOLE})
+        )
     return Section("Data audit", "How the data were read", blocks)
 
 
@@ -134,7 +138,7 @@ def provenance(audit: Audit | None, size: int, who: str) -> str:
     """The line under each sheet's title."""
     parts = [f"{size:,} {who}" + (f" in {Path(audit.source).name}" if audit else "")]
     if audit and audit.as_of:
-        parts.append(f"as of {audit.as_of.day} {audit.as_of:%B %Y}")
+        parts.append(f"as of {spell_day(audit.as_of)}")
     if audit and audit.is_simulated:
         parts.insert(0, "SIMULATED DATA")
     return "  ·  ".join(parts)
@@ -167,7 +171,9 @@ def _parameters(analysis: Analysis) -> Iterator[Table]:
     if fit.spend and not analysis.assumptions.spend:
         spend = fit.spend
         rows = [("Mean spend on a purchase", spend.mean, spend.mean * spend.mean_error)]
-        rows += [(name, value, spend.stderr.get(name, math.nan)) for name, value in spend.params.items()]
+        rows += [
+            (name, value, spend.stderr.get(name, math.nan)) for name, value in spend.params.items()
+        ]
         frame = pd.DataFrame(rows, columns=["Parameter", "Estimate", "Standard error"])
         formats = dict.fromkeys(["Estimate", "Standard error"], HUNDREDTHS)
         yield Table("spend", f"Spend ({spend.method})", frame, formats)

@@ -5,26 +5,29 @@ None quotes an amount of money, so they stay true when a workbook's inputs are c
 
 from collections.abc import Iterator
 
+from surveyclv.inference.limits import NO_DROPOUT
 from surveyclv.report.content import Passage
-from surveyclv.report.headline import lines, worth
+from surveyclv.report.headline import worth
 from surveyclv.report.risks import sensitivity_table
 from surveyclv.units import describe_span
 from surveyclv.valuation.analysis import Analysis
 
+TITLE = "What the customers are worth"
 RANGES = "Low and High are the ends of a 95% range."
+REVENUE = "revenue, before any costs"
+NO_SPEND = "No spend is known, so the figures are purchases."
+LATER = "Of their value for life, {} comes later. That is extrapolation: budget on five years."
+COVERED = "Totals cover {}, and nobody who has yet to buy."
 
 
 def meaning(analysis: Analysis) -> Passage:
     active = analysis.figures["per_customer"]["p_alive"]
-    new = analysis.figures["new_customer"]
-    ahead = f"A new customer buys about {new['purchases_5y'].estimate:,.1f} more times in five years."
+    new, ahead = analysis.figures["new_customer"], repeats(analysis)
     if "clv" in new and new["clv"].estimate > 0:
-        ahead += (
-            f" At a {percent(analysis.assumptions.discount)} discount rate, "
-            f"{1 - new['value_5y'].estimate / new['clv'].estimate:.0%} of their value comes later "
-            "still. That part is extrapolation, so budget on the five-year figure."
-        )
-    covered = f"Totals cover {analysis.population}, and nobody who has yet to buy."
+        ahead += " " + LATER.format(f"{1 - new['value_5y'].estimate / new['clv'].estimate:.0%}")
+    elif "lifetime_discounted" not in new:
+        ahead += f" {_why_not_for_life(analysis)}"
+    covered = COVERED.format(analysis.population)
     if _is_only_a_sample(analysis):
         covered += " They are not scaled up to the whole customer base."
     still = (
@@ -32,6 +35,24 @@ def meaning(analysis: Analysis) -> Passage:
         "they have not stopped buying for good."
     )
     return Passage("What this means", [ahead, still, covered])
+
+
+def repeats(analysis: Analysis) -> str:
+    times = analysis.figures["new_customer"]["purchases_5y"].estimate
+    return (
+        f"After their first purchase, a new customer buys about {times:,.1f} times in five years."
+    )
+
+
+def _why_not_for_life(analysis: Analysis) -> str:
+    if analysis.fit.limit == NO_DROPOUT:
+        return "Value for life is not given: the data do not show when customers stop buying."
+    return "Value for life is not given: with no discount, it has no limit."
+
+
+def fixed(analysis: Analysis) -> str:
+    """For sheets that do not follow the input cells."""
+    return f"{basis(analysis)} This sheet does not follow changes on the Assumptions sheet."
 
 
 def trust(analysis: Analysis) -> Passage:
@@ -43,11 +64,6 @@ def trust(analysis: Analysis) -> Passage:
         _largest_risk(analysis, max(lower, higher)),
         _calibration(analysis),
     ]
-    if any(line.figure and line.figure.from_prior for line in lines(analysis)):
-        sentences.append(
-            "The data say little about the figures marked as resting on the prior: the model's "
-            "starting assumptions decide them."
-        )
     cautions = [f"Caution: {c.finding}" for c in analysis.checks if c.status != "ok"]
     sentences += cautions or ["Every check on the data and the model passed."]
     return Passage("How far to trust it", sentences)
@@ -77,9 +93,9 @@ def basis(analysis: Analysis) -> str:
     """What the money is."""
     assumptions = analysis.assumptions
     if "value_5y" not in analysis.figures["total"]:
-        return "No spend is known, so the figures are purchases."
+        return NO_SPEND
     money = (
-        "revenue, before any costs"
+        REVENUE
         if assumptions.margin is None
         else f"margin, at {percent(assumptions.margin)} of spend"
     )

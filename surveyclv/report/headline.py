@@ -9,7 +9,7 @@ import pandas as pd
 
 from surveyclv.arrays import Floats
 from surveyclv.report.content import Table
-from surveyclv.report.formats import AMOUNT, SHARE, WHOLE, Format
+from surveyclv.report.formats import AMOUNT, COUNT, SHARE, Format
 from surveyclv.units import describe_span
 from surveyclv.valuation.analysis import Analysis
 from surveyclv.valuation.figures import Estimate
@@ -31,6 +31,10 @@ _LABELS = {
     "active": "Customers still active",
     "customers": "Customers",
 }
+_MARKS = {
+    "calibrated": ("*", "Calibrated to the books."),
+    "from_prior": ("^", "Rests more on the model's starting assumptions than on the data."),
+}
 
 
 @dataclass(frozen=True)
@@ -51,16 +55,13 @@ class Line:
         if self.name == "p_alive":
             return SHARE
         is_count = self.group == "total" and not self.is_money
-        return WHOLE if is_count else AMOUNT
+        return COUNT if is_count else AMOUNT
 
     @property
     def marks(self) -> str:
-        figure = self.figure
-        marks = {
-            "calibrated": figure and figure.calibrated,
-            "rests on the prior": figure and figure.from_prior,
-        }
-        return ", ".join(mark for mark, applies in marks.items() if applies)
+        return "".join(
+            mark for name, (mark, _) in _MARKS.items() if getattr(self.figure, name, False)
+        )
 
 
 def lines(analysis: Analysis) -> list[Line]:
@@ -104,20 +105,46 @@ def worth(analysis: Analysis) -> str:
 
 def headline_tables(analysis: Analysis) -> Iterator[Table]:
     known = [line for line in lines(analysis) if line.figure]
-    for group, title in GROUPS.items():
+    for group in GROUPS:
         shown = [line for line in known if line.group == group]
         rows = [
-            (line.label.format(money=money_word(analysis)), *ends(line.figure), line.marks)
+            (line.label.format(money=money_word(analysis)), *ends(line.figure))
             for line in shown
             if line.figure
         ]
-        frame = pd.DataFrame(rows, columns=["Figure", *ENDS, "Note"])
-        yield Table(
-            group,
-            f"Total for {analysis.population}" if group == "total" else title,
-            frame if frame["Note"].any() else frame.drop(columns="Note"),
-            dict.fromkeys(ENDS, tuple(line.format for line in shown)),
-        )
+        formats = dict.fromkeys(ENDS, tuple(line.format for line in shown))
+        frame = pd.DataFrame(rows, columns=["Figure", *ENDS])
+        yield Table(group, title(analysis, group), frame, formats)
+
+
+def brief_table(analysis: Analysis) -> Table:
+    """The headline in one table that fits a small terminal, with a row to head each group."""
+    rows: list[tuple[object, ...]] = []
+    formats = []
+    known = [line for line in lines(analysis) if line.figure]
+    for group in GROUPS:
+        rows.append((title(analysis, group), None, None, None))
+        formats.append(AMOUNT)
+        shown = [line for line in known if line.group == group]
+        for line in shown:
+            is_minor = line.name == "purchases_5y" and shown[0].is_money
+            if line.figure and not is_minor and (line.name != "value" or group == "total"):
+                text = line.label.format(money=money_word(analysis))
+                rows.append((f"  {text}{line.marks}", *ends(line.figure)))
+                formats.append(line.format)
+    frame = pd.DataFrame(rows, columns=["", *ENDS])
+    return Table("headline", "", frame, dict.fromkeys(ENDS, formats))
+
+
+def key(analysis: Analysis) -> str:
+    """What the marks on the headline's labels mean."""
+    used = "".join(line.marks for line in lines(analysis))
+    return " ".join(f"{mark} {meaning}" for mark, meaning in _MARKS.values() if mark in used)
+
+
+def title(analysis: Analysis, group: str) -> str:
+    population = analysis.population
+    return population[0].upper() + population[1:] if group == "total" else GROUPS[group]
 
 
 def ends(figure: Estimate) -> tuple[float, float, float]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from surveyclv.report.content import Chart, Passage, Section, Table
+from surveyclv.report.findings import fixed
 from surveyclv.report.formats import SHARE, WHOLE, Format, suiting
 from surveyclv.report.headline import ENDS, label, money_word, worth
 from surveyclv.valuation import curves
@@ -13,6 +14,10 @@ from surveyclv.valuation.analysis import Analysis
 NEW_PURCHASES = "Repeat purchases so far"
 NEW_VALUE = "{money} so far, discounted"
 FIRST_PURCHASE = "First purchase"
+_HOW_TO_SCORE = (
+    "Ask a customer how long ago they first bought, and how long ago they last did. Find the first "
+    "answer down the side, and the second along the top. Empty cells are impossible pairs."
+)
 
 
 def forecast_section(analysis: Analysis) -> Section:
@@ -36,7 +41,7 @@ def forecast_section(analysis: Analysis) -> Section:
         _banded(
             "new_customer_value",
             "What a new customer brings in",
-            curves.new_customer(headline),
+            (curves.new_customer_value if has_money else curves.new_customer)(headline),
             (age, NEW_VALUE.format(money=money_word(analysis)) if has_money else NEW_PURCHASES),
         ),
     ]
@@ -48,7 +53,8 @@ def forecast_section(analysis: Analysis) -> Section:
 
 
 def grid_section(analysis: Analysis) -> Section:
-    return Section("Score grid", "Score any customer from two answers", list(_grids(analysis)))
+    blocks = [Passage("", [_HOW_TO_SCORE, fixed(analysis)]), *_grids(analysis)]
+    return Section("Score grid", "Score any customer from two answers", blocks)
 
 
 def customers_table(analysis: Analysis) -> Table:
@@ -63,7 +69,7 @@ def customers_table(analysis: Analysis) -> Table:
             frame[heading] = scores[name]
     if customers.weight.min() < customers.weight.max():
         frame["Weight"], formats["Weight"] = customers.weight, suiting(customers.weight.mean())
-    return Table("customers", "Customers", frame, formats)
+    return Table("customers", "Customers", frame, formats, fixed(analysis))
 
 
 def _grids(analysis: Analysis) -> Iterator[Table]:
@@ -73,8 +79,7 @@ def _grids(analysis: Analysis) -> Iterator[Table]:
         frame = grid.pivot_table(name, "first_purchase", "last_purchase", sort=False)
         formats = dict.fromkeys(map(str, frame), kind)
         frame = frame.rename_axis(index=FIRST_PURCHASE, columns=None).reset_index()
-        note = "Rows are the time since the first purchase, and columns the time since the last."
-        yield Table(key, title, frame, formats, note)
+        yield Table(key, title, frame, formats, "Across: time since the last purchase.", True)
 
 
 def _score(analysis: Analysis, name: str, values: "pd.Series[float]") -> tuple[str, Format]:

@@ -1,33 +1,123 @@
-"""The one entry point: an analysis as text, tables and a workbook."""
+"""The one entry point: an analysis or a backtest as text, tables, charts and a workbook."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from surveyclv.files import PathLike, replacing
-from surveyclv.report.content import Block, Table
-from surveyclv.report.naming import AUTHOR
-from surveyclv.report.analysis import overview
+from surveyclv.backtesting import Backtest
+from surveyclv.errors import InputError
+from surveyclv.files import PathLike, check_output, replacing, write_csv
+from surveyclv.report import analysis, backtest, notebook
+from surveyclv.report.content import Block, Chart, Passage, Section, Table
+from surveyclv.report.naming import side_file_path
+from surveyclv.report.workbook import workbook
 from surveyclv.valuation.analysis import Analysis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_CUSTOMERS = 50_000
+"""Past this, a workbook is slow to write and too large to e-mail."""
+TOP_CUSTOMERS = 1_000
 
 
 class Report:
-    def __init__(self, result: Analysis) -> None:
+    """What `surveyclv report` and `backtest -o` show, for the result of `analyse` or `backtest`."""
+
+    def __init__(self, result: Analysis | Backtest) -> None:
+        if isinstance(result, Analysis):
+            self._audit, self.subtitle = result.customers.audit, analysis.provenance(result)
+            self._overview, self._topics = analysis.overview(result), analysis.sections(result)
+        elif isinstance(result, Backtest):
+            self._audit, self.subtitle = result.audit, backtest.provenance(result)
+            self._overview, self._topics = backtest.overview(result), backtest.sections(result)
+        else:
+            raise InputError("Expected the result of surveyclv.analyse or surveyclv.backtest.")
         self._result = result
 
     @cached_property
     def overview(self) -> list[Block]:
-        return list(overview(self._result))
+        """The short account that a terminal or a notebook shows."""
+        return list(self._overview)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table by name, including the numbers behind each chart."""
+        tables = (b.table if isinstance(b, Chart) else b for b in self._blocks)
+        return {table.name: table.frame.copy() for table in tables if isinstance(table, Table)}
+
+    @property
+    def charts(self) -> list[str]:
+        """The names that `plot` takes."""
+        return list(self._charts)
+
+    def plot(self, name: str, axes: Axes | None = None) -> Axes:
+        """Draw one of `charts` with matplotlib, on new axes unless some are given."""
+        from surveyclv.report.plot import plot
+
+        if name not in self._charts:
+            raise InputError(f'There is no chart "{name}". Choose from {", ".join(self._charts)}.')
+        return plot(self._charts[name], axes)
 
     def save(self, path: PathLike, inputs: Iterable[PathLike | None] = ()) -> list[Path]:
-        """Write the workbook, and return the files written."""
-        with replacing(path, inputs) as file, pd.ExcelWriter(file, engine="xlsxwriter") as book:
-            book.book.set_properties({"author": AUTHOR})
-            for block in self.overview:
-                if isinstance(block, Table):
-                    block.frame.to_excel(book, sheet_name=block.name[:31], index=False)
-        return [Path(path)]
+        """Write the workbook, but never over the data or any of `inputs`. Return the files written.
+
+        Past `MOST_CUSTOMERS`, the second is a CSV file of all the customers.
+        """
+        path, inputs, result = Path(path), [*inputs, *self._read_from], self._result
+        check_output(path, inputs, ".xlsx")
+        sections, side = self._sections, None
+        everyone = next((b for b in self._blocks if getattr(b, "name", "") == "customers"), None)
+        if isinstance(everyone, Table) and len(everyone.frame) > MOST_CUSTOMERS:
+            side = side_file_path(path)
+            sections = _shortened(sections, everyone, side.name)
+        live = result if isinstance(result, Analysis) and not result.withheld else None
+        content = workbook(sections, self.subtitle, live, side.name if side else "")
+        if side and isinstance(everyone, Table):
+            write_csv(everyone.frame, side, inputs)
+        with replacing(path, inputs) as file:
+            file.write_bytes(content)
+        return [path, side] if side else [path]
+
+    def __repr__(self) -> str:
+        return notebook.text(self.subtitle, self.overview)
+
+    def _repr_html_(self) -> str:
+        return notebook.html(self.subtitle, self.overview)
+
+    @cached_property
+    def _sections(self) -> list[Section]:
+        return list(self._topics)
+
+    @property
+    def _blocks(self) -> list[Block]:
+        return [block for section in self._sections for block in section.blocks]
+
+    @property
+    def _charts(self) -> dict[str, Chart]:
+        return {block.name: block for block in self._blocks if isinstance(block, Chart)}
+
+    @property
+    def _read_from(self) -> list[str | None]:
+        if not (audit := self._audit):
+            return []
+        return [audit.source, *map(audit.options.get, ("signups", "questionnaire"))]
+
+
+def _shortened(sections: list[Section], everyone: Table, file: str) -> list[Section]:
+    """With only the top customers, and word of where the rest are on the last sheet too."""
+    frame, by = everyone.frame, next(iter(everyone.formats))
+    told = (
+        f"The workbook lists only the top {TOP_CUSTOMERS:,} of {len(frame):,} customers, by “{by}”. "
+        f"All of them are in {file}, beside it."
+    )
+    top = frame.nlargest(TOP_CUSTOMERS, by)
+    table = replace(everyone, title="Top customers", frame=top, note=f"{told} {everyone.note}")
+    *others, last = (replace(s, blocks=[table]) if everyone in s.blocks else s for s in sections)
+    return [*others, replace(last, blocks=[*last.blocks, Passage("All customers", [told])])]

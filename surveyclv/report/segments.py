@@ -22,7 +22,10 @@ def segment_charts(analysis: Analysis) -> Iterator[Chart]:
             if (figure := segment.figures.get(group, {}).get(name))
         ]
         if rows:
-            key, what = f"segments_{group}_{name}", label(analysis, group, name, money_word(analysis))
+            key, what = (
+                f"segments_{group}_{name}",
+                label(analysis, group, name, money_word(analysis)),
+            )
             frame = pd.DataFrame(rows, columns=["Segment", "In the data", *ENDS])
             kind = SHARE if name == "p_alive" else suiting(frame["Estimate"].median())
             formats = {"In the data": WHOLE} | dict.fromkeys(ENDS, kind)

@@ -6,20 +6,17 @@ from itertools import pairwise, product
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Floats, Ints
+from surveyclv.arrays import Floats, Ints, Real
 from surveyclv.customers import Customers
 from surveyclv.inference.assumptions import MONEY, PURCHASES, Assumptions
 from surveyclv.units import MONTH, WEEK
 from surveyclv.valuation.agreement import Agreement, band_names
 from surveyclv.valuation.figures import bounds, spend_of
 from surveyclv.valuation.headline import Headline
-from surveyclv.valuation.prospects import Prospects
 
 EARLY_MONTHS = np.array([0.03, 0.06, 0.125, 0.25, 0.5, 0.75, 1.5, 2.5])
 """New customers' buying can fade within weeks, so discounting needs short periods at first."""
 _MONTHS = np.arange(61)
-_RANGE_MONTHS = np.array([1, 4, 12, 30, 60, 120, 300, 900, 3000])
-"""Ranges widen smoothly, so they are worked out at these times and interpolated between."""
 _ENDS = ("estimate", "low", "high")
 
 
@@ -29,8 +26,8 @@ def forecast(headline: Headline) -> pd.DataFrame:
     They are the total's, or the average customer's where the number of customers is unknown.
     """
     customers = 1.0 if headline.scale.customers is None else headline.scale.customers
-    by_month = headline.prospects.existing_by(_weeks(np.arange(len(_MONTHS) + 1)))
-    return _by_month(np.diff(by_month, axis=0).clip(0) * _buying(headline) * customers)
+    by_month = headline.prospects.existing_by(weeks(np.arange(len(_MONTHS) + 1)))
+    return _by_month(np.diff(by_month, axis=0).clip(0) * buying(headline) * customers)
 
 
 def retention(headline: Headline) -> pd.DataFrame:
@@ -39,50 +36,21 @@ def retention(headline: Headline) -> pd.DataFrame:
 
 
 def new_customer(headline: Headline) -> pd.DataFrame:
-    """A new customer's discounted value so far or, where no spend is known, repeat purchases."""
-    months = np.union1d(_MONTHS, EARLY_MONTHS)
-    so_far = headline.prospects.new_by(_weeks(months)) * _buying(headline)
-    if spend := spend_of(headline.prospects, headline.scale):
-        factors = discount_factors(months, headline.assumptions.discount)
-        so_far[1:] = np.cumsum(np.diff(so_far, axis=0) * factors[:, None], axis=0)
-        so_far = (1 + so_far) * spend["new"] * headline.assumptions.kept
-    return _by_month(so_far[np.isin(months, _MONTHS)])
+    """A new customer's repeat purchases so far, month by month."""
+    return _by_month(headline.prospects.new_by(weeks(_MONTHS)) * buying(headline))
 
 
-def timeline(headline: Headline, months: Floats) -> pd.DataFrame:
-    """Undiscounted purchases between each of `months` and the next, from 0 on.
-
-    A value at any discount rate follows from them. The columns are (who, end), for a "new"
-    customer's repeat purchases and the average "existing" customer's purchases. Under "weighted",
-    each of the latter counts by its size beside a new customer's. Lows and highs add up to the
-    range of the purchases so far.
-    """
-    assumptions, level = _spend_level(headline)
-    estimates, weeks = Prospects(headline.fit, assumptions), _weeks(months)
-    so_far = {"new": estimates.new_by(weeks)[:, 0], "existing": estimates.existing_by(weeks)[:, 0]}
-    so_far["weighted"] = so_far["existing"]
-    spend = spend_of(headline.prospects, headline.scale)
-    if spend and spend["new"][0] > 0 and not assumptions.spend:
-        so_far["weighted"] = estimates.spend_by(weeks) * level / spend["new"][0]
-
-    spreads = {
-        who: bounds(by_time(_weeks(_RANGE_MONTHS)) * _buying(headline) + np.finfo(float).tiny)
-        for who, by_time in (
-            ("new", headline.prospects.new_by),
-            ("existing", headline.prospects.existing_by),
-        )
-    }
-    columns = {}
-    for who, estimate in so_far.items():
-        spread = spreads.get(who, spreads["existing"])
-        for end, values in zip(_ENDS, spread / spread[0], strict=True):
-            multiple = np.interp(np.log1p(months), np.log1p(_RANGE_MONTHS), values)
-            rising = np.maximum.accumulate(estimate * multiple * _buying(headline)[0])
-            columns[who, end] = np.diff(rising)
-    return pd.DataFrame(columns)
+def new_customer_value(headline: Headline) -> pd.DataFrame:
+    """Their discounted value so far, first purchase included. With no spend known, each is 1."""
+    months, spend = np.union1d(_MONTHS, EARLY_MONTHS), spend_of(headline.prospects, headline.scale)
+    so_far = headline.prospects.new_by(weeks(months)) * buying(headline)
+    factors = discount_factors(months, headline.assumptions.discount)
+    so_far[1:] = np.cumsum(np.diff(so_far, axis=0) * factors[:, None], axis=0)
+    each = spend["new"] * headline.assumptions.kept if spend else 1
+    return _by_month((1 + so_far[np.isin(months, _MONTHS)]) * each)
 
 
-def discount_factors(months: Floats, rate: float) -> Floats:
+def discount_factors(months: Floats, rate: Real) -> Floats:
     """At the middle of each period between `months`."""
     return (1 + rate) ** -((months[:-1] + months[1:]) / 24)
 
@@ -92,7 +60,7 @@ def scores(headline: Headline, customers: Customers) -> pd.DataFrame:
     assumptions, level = _spend_level(headline)
     table = headline.fit.score(customers, assumptions, five_years=True)
     for name in table.columns.intersection([*MONEY, *PURCHASES.values()]):
-        table[name] *= _buying(headline)[0] * (level if name in MONEY else 1)
+        table[name] *= buying(headline)[0] * (level if name in MONEY else 1)
     return table
 
 
@@ -125,11 +93,12 @@ def _spend_level(headline: Headline) -> tuple[Assumptions, float]:
     return replace(headline.assumptions, spend=float(implied[0])), 1.0
 
 
-def _buying(headline: Headline) -> Floats:
+def buying(headline: Headline) -> Floats:
+    """The factor that calibrates purchases to the books."""
     return np.ones(1) if headline.scale.buying is None else headline.scale.buying
 
 
-def _weeks(months: Floats | Ints) -> Floats:
+def weeks(months: Floats | Ints) -> Floats:
     return months * (MONTH / WEEK)
 
 

@@ -1,0 +1,187 @@
+"""What is said of a backtest."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+import pandas as pd
+
+from surveyclv.backtesting import Backtest
+from surveyclv.report import evidence
+from surveyclv.report.content import ACTUAL, Block, Chart, Passage, Section, Table
+from surveyclv.report.formats import (
+    DAY,
+    FINE_CHANGE,
+    HUNDREDTHS,
+    PRECISE,
+    TENTHS,
+    WHOLE,
+    Format,
+    spell_day,
+)
+
+TITLE = "How well the forecasts would have done"
+_TOTALS = {
+    "forecast": ("Forecast", WHOLE),
+    "actual": (ACTUAL, WHOLE),
+    "error": ("Error", FINE_CHANGE),
+    "mae": ("Mean miss", HUNDREDTHS),
+    "rmse": ("RMSE", HUNDREDTHS),
+}
+_SHAPES = {
+    "chi2_in_sample": ("Chi-squared before", HUNDREDTHS),
+    "df_in_sample": ("Freedom before", WHOLE),
+    "chi2_holdout": ("Chi-squared after", TENTHS),
+    "df_holdout": ("Freedom after", WHOLE),
+}
+_MISSES = (
+    "Error is positive where a forecast was too high. Mean miss and RMSE (root mean squared error) "
+    "are for one customer, and lower is better."
+)
+_STORY = (
+    "Every method sees only the orders up to the cutoff, and forecasts what the customers known by "
+    "then bought afterwards. Orders on one day count as one purchase.",
+    *evidence.ASSUMED,
+)
+
+
+def overview(result: Backtest) -> Iterator[Block]:
+    yield _verdict(result)
+    yield _accuracy(result)
+
+
+def sections(result: Backtest) -> Iterator[Section]:
+    accuracy = _accuracy(result)
+    errors = Chart(
+        "errors", "Error in the total", "bar", accuracy, ["Error"], "Forecast less actual"
+    )
+    total, weekly = _tracking(result)
+    yield Section("Summary", TITLE, [_verdict(result), accuracy, errors])
+    after = f"The fits saw the weeks up to {spell_day(result.cutoff)}. The rest is forecast."
+    yield Section("Tracking", "Purchases week by week", [Passage("", [after]), total, weekly])
+    yield Section("Histograms", "How often customers bought", list(_histograms(result)))
+    if result.spend is not None:
+        yield Section("Revenue", "Revenue after the cutoff", list(_money(result, result.spend)))
+    yield Section("Customers", "Customers", [_customers(result)])
+    yield Section("Model", "The methods compared", list(_models(result)))
+    yield evidence.audit_section(result.audit)
+    options = {"cutoff": result.cutoff, "as_of": result.end}
+    blocks = [Passage("Assumptions", _STORY), evidence.record(result.audit, "backtest", options)]
+    yield Section("Method", "How the test was made", blocks)
+
+
+def provenance(result: Backtest) -> str:
+    return evidence.provenance(result.audit, len(result.customers), "customers")
+
+
+def _verdict(result: Backtest) -> Passage:
+    main = result.methods.iloc[0]
+    sentences = [
+        f"Each method was fitted to the orders from {spell_day(result.start)} to "
+        f"{spell_day(result.cutoff)}, and compared with what followed up to {spell_day(result.end)}.",
+        result.verdict,
+    ]
+    if pd.notna(main["error"]):
+        sentences.append(
+            f"A report on this log uses {main['title']}, which came out {abs(main['error']):.1%} "
+            f"too {'high' if main['error'] > 0 else 'low'}. That is one test on one period: a "
+            "season or a promotion on either side of the cutoff moves it."
+        )
+    return Passage("What the test shows", sentences)
+
+
+def _accuracy(result: Backtest) -> Table:
+    return _by_method("methods", "Purchases after the cutoff", result.methods, _TOTALS, _MISSES)
+
+
+def _money(result: Backtest, spend: pd.DataFrame) -> Iterator[Table]:
+    revenue = {f"revenue_{name}": column for name, column in _TOTALS.items()}
+    yield _by_method("revenue", "Revenue", result.methods, revenue, _MISSES)
+    each = _TOTALS | {"forecast": ("Forecast", HUNDREDTHS), "actual": (ACTUAL, HUNDREDTHS)}
+    note = "For those who bought, taking their real number of purchases as given."
+    yield _by_method("spend", "Spend on one purchase", spend, each, note)
+
+
+def _tracking(result: Backtest) -> Iterator[Chart]:
+    for name, frame, title, axis in (
+        ("cumulative", result.cumulative, "Repeat purchases so far", "Purchases"),
+        ("weekly", result.weekly, "Repeat purchases each week", "Purchases a week"),
+    ):
+        weeks = frame.drop(columns="is_holdout").set_axis(pd.DatetimeIndex(frame.index).date)
+        seen = int((~frame["is_holdout"]).sum())
+        yield _against_actual(result, name, title, weeks, ("Week ending", axis), "line", seen)
+
+
+def _histograms(result: Backtest) -> Iterator[Block]:
+    before, after = "Repeat purchases before the cutoff", "Purchases after the cutoff"
+    means = result.conditional.drop(columns="customers")
+    for name, title, frame, axes in (
+        ("in_sample", "Before the cutoff", result.in_sample, (before, "Customers")),
+        ("holdout", "After the cutoff", result.holdout, (after, "Customers")),
+        (
+            "conditional",
+            "What keener customers went on to buy",
+            means,
+            (before, "Mean purchases after"),
+        ),
+    ):
+        chart = _against_actual(result, name, title, frame, axes, "column")
+        yield from (chart, chart.table)
+
+
+def _customers(result: Backtest) -> Table:
+    counts = {"before": "Repeat purchases before", "actual": "Purchases after"}
+    frame = result.customers.rename(columns={"id": "ID", **counts, **_titles(result)})
+    frame = frame.rename(columns={ACTUAL: counts["actual"]})
+    formats = dict.fromkeys(frame.columns[1:], HUNDREDTHS) | dict.fromkeys(counts.values(), WHOLE)
+    note = "Each method's column is its forecast of the purchases after the cutoff."
+    return Table("customers", "Customers", frame, formats, note)
+
+
+def _models(result: Backtest) -> Iterator[Block]:
+    methods = result.methods
+    notes = [f"{title}: {note}" for title, note in methods[["title", "note"]].to_numpy() if note]
+    yield Passage("Notes on the methods", notes)
+    note = "Lower is closer. Near its degrees of freedom, the gap is no more than chance."
+    tested = methods.dropna(subset="chi2_holdout")
+    if len(tested):
+        yield _by_method("chi_squared", "Fit to the histograms", tested, _SHAPES, note)
+    if result.fits:
+        params = pd.DataFrame.from_dict(
+            {n: dict(f.params) for n, f in result.fits.items()}, "index"
+        )
+        columns = {name: (name, PRECISE) for name in params.columns}
+        params = params.assign(title=methods["title"])
+        yield _by_method(
+            "parameters", "Parameters", params, columns, "alpha and beta are in weeks."
+        )
+
+
+def _by_method(
+    name: str, title: str, frame: pd.DataFrame, columns: Mapping[str, tuple[str, Format]], note: str
+) -> Table:
+    """Those of the `columns` that the frame has, each under its heading."""
+    kept = {key: column for key, column in columns.items() if key in frame}
+    headings = ["Method", *(heading for heading, _ in kept.values())]
+    frame = frame[["title", *kept]].set_axis(headings, axis=1).reset_index(drop=True)
+    return Table(name, title, frame, dict(kept.values()), note)
+
+
+def _against_actual(
+    result: Backtest,
+    name: str,
+    title: str,
+    frame: pd.DataFrame,
+    axes: tuple[str, str],
+    kind: Literal["line", "column"],
+    seen: int | None = None,
+) -> Chart:
+    frame = frame.rename(columns=_titles(result))
+    series = list(frame.columns)
+    formats = dict.fromkeys(series, HUNDREDTHS if name == "conditional" else WHOLE)
+    formats |= {axes[0]: DAY} if kind == "line" else {}
+    table = Table(name, "", frame.rename_axis(axes[0]).reset_index(), formats)
+    return Chart(name, title, kind, table, series, axes[1], seen=seen)
+
+
+def _titles(result: Backtest) -> dict[str, str]:
+    return {"actual": ACTUAL, **dict(result.methods["title"])}

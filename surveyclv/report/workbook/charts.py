@@ -1,0 +1,123 @@
+"""Native Excel charts. Their numbers go on a sheet of their own, which is written last."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from surveyclv.report import palette
+from surveyclv.report.content import Chart, Formula, Table, shown
+from surveyclv.report.formats import DAY
+from surveyclv.report.workbook.sheet import FONT, Book, Sheet
+
+DATA = "Chart data"
+_TEXT = {"name": FONT, "size": 9, "color": palette.GREY, "bold": False}
+_NOTHING = {"none": True}
+_MOST_LABELS = 6
+_UNSEEN = "After the cutoff"
+
+
+@dataclass
+class Charts:
+    book: Book
+    placed: list[tuple[Chart, Sheet, int, int, dict[str, Any]]] = field(default_factory=list)
+
+    def place(
+        self, chart: Chart, sheet: Sheet, column: int, size: tuple[int, int], offset: int = 0
+    ) -> None:
+        """Reserve a place in the row being written."""
+        options = {"size": size, "x_offset": offset, "y_offset": 2, "description": chart.title}
+        self.placed.append((chart, sheet, sheet.row, column, options))
+
+    def tables(self) -> list[Table]:
+        return [_plotted(chart) for chart in {c.name: c for c, *_ in self.placed}.values()]
+
+    def draw(self, data: Sheet) -> None:
+        """Once `tables` are on the sheet."""
+        for chart, sheet, row, column, options in self.placed:
+            drawn = _drawn(self.book, chart, data.columns[chart.name])
+            drawn.set_size(dict(zip(("width", "height"), options.pop("size"), strict=True)))
+            sheet.excel.insert_chart(row, column, drawn, options)
+
+
+def _plotted(chart: Chart) -> Table:
+    """The chart's columns, and the distances by which Excel draws a range."""
+    table, estimate = chart.table, chart.series[0]
+    frame = table.frame[[chart.labels.name, *chart.series, *(chart.band or ())]].copy()
+    gaps = {}
+    if chart.band:
+        low, high = chart.band
+        gaps = {"Range": (high, low)}
+        if chart.kind != "line":
+            gaps = {"Below": (estimate, low), "Above": (high, estimate)}
+    for heading, (top, bottom) in gaps.items():
+        frame[heading] = [
+            Formula(f"[{top}]-[{bottom}]", shown(upper) - shown(lower))
+            for upper, lower in zip(frame[top], frame[bottom], strict=True)
+        ]
+    if chart.seen:
+        top = frame[list(chart.series)].to_numpy().max()
+        frame[_UNSEEN] = [None] * (chart.seen - 1) + [top] * (len(frame) - chart.seen + 1)
+    formats = {**table.formats, **dict.fromkeys([*gaps, _UNSEEN], chart.format)}
+    return Table(chart.name, chart.title, frame, formats, chart.axis)
+
+
+def _drawn(book: Book, chart: Chart, cells: Mapping[str, object]) -> Any:
+    labels = str(chart.labels.name)
+    drawn = book.excel.add_chart({"type": chart.kind})
+    for name, colour in zip(chart.series, chart.colours, strict=False):
+        series = {"name": name, "categories": cells[labels], "values": cells[name]}
+        if chart.kind == "line":
+            series["line"] = {"color": colour, "width": 2 if len(chart.series) == 1 else 1.5}
+        else:
+            series |= {"fill": {"color": colour}, "gap": 60} | _bar_marks(chart, cells)
+        drawn.add_series(series)
+    areas = {_UNSEEN: {"color": palette.RULE, "transparency": 50}} if chart.seen else {}
+    if chart.kind == "line" and chart.band:
+        areas = {chart.band[0]: _NOTHING, "Range": {"color": palette.TINT}}
+    if areas:
+        line, drawn = drawn, book.excel.add_chart({"type": "area", "subtype": "stacked"})
+        for name, fill in areas.items():
+            area = {"name": name, "categories": cells[labels], "values": cells[name]}
+            drawn.add_series(area | {"fill": fill, "border": _NOTHING})
+        drawn.combine(line)
+
+    text = {"name_font": _TEXT, "num_font": _TEXT | {"rotation": 0}}
+    along = text | {"name": labels, "line": {"color": palette.GREY}, "label_position": "low"}
+    values = text | {
+        "name": chart.axis,
+        "num_format": chart.format.excel,
+        "line": _NOTHING,
+        "major_tick_mark": "none",
+        "major_gridlines": {"visible": True, "line": {"color": palette.RULE, "width": 0.5}},
+    }
+    if chart.kind == "line" or chart.band:
+        values["min"] = 0
+    if chart.kind == "line":
+        step = max((len(chart.labels) - 1) // (_MOST_LABELS - 1), 1)
+        along |= {"interval_unit": step, "interval_tick": step, "position_axis": "on_tick"}
+        if chart.table.formats.get(labels) is DAY:
+            along |= {"text_axis": True, "num_format": "mmm yyyy"}
+    if chart.kind == "bar":
+        # Excel lists bars from the bottom up, unless the axis is reversed.
+        drawn.set_y_axis(along | {"reverse": True, "crossing": "max", "major_tick_mark": "none"})
+        drawn.set_x_axis(values)
+    else:
+        drawn.set_x_axis(along)
+        drawn.set_y_axis(values)
+    title = _TEXT | {"size": 11, "bold": True, "color": palette.NAVY}
+    drawn.set_title({"name": chart.title, "name_font": title})
+    drawn.set_legend({"position": "bottom", "font": _TEXT} if chart.series[1:] else _NOTHING)
+    drawn.set_chartarea({"border": _NOTHING})
+    return drawn
+
+
+def _bar_marks(chart: Chart, cells: Mapping[str, object]) -> dict[str, Any]:
+    if chart.band:
+        ends = {"minus_values": cells["Below"], "plus_values": cells["Above"]}
+        whiskers = {"type": "custom", "line": {"color": palette.INK}, **ends}
+        return {"x_error_bars" if chart.kind == "bar" else "y_error_bars": whiskers}
+    if chart.kind == "bar":
+        return {"data_labels": {"value": True, "font": _TEXT, "num_format": chart.format.excel}}
+    return {}

@@ -1,0 +1,50 @@
+"""The table of customers: headings in the first row, so that it filters and loads as data."""
+
+from surveyclv.report import palette
+from surveyclv.report.content import Table
+from surveyclv.report.workbook.sheet import (
+    FONT,
+    HEADER,
+    LEFT,
+    RIGHT,
+    RULED,
+    Book,
+    Sheet,
+    height_of,
+    width_of,
+)
+
+_NUMBERS = 132
+_TEXT = (90, 320)
+_FILTER_BUTTON = 24
+
+
+def write_customers(book: Book, table: Table) -> None:
+    frame = table.frame
+    widths = [
+        _NUMBERS
+        if heading in table.formats
+        else min(max(_TEXT[0], width_of(max(map(str, frame[heading]), key=len), 12)), _TEXT[1])
+        for heading in frame
+    ]
+    sheet = Sheet(book, table.title, widths, is_wide=True)
+    for column, heading in enumerate(frame):
+        kind = table.formats.get(heading)
+        # The filter's button takes the bottom right of a heading.
+        sheet.put(column, heading, **HEADER, valign="top", **(RIGHT if kind else LEFT))
+        # The text format keeps an ID such as 007 or =1 as it is, even when the cell is edited.
+        style = {"num_format": getattr(kind, "excel", "@"), **(RIGHT if kind else LEFT)}
+        look = book.style(**style, **RULED, shrink=bool(kind))
+        for row, value in enumerate(frame[heading].tolist(), 1):
+            sheet.write(row, column, value, look)
+    sheet.end_row(max(map(height_of, frame, widths, [11] * len(widths))) + _FILTER_BUTTON // 2)
+
+    excel, corner = sheet.excel, (len(frame), len(widths) - 1)
+    excel.autofilter(0, 0, *corner)
+    excel.freeze_panes(1, 1)
+    excel.repeat_rows(0)
+    excel.print_area(0, 0, *corner)
+    box = {"width": 300, "height": 190, "x_offset": 16, "y_offset": 8, "object_position": 3}
+    look = {"fill": {"color": palette.PALE}, "line": {"none": True}}
+    font = {"name": FONT, "size": 9, "color": palette.INK}
+    excel.insert_textbox(1, len(widths), table.note, box | look | {"font": font})

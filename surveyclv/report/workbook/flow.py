@@ -1,0 +1,162 @@
+"""A section as a sheet: its passages, tables and charts, one under another."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby
+
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from surveyclv.report import palette
+from surveyclv.report.content import Block, Chart, Formula, Passage, Section, Table, shown
+from surveyclv.report.workbook.charts import Charts
+from surveyclv.report.workbook.sheet import (
+    HEADER,
+    HEADING,
+    LEFT,
+    NOTE,
+    RIGHT,
+    ROW,
+    RULED,
+    Book,
+    Sheet,
+    height_of,
+    width_of,
+)
+
+_PAGE = 940
+_COLUMN = 104
+_FIRST_COLUMN = (150, 400)
+_WIDEST_TEXT = 3
+_TALLEST_ROW = 545
+_CHART_ROWS = 15
+# The height of the printed area over its width, on A4 and on Letter alike.
+_UPRIGHT, _SIDEWAYS = 1.28, 0.62
+_SAME_ROW = re.compile(r"\[([^]]+)]")
+
+
+def write_section(book: Book, section: Section, charts: Charts) -> Sheet:
+    tables = [block for block in section.blocks if isinstance(block, Table)]
+    first = max((_widest(table, 0) for table in tables), default=0)
+    first = min(max(first, _FIRST_COLUMN[0]), _FIRST_COLUMN[1])
+    columns = max([round((_PAGE - first) / _COLUMN), *(sum(_spans(t)) - 1 for t in tables)])
+    widths = [first, *[_COLUMN] * columns]
+    is_wide = sum(widths) > 1.3 * _PAGE
+    sheet = Sheet.titled(book, section.name, section.title, widths, is_wide)
+
+    page, page_top, breaks = sum(widths) * (_SIDEWAYS if is_wide else _UPRIGHT), 0, []
+    for blocks in _bands(section.blocks):
+        sheet.end_row(12)
+        top = sheet.row
+        match blocks:
+            case [Passage() as passage]:
+                _passage(sheet, passage)
+            case [Table() as table]:
+                _table(sheet, table)
+            case _:
+                _charts(sheet, [block for block in blocks if isinstance(block, Chart)], charts)
+        if sheet.tops[-1] - page_top > page and sheet.tops[top] - page_top > page / 4:
+            page_top = sheet.tops[top]
+            breaks.append(top)
+    sheet.excel.set_h_pagebreaks(breaks)
+    sheet.excel.print_area(0, 0, sheet.row - 1, len(widths))
+    return sheet
+
+
+def _table(sheet: Sheet, table: Table) -> None:
+    _heading(sheet, table.title)
+    if table.note:
+        _paragraph(sheet, table.note, **NOTE)
+    headings, spans = list(table.frame), _spans(table)
+    if headings[-1] not in table.formats:
+        spans[-1] += len(sheet.widths) - 1 - sum(spans)
+    starts = list(accumulate(spans, initial=1))[:-1]
+    places = dict(zip(headings, starts, strict=True))
+    widths = list(map(sheet.width, starts, spans))
+
+    for heading, column, span in zip(headings, starts, spans, strict=True):
+        is_number = heading in table.formats and column > 1
+        sheet.put(column, heading, span, **HEADER, **(RIGHT if is_number else LEFT))
+    sheet.end_row(max(map(height_of, headings, widths, [11] * len(widths))))
+    top = sheet.row
+    for cells in table.cells():
+        height = ROW
+        for (cell, kind), column, span, width in zip(cells, starts, spans, widths, strict=True):
+            if isinstance(cell, Formula) and "[" in cell.text:
+                cell = _located(cell, sheet.row, places)
+            if kind:
+                side = RIGHT if column > 1 else LEFT
+                sheet.put(column, cell, span, num_format=kind.excel, shrink=True, **side, **RULED)
+            else:
+                sheet.put(column, cell, span, text_wrap=True, **LEFT, **RULED)
+                height = max(height, height_of(str(shown(cell)), width))
+        sheet.end_row(min(height, _TALLEST_ROW))
+
+    bottom = sheet.row - 1
+    sheet.columns[table.name] = {h: [sheet.name, top, at, bottom, at] for h, at in places.items()}
+    for name, ends in table.ranges.items():
+        sheet.define(name, top, places[ends[0]], bottom, places[ends[-1]])
+    if table.is_shaded:
+        scale = {"type": "2_color_scale", "min_color": palette.PALE, "max_color": palette.SKY}
+        sheet.excel.conditional_format(top, starts[1], bottom, starts[-1], scale)
+
+
+def _located(formula: Formula, row: int, columns: dict[str, int]) -> Formula:
+    text = _SAME_ROW.sub(lambda match: xl_rowcol_to_cell(row, columns[match[1]]), formula.text)
+    return replace(formula, text=text)
+
+
+def _bands(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+    """What goes side by side: two charts that follow each other, after a first of an odd number."""
+    for is_pairable, group in groupby(blocks, lambda b: isinstance(b, Chart) and b.kind != "bar"):
+        run = list(group)
+        alone = len(run) % 2 if is_pairable else len(run)
+        yield from ([b] for b in run[:alone] if not isinstance(b, Passage) or b.sentences)
+        yield from (run[index : index + 2] for index in range(alone, len(run), 2))
+
+
+def _charts(sheet: Sheet, row: Sequence[Chart], charts: Charts) -> None:
+    chart, rows = row[0], _CHART_ROWS
+    if chart.kind == "bar":
+        rows = 6 + math.ceil(len(chart.labels) * (0.6 + 0.55 * len(chart.series)))
+    width = sum(sheet.widths[1:]) // len(row)
+    for index, chart in enumerate(row):
+        charts.place(chart, sheet, 1, (width - 4, rows * ROW - 4), offset=index * width)
+    for _ in range(rows):
+        sheet.end_row()
+
+
+def _passage(sheet: Sheet, passage: Passage) -> None:
+    _heading(sheet, passage.title)
+    for sentence in passage.sentences:
+        _paragraph(sheet, sentence, font_size=10)
+
+
+def _heading(sheet: Sheet, title: str) -> None:
+    if title:
+        _paragraph(sheet, title, **HEADING)
+
+
+def _paragraph(sheet: Sheet, text: str | Formula, **style: object) -> None:
+    span, size = len(sheet.widths) - 1, style["font_size"]
+    assert isinstance(size, int)
+    sheet.put(1, text, span, text_wrap=True, **style)
+    sheet.end_row(height_of(shown(text), sheet.width(1, span), size) + 2)
+
+
+def _spans(table: Table) -> list[int]:
+    """How many of the sheet's columns each of the table's needs. Only text takes several."""
+    return [
+        min(math.ceil(_widest(table, index) / _COLUMN), _WIDEST_TEXT)
+        if index and heading not in table.formats
+        else 1
+        for index, heading in enumerate(table.frame)
+    ]
+
+
+def _widest(table: Table, column: int) -> int:
+    cells = [table.frame.columns[column], *map(shown, table.frame.iloc[:, column])]
+    return max(width_of(cell) for cell in cells if isinstance(cell, str))

@@ -1,0 +1,133 @@
+"""One worksheet: its cells in the house style, its title and its print set-up."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from typing import Any, BinaryIO
+
+import xlsxwriter
+from xlsxwriter.utility import xl_range_abs
+
+from surveyclv.report import palette
+from surveyclv.report.content import Formula, Input, shown
+
+FONT = "Arial"
+ROW = 21
+"""The height of an ordinary row. All sizes are pixels, except those of fonts."""
+TITLE = {"font_size": 18, "bold": True, "font_color": palette.NAVY}
+HEADING = {"font_size": 12, "bold": True, "font_color": palette.NAVY}
+NOTE = {"font_size": 9, "font_color": palette.GREY}
+HEADER = {"bold": True, "font_color": palette.WHITE, "bg_color": palette.NAVY, "text_wrap": True}
+RULED = {"bottom": 1, "bottom_color": palette.RULE}
+LEFT = {"align": "left", "indent": 1}
+RIGHT = {"align": "right", "indent": 1}
+_INPUT = {"font_color": "#0000FF", "bg_color": "#FFF7D6", "border": 1, "border_color": "#C9B458"}
+_MARGIN = 16
+_A4 = 9
+# A letter's width for each point of font size. It errs wide, as programs differ.
+_LETTER = 0.63
+_PADDING = 20
+
+
+class Book:
+    def __init__(self, file: BinaryIO, subtitle: str) -> None:
+        font = {"font_name": FONT, "font_size": 10}
+        options = {"in_memory": True, "default_format_properties": font}
+        self.excel, self.subtitle = xlsxwriter.Workbook(file, options), subtitle
+        base = {"font_color": palette.INK, "valign": "vcenter"}
+        self.style = cache(lambda **style: self.excel.add_format(base | style))
+
+
+class Sheet:
+    def __init__(self, book: Book, name: str, widths: Sequence[int], is_wide: bool = False) -> None:
+        self.book, self.name, self.widths = book, name, widths
+        self.excel = excel = book.excel.add_worksheet(name)
+        for column, width in enumerate(widths):
+            excel.set_column_pixels(column, column, width)
+        excel.hide_gridlines(2)
+        excel.set_paper(_A4)
+        excel.set_margins(0.5, 0.5, 0.5, 0.7)
+        excel.set_footer(f'&L&"{FONT}"&8 &A&R&"{FONT}"&8 Page &P of &N')
+        excel.fit_to_pages(1, 0)
+        if is_wide:
+            excel.set_landscape()
+        excel.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+        self.tops = [0]
+        """How far down each finished row begins, and then the next."""
+        self.columns: dict[str, dict[str, list[str | int]]] = {}
+        """Where the cells under each heading of each table are, as charts refer to them."""
+
+    @classmethod
+    def titled(
+        cls, book: Book, name: str, title: str, widths: Sequence[int], is_wide: bool = False
+    ) -> Sheet:
+        """With a margin in column 0, and `widths` from column 1."""
+        sheet = cls(book, name, [_MARGIN, *widths], is_wide)
+        sheet.put(1, title, len(widths), **TITLE)
+        sheet.end_row(38)
+        sheet.put(1, book.subtitle, len(widths), **NOTE, bottom=2, bottom_color=palette.NAVY)
+        sheet.end_row()
+        return sheet
+
+    @property
+    def row(self) -> int:
+        """The row being written."""
+        return len(self.tops) - 1
+
+    def end_row(self, height: int = ROW) -> None:
+        self.excel.set_row_pixels(self.row, height)
+        self.tops.append(self.tops[-1] + height)
+
+    def width(self, column: int, span: int) -> int:
+        return sum(self.widths[column : column + span])
+
+    def put(self, column: int, cell: Any, span: int = 1, **style: Any) -> None:
+        row = self.row
+        look = self.book.style(**(style | _INPUT if isinstance(cell, Input) else style))
+        if span > 1:
+            self.excel.merge_range(row, column, row, column + span - 1, "", look)
+        if isinstance(cell, Input):
+            limits = {"criteria": "between", "minimum": cell.lowest, "maximum": cell.highest}
+            rule = {"validate": "decimal", "error_message": cell.hint, **limits}
+            self.excel.data_validation(row, column, row, column, rule)
+        if isinstance(cell, Input | Formula) and cell.name:
+            self.define(cell.name, row, column, row, column)
+        if isinstance(cell, Formula):
+            self.excel.write_formula(row, column, f"={cell.text}", look, cell.value)
+        else:
+            self.write(row, column, shown(cell), look)
+
+    def write(self, row: int, column: int, value: Any, look: Any) -> None:
+        """A constant. Text stays text, whatever it begins with."""
+        if isinstance(value, str):
+            if value.startswith("<r>"):  # XlsxWriter would pass it on as its own markup.
+                self.excel.write_rich_string(row, column, value[0], value[1], value[2:], look)
+            else:
+                self.excel.write_string(row, column, value, look)
+        elif isinstance(value, date):
+            self.excel.write_datetime(row, column, value, look)
+        elif value is not None and math.isfinite(value):
+            self.excel.write_number(row, column, value, look)
+        else:
+            self.excel.write_blank(row, column, None, look)
+
+    def define(self, name: str, *corners: int) -> None:
+        self.book.excel.define_name(name, f"='{self.name}'!{xl_range_abs(*corners)}")
+
+
+def width_of(text: str, font_size: float = 10) -> int:
+    return math.ceil(len(text) * _LETTER * font_size) + _PADDING
+
+
+def height_of(text: str, width: int, font_size: float = 10) -> int:
+    """Excel does not fit a row to merged cells, nor to any before it is edited."""
+    letters = max(int((width - _PADDING) / (_LETTER * font_size)), 1)
+    lines = sum(
+        1 if len(line) <= letters else len(textwrap.wrap(line, letters))
+        for line in text.split("\n")
+    )
+    return math.ceil(lines * 1.7 * font_size) + 4

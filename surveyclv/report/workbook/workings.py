@@ -1,0 +1,268 @@
+"""The formulas that carry the input cells through to every figure.
+
+An estimate is a discounted sum over a timeline of purchases. A range comes from posterior draws,
+which no formula can redo, so its ends are multiples of the estimate, looked up by discount rate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surveyclv.arrays import Floats
+from surveyclv.report.content import Formula, Passage, Section, Table
+from surveyclv.report.formats import HUNDREDTHS, PERCENT, PLAIN, PRECISE, WHOLE
+from surveyclv.report.headline import ENDS, GROUPS, Line, ends, lines, money_word, with_later
+from surveyclv.valuation import curves
+from surveyclv.valuation.analysis import Analysis
+from surveyclv.valuation.figures import bounds, spend_of
+from surveyclv.valuation.timeline import LOWEST_RATE, Timeline
+
+BLANK = "–"
+"""Stands for a figure that needs an input."""
+_PERCENTS = (*range(1, 16), 17.5, 20, 22.5, 25, 30, 35, 40, 50, 60, 80, 100)
+_TYPED = {"Neither": (False, False), "Spend": (True, False), "Count": (False, True)}
+_TYPED["Both"] = (True, True)
+_PURPOSE = (
+    "These tables carry the Assumptions sheet through to every figure. There is nothing to type "
+    "here. Purchases come from the fitted model, and all that is money is a formula."
+)
+
+
+def provided(number: str, formula: str) -> str:
+    return f'IF(ISNUMBER({number}),{formula},"{BLANK}")'
+
+
+class Workings:
+    def __init__(self, analysis: Analysis) -> None:
+        headline = analysis.headline
+        self.analysis, self.timeline, self.lines = analysis, Timeline.of(headline), lines(analysis)
+        spend, scale = spend_of(headline.prospects, headline.scale), headline.scale
+        self.spend = float(spend["new"][0]) if spend else None
+        self.customers = None if scale.customers is None else float(scale.customers[0])
+        self.kept, self.rate = analysis.assumptions.kept, analysis.assumptions.discount
+        self.each = None if self.spend is None else self.spend * self.kept
+        """The value of one purchase."""
+        takings = scale.revenue_per_purchase
+        self._by_revenue = None if takings is None else float(takings[0])
+        whole = self._by_revenue if None in (self.spend, self.customers) else None
+        if self.spend is not None and self.customers is not None:
+            whole = self.spend * self.customers
+        self.each_for_all = None if whole is None else whole * self.kept
+        """The value of one purchase by every existing customer."""
+        self.lowest_rate = min(self.rate, LOWEST_RATE) if "clv" in self.timeline.ends else 0.0
+        self._rates = np.unique([self.lowest_rate, self.rate, *np.divide(_PERCENTS, 100)])
+
+    def section(self) -> Section:
+        tables = [self._factors(), self._sums(), self._figures(), self._new_value()]
+        blocks = [Passage("", [_PURPOSE]), *tables, self._periods(), self._ranges()]
+        return Section("Workings", "How the live figures are worked out", blocks)
+
+    def cells(self, line: Line) -> list[Formula]:
+        """A line's estimate, low and high, for use on another sheet."""
+        values = ends(line.figure) if line.figure else [BLANK] * 3
+        return [Formula(_name(line, end), value) for end, value in zip(ENDS, values, strict=True)]
+
+    def label(self, text: str) -> str | Formula:
+        """With the live word for money in place of `{money}` at its start."""
+        rest = text.removeprefix("{money}")
+        if rest == text:
+            return text
+        return Formula(f'Money&"{rest}"', money_word(self.analysis) + rest)
+
+    @cached_property
+    def new_value(self) -> pd.DataFrame:
+        return curves.new_customer_value(self.analysis.headline)
+
+    def _factors(self) -> Table:
+        rates, count = self._rates, len(self._rates)
+        below = min(int(np.searchsorted(rates, self.rate, "right")), count - 1)
+        analysis, assumptions = self.analysis, self.analysis.assumptions
+        case = (assumptions.spend is not None) + 2 * bool(analysis.books.customer_count)
+        by_revenue = f'"{BLANK}"' if self._by_revenue is None else f"{self._by_revenue!r}*Kept"
+        here, after = "INDEX(Rates,RangeRow)", "INDEX(Rates,RangeRow+1)"
+        rows = {
+            "Money is": Formula(
+                'IF(ISNUMBER(Margin),"Margin","Revenue")', money_word(analysis), "Money"
+            ),
+            "Value of one purchase": Formula(
+                provided("SpendUsed", "SpendUsed*Kept"), _or_blank(self.each), "Each"
+            ),
+            "The same, times all existing customers": Formula(
+                f"IF(COUNT(Each,Customers)=2,Each*Customers,{by_revenue})",
+                _or_blank(self.each_for_all),
+                "EachForAll",
+            ),
+            "Row in the table of ranges": Formula(
+                f"MAX(1,MIN(SUMPRODUCT(--(Rates<=Rate))/{len(_TYPED)},{count - 1}))"
+                f"+{count}*(COUNT(Spend)+2*COUNT(CustomerCount))",
+                below + count * case,
+                "RangeRow",
+            ),
+            "Share of the way to the next row": Formula(
+                f"(Rate-{here})/({after}-{here})", float(self.rate == rates[-1]), "RangeStep"
+            ),
+        }
+        frame = pd.DataFrame(rows.items(), columns=["Item", "Value"])
+        formats = {"Value": [PLAIN, HUNDREDTHS, WHOLE, WHOLE, HUNDREDTHS]}
+        return Table("factors", "From the assumptions", frame, formats)
+
+    def _sums(self) -> Table:
+        timeline, rows = self.timeline, []
+        for line in self.lines:
+            if line.group != "total" and line.name in timeline.ends:
+                is_new = line.group == "new_customer"
+                purchases = timeline.new[:, 0] if is_new else timeline.weighted
+                rough = float(timeline.discounted(purchases, line.name, self.rate))
+                exact = timeline.exact(is_new, line.name)
+                column = "NewPurchases" if is_new else "WeightedPurchases"
+                total = f"SUMPRODUCT((PeriodEnd<={timeline.ends[line.name]:.15g})*{column}*Factor)"
+                rows.append(
+                    (
+                        GROUPS[line.group],
+                        line.label.format(money="Purchases").removesuffix(" (CLV)"),
+                        Formula(total, rough),
+                        exact / rough if rough else 1.0,
+                        Formula("[Sum]*[Correction]", exact, _sum_name(is_new, line.name)),
+                    )
+                )
+        numbers = ["Sum", "Correction", "Corrected"]
+        frame = pd.DataFrame(rows, columns=["Who", "When", *numbers])
+        note = "The correction makes up for discounting whole periods at their middle."
+        formats = dict.fromkeys(numbers, PRECISE)
+        return Table("sums", "Discounted repeat purchases", frame, formats, note)
+
+    def _figures(self) -> Table:
+        rows = []
+        for line in self.lines:
+            texts = self._formulas(line)
+            cells = [
+                Formula(text, cell.value, cell.text)
+                for text, cell in zip(texts, self.cells(line), strict=True)
+            ]
+            rows.append((GROUPS[line.group], self.label(line.label), *cells))
+        frame = pd.DataFrame(rows, columns=["Who", "Figure", *ENDS])
+        formats = dict.fromkeys(ENDS, tuple(line.format for line in self.lines))
+        return Table("figures", "Every headline figure", frame, formats)
+
+    def _formulas(self, line: Line) -> list[str]:
+        if line not in self._varying:
+            assert line.figure
+            return list(map(repr, ends(line.figure)))
+        if line.is_money:
+            is_new, each = line.group == "new_customer", "Each"
+            if line.name == "beyond_5y":
+                purchases = f"MAX({_sum_name(is_new, 'clv')}-{_sum_name(is_new, 'value_5y')},0)"
+            else:
+                purchases = _sum_name(is_new, line.name)
+                purchases = f"(1+{purchases})" if is_new else purchases
+            each += "ForAll" * (line.group == "total")
+            estimate = provided(each, f"{each}*{purchases}")
+        else:
+            per_customer = {"active": "p_alive"}.get(line.name, line.name)
+            estimate = "Customers" + f"*per_customer_{per_customer}" * (line.name != "customers")
+        first = 2 * self._varying.index(line) + 1
+        multiples = (
+            f"(INDEX(Multiples,RangeRow,{column})*(1-RangeStep)"
+            f"+INDEX(Multiples,RangeRow+1,{column})*RangeStep)"
+            for column in (first, first + 1)
+        )
+        return [estimate, *(provided("[Estimate]", f"[Estimate]*{m}") for m in multiples)]
+
+    def _new_value(self) -> Table:
+        so_far = "Each*(1+SUMPRODUCT((PeriodEnd<=[Month])*NewPurchases*Factor))"
+        rows = []
+        for month, *values in self.new_value.itertuples(index=False):
+            multiples = _multiples(np.array(values)).tolist()
+            texts = [so_far, *(f"[Estimate]*{multiple!r}" for multiple in multiples)]
+            cells = (
+                Formula(provided("Each", text), BLANK if self.each is None else value)
+                for text, value in zip(texts, values, strict=True)
+            )
+            rows.append((month, *cells))
+        return Table(
+            "new_value",
+            "A new customer's discounted value so far",
+            pd.DataFrame(rows, columns=["Month", *ENDS]),
+            {"Month": WHOLE} | dict.fromkeys(ENDS, HUNDREDTHS),
+            ranges={f"SoFar{end}": (end,) for end in ENDS},
+        )
+
+    def _periods(self) -> Table:
+        timeline = self.timeline
+        factors = curves.discount_factors(timeline.months, self.rate).tolist()
+        columns: dict[str, tuple[str, Any]] = {
+            "PeriodStart": ("From month", timeline.months[:-1]),
+            "PeriodEnd": ("To month", timeline.months[1:]),
+            "Factor": (
+                "Discount factor",
+                [Formula("(1+Rate)^(-([From month]+[To month])/24)", f) for f in factors],
+            ),
+            "NewPurchases": ("New", timeline.new[:, 0]),
+            "ExistingPurchases": ("Existing", timeline.existing[:, 0]),
+            "WeightedPurchases": (
+                "Weighted",
+                [
+                    Formula(f"IF(ISNUMBER(Spend),[Existing],{weighted!r})", weighted)
+                    for weighted in timeline.weighted.tolist()
+                ],
+            ),
+        }
+        frame = pd.DataFrame(dict(columns.values()))
+        return Table(
+            "periods",
+            "Repeat purchases in each period, by one customer",
+            frame,
+            dict(zip(frame, [PLAIN, PLAIN, *[PRECISE] * 4], strict=True)),
+            "Weighted counts an existing customer's purchases by how much they spend, beside the "
+            "average. It equals Existing once one spend is typed for everyone.",
+            ranges={name: (heading,) for name, (heading, _) in columns.items()},
+        )
+
+    def _ranges(self) -> Table:
+        numbers = [str(number + 1) for number in range(2 * len(self._varying))]
+        frame = pd.DataFrame(np.vstack(list(self._range_blocks())), columns=numbers)
+        labels = pd.DataFrame(product(_TYPED, self._rates), columns=["Typed", "Rate"])
+        return Table(
+            "ranges",
+            "Low and High as multiples of the estimate",
+            labels.join(frame),
+            {"Rate": PERCENT} | dict.fromkeys(numbers, PRECISE),
+            "Each pair of columns is for one headline figure that an input can change, in order. A "
+            "typed spend or customer count is taken as certain.",
+            ranges={"Rates": ("Rate",), "Multiples": (numbers[0], numbers[-1])},
+        )
+
+    def _range_blocks(self) -> Iterator[Floats]:
+        for typed in _TYPED.values():
+            draws = self.timeline.draws(self._rates, *typed)
+            draws = {group: with_later(figures) for group, figures in draws.items()}
+            pairs = (_multiples(bounds(draws[line.group][line.name])) for line in self._varying)
+            shape = (len(self._rates), 2)
+            yield np.hstack([np.broadcast_to(pair.T, shape) for pair in pairs])
+
+    @cached_property
+    def _varying(self) -> list[Line]:
+        return [line for line in self.lines if line.is_money or line.group == "total"]
+
+
+def _multiples(figure: Floats) -> Floats:
+    """Low and high over the estimate, along the first axis."""
+    return np.divide(figure[1:], figure[0], out=np.ones_like(figure[1:]), where=figure[0] > 0)
+
+
+def _name(line: Line, end: str) -> str:
+    return f"{line.group}_{line.name}" + f"_{end.lower()}" * (end != ENDS[0])
+
+
+def _sum_name(is_new: bool, name: str) -> str:
+    return f"{'new' if is_new else 'existing'}_sum_{name}"
+
+
+def _or_blank(number: float | None) -> float | str:
+    return BLANK if number is None else number

@@ -1,0 +1,99 @@
+"""Purchases period by period, from which the figures follow under other assumptions."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from surveyclv.arrays import Floats, Real
+from surveyclv.inference.assumptions import MONEY
+from surveyclv.units import MONTH
+from surveyclv.valuation.curves import EARLY_MONTHS, buying, discount_factors, weeks
+from surveyclv.valuation.figures import Draws, draws_of, spend_of
+from surveyclv.valuation.headline import Headline
+
+LOWEST_RATE = 0.01
+"""The periods run on until this discount rate, or a lower one in use, leaves nothing to count."""
+_NEGLIGIBLE = 1e-5
+_WIDENING = 1.05
+_TINY = float(np.finfo(float).tiny)
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    headline: Headline
+    months: Floats
+    """The edges of the periods, from 0."""
+    ends: dict[str, float]
+    """The month at which each span of money ends."""
+    new: Floats
+    existing: Floats
+    """A new customer's repeat purchases and the average existing one's, as (periods, draws)."""
+    weighted: Floats
+    """The estimate of `existing`, with each purchase counted by its size beside the average."""
+
+    @classmethod
+    def of(cls, headline: Headline) -> Timeline:
+        prospects, assumptions = headline.prospects, headline.assumptions
+        ends = {"value": round(assumptions.horizon_days / MONTH, 6), "value_5y": 60.0}
+        if "clv" in prospects.spans:
+            rate = min(assumptions.discount, LOWEST_RATE)
+            ends["clv"] = float(np.ceil(-12 * np.log(_NEGLIGIBLE) / np.log1p(rate)))
+        steps = np.arange(np.log(max(ends.values()) / 60) / np.log(_WIDENING))
+        later = np.round(60 * _WIDENING**steps)
+        months = np.unique([*EARLY_MONTHS, *range(60), *later, *ends.values()])
+
+        def by_period(so_far: Floats) -> Floats:
+            return np.diff(so_far, axis=0).clip(0)
+
+        new, existing = (
+            by_period(by(weeks(months))) * buying(headline)
+            for by in (prospects.new_by, prospects.existing_by)
+        )
+        weighted, spent = existing[:, 0], prospects.spend_by(weeks(months))
+        if spent is not None and prospects.spend and (mean := prospects.spend["new"][0]) > 0:
+            weighted = by_period(spent) * buying(headline)[0] / mean
+        return cls(headline, months, ends, new, existing, weighted)
+
+    def discounted(self, purchases: Floats, name: str, rate: Real) -> Floats:
+        """The sum over one of `ends`. A column of rates gives a row for each."""
+        is_counted = self.months[1:] <= self.ends[name]
+        return (discount_factors(self.months, rate) * is_counted) @ purchases
+
+    def exact(self, is_new: bool, name: str) -> float:
+        """What the sum of `new` or `weighted` would be, were the periods endlessly short."""
+        headline = self.headline
+        prospects, spend = headline.prospects, spend_of(headline.prospects, headline.scale)
+        total = (prospects.new if is_new else prospects.existing)[name][0] * buying(headline)[0]
+        if spend and not is_new and spend["new"][0] > 0:
+            total *= spend[name][0] / spend["new"][0]
+        return float(total)
+
+    def draws(self, rates: Floats, knows_spend: bool, knows_count: bool) -> Draws:
+        """Each figure at each rate, up to a factor: enough to tell how wide its range is.
+
+        A spend or a customer count that is known has no uncertainty of its own.
+        """
+        prospects, scale = copy(self.headline.prospects), self.headline.scale
+        has_spend, base = spend_of(prospects, scale), prospects.assumptions.discount
+
+        def at_rates(figures: dict[str, Floats], purchases: Floats) -> dict[str, Floats]:
+            return figures | {
+                name: figures[name]
+                * self.discounted(purchases, name, rates[:, None])
+                / np.maximum(self.discounted(purchases, name, base), _TINY)
+                for name in MONEY
+                if name in figures
+            }
+
+        prospects.new = at_rates(prospects.new, self.new)
+        prospects.existing = at_rates(prospects.existing, self.existing)
+        prospects.assumptions = replace(prospects.assumptions, margin=None)
+        if knows_spend or not has_spend:
+            prospects.spend, scale = None, replace(scale, spend=np.ones(prospects.draws + 1))
+        # Calibration has the old count in it, and without any count revenue alone sets the total.
+        if knows_count and scale.buying is None and (scale.customers is not None or knows_spend):
+            scale = replace(scale, customers=1 / self.headline.prospects.ever_bought)
+        return draws_of(prospects, scale)
