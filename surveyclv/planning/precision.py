@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,11 +13,10 @@ from surveyclv.inference.distinct import distinct
 from surveyclv.inference.outlook import Outlook
 from surveyclv.inference.prior import Prior
 from surveyclv.models.observations import before_answering
-from surveyclv.numerics.overlap import Float64
 from surveyclv.valuation.cohorts import orders_last_year
+from surveyclv.valuation.slopes import nearby, slopes_of
 
 FIGURES = ("purchases", "p_alive", "new_clv", "calibrated_total")
-_STEP = 1e-3
 _NORMAL_95 = 1.96
 
 
@@ -40,30 +39,28 @@ class Precision:
     @classmethod
     def of(cls, answers: Customers, outlook: Outlook, assumptions: Assumptions) -> Precision:
         """`answers` are weighted by their chance under `outlook`."""
-        steps = _STEP * np.eye(len(outlook.names) + 1, len(outlook.names), -1)
-        nearby = replace(outlook, points=outlook.points + steps, evaluator=Float64(7))
-        own, spans = nearby.on(answers), assumptions.spans(for_life=True)
+        around = nearby(outlook)
+        own, spans = around.on(answers), assumptions.spans(for_life=True)
         cohorts, cohort_of = distinct(before_answering(answers))
         purchases, p_alive, new_clv, ahead, last_year = (
             values / (values[0] @ answers.weight)
             for values in (
                 own.purchases([spans["purchases"]])[0],
                 own.p_alive(),
-                np.tile(1 + nearby.newcomer().purchases([spans["clv"]])[0], len(answers)),
-                nearby.on(cohorts).purchases([spans["purchases"]])[0][:, cohort_of],
-                orders_last_year(nearby, cohorts)[:, cohort_of],
+                np.tile(1 + around.newcomer().purchases([spans["clv"]])[0], len(answers)),
+                around.on(cohorts).purchases([spans["purchases"]])[0][:, cohort_of],
+                orders_last_year(around, cohorts)[:, cohort_of],
             )
         )
         figures = np.array([purchases, p_alive, new_clv, ahead - last_year])
         pulls = figures[:, 0] - (figures[:, 0] @ answers.weight)[:, None]
         by_cohort = [np.bincount(cohort_of, answers.weight * p) / cohorts.weight for p in pulls]
-        log_likelihood = own.log_likelihood()
         return cls(
             answers.weight,
-            scores=(log_likelihood[1:] - log_likelihood[0]) / _STEP,
+            scores=slopes_of(own.log_likelihood()),
             pulls=pulls,
             cohort_pulls=np.array(by_cohort)[:, cohort_of],
-            slopes=(figures[:, 1:] - figures[:, :1]) @ answers.weight / _STEP,
+            slopes=slopes_of((figures @ answers.weight).T).T,
             prior=Prior(outlook.names),
         )
 

@@ -17,6 +17,7 @@ from surveyclv.inference.resolution import Resolution
 from surveyclv.inference.result import Fit
 from surveyclv.inference.specification import Specification
 from surveyclv.ingest.options import ReadOptions
+from surveyclv.numerics.overlap import ROUGH
 from surveyclv.planning.answers import expected_answers
 from surveyclv.planning.precision import FIGURES, Precision
 from surveyclv.planning.result import Plan
@@ -77,7 +78,8 @@ def plan(
         business = replace(business, open_days=max((today - first_day).days, 1))
     screened_days = parse_span(screened, "--screened") if screened else math.inf
 
-    outlook = Fit(Specification("interval", "weak"), business.params).outlook
+    assumed = Fit(Specification("interval", "weak"), business.params)
+    outlook = replace(assumed.outlook, evaluator=ROUGH)
     answers = {
         name: expected_answers(_with(asked, optional), business, outlook, screened_days)
         for name, optional in _OPTIONAL.items()

@@ -11,15 +11,16 @@ from scipy.special import chdtrc
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.customers import Customers
+from surveyclv.inference.outlook import Outlook
 from surveyclv.inference.result import Fit
-from surveyclv.numerics.overlap import ROUGH
 from surveyclv.units import MONTH, WEEK, YEAR, describe_span
 from surveyclv.valuation.cohorts import cohorts
+from surveyclv.valuation.slopes import nearby, slopes_of
+from surveyclv.valuation.weights import design_effect
 
 _USUAL_EDGES = (WEEK, MONTH, 3 * MONTH, 6 * MONTH, YEAR, 2 * YEAR, 3 * YEAR, 5 * YEAR, 10 * YEAR)
 _MOST_BANDS = 14
 _FEWEST_EXPECTED = 5
-_STEP = 1e-3
 ONCE = "Bought only once"
 
 
@@ -43,7 +44,7 @@ class Agreement:
     @classmethod
     def of(cls, fit: Fit) -> Agreement:
         evidence = fit.require_evidence()
-        customers, outlook = evidence.likelihood.customers, replace(fit.outlook, evaluator=ROUGH)
+        customers, around = evidence.likelihood.customers, nearby(fit.outlook)
         first_edges = edges_of(customers.first_min, customers.first_max)
         last_edges = edges_of(customers.last_min, customers.last_max)
         last_edges[-1] = np.inf
@@ -52,20 +53,23 @@ class Agreement:
         cells = [(low, high, repeat) for low, high in pairwise(last_edges)]
         cells += [(0.0, np.inf, 0.0)] * (repeat == 1)
 
-        def tally(group: Customers, steps: Floats) -> Floats:
+        def tally(group: Customers, outlook: Outlook) -> Floats:
             # Those who may be older than the log have no known first purchase to go by.
             began = np.where(group.first_unrecorded, first_edges[-2], group.first_min)
             is_in_row = np.digitize(began, first_edges[1:-1]) == np.c_[: len(first_edges) - 1]
-            scores = replace(outlook, points=outlook.points + steps).on(group)
+            scores = outlook.on(group)
             columns = [group.weight * scores.share_with(*cell) @ is_in_row.T for cell in cells]
             return np.stack(columns, axis=-1)
 
-        steps = _STEP * np.eye(len(fit.params) + 1, len(fit.params), -1)
-        (observed,), nearby = tally(customers, steps[:1]), tally(cohorts(customers, 400), steps)
-        nearby *= (observed.sum(axis=1) / np.maximum(nearby.sum(axis=2), 1e-300))[..., None]
-        size = len(evidence.customers) / customers.weight.sum()
-        parameters = _parameters_spent(nearby, evidence.peak.curvature)
-        return cls(first_edges, last_edges, observed, nearby[0], parameters, size)
+        (observed,) = tally(customers, replace(around, points=around.points[:1]))
+        expected = tally(cohorts(customers, 400), around)
+        expected *= (observed.sum(axis=1) / np.maximum(expected.sum(axis=2), 1e-300))[..., None]
+        parameters = _parameters_spent(expected, evidence.peak.curvature)
+        inflation = design_effect(evidence)
+        size = len(evidence.customers) / customers.weight.sum() * inflation
+        return cls(
+            first_edges, last_edges, observed / inflation, expected[0] / inflation, parameters, size
+        )
 
     @property
     def has_once(self) -> bool:
@@ -126,14 +130,13 @@ def _rounded(days: float) -> float:
     return months if abs(days - months) < 0.05 * days else round(days, 1)
 
 
-def _parameters_spent(nearby: Floats, curvature: Floats) -> float:
+def _parameters_spent(expected: Floats, curvature: Floats) -> float:
     """The table's share of the information in each direction, summed (Chernoff and Lehmann).
 
-    Counts, exact dates and the prior all inform the fit from outside the table. `nearby` is the
-    expected table at the fit, and then a step away in each parameter.
+    Counts, exact dates and the prior all inform the fit from outside the table. `expected` is the
+    table at each point of `nearby`.
     """
-    roots = 2 * np.sqrt(nearby.reshape(len(nearby), -1))
-    slopes = (roots[1:] - roots[0]) / _STEP
+    slopes = slopes_of(2 * np.sqrt(expected.reshape(len(expected), -1)))
     shares = np.linalg.eigvals(np.linalg.pinv(curvature) @ slopes @ slopes.T).real
     return float(shares.clip(0, 1).sum())
 

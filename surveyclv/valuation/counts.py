@@ -14,6 +14,7 @@ from surveyclv.inference.result import Fit
 from surveyclv.inference.search import objective
 from surveyclv.numerics.overlap import EXACT
 from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, next_year
+from surveyclv.valuation.weights import design_effect
 
 _SURPRISING = 0.01
 _MATERIAL = 1.1
@@ -37,7 +38,7 @@ class CountComparison:
         dates = dates_only.require_evidence()
         prior = Prior(dates.likelihood.names) if fit.prior == "weak" else None
         pulled, _ = objective(dates.likelihood, prior, EXACT, False)(evidence.peak.point[None])
-        statistic = max(2 * (dates.peak.value - pulled[0]), 0)
+        statistic = max(2 * (dates.peak.value - pulled[0]), 0) / design_effect(evidence)
 
         # The statistic is a sum of χ² terms, each weighted by the share of information in one
         # direction that comes from the counts. Satterthwaite's approximation gives its tail.

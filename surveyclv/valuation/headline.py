@@ -14,6 +14,7 @@ from surveyclv.inference.result import Fit
 from surveyclv.valuation.books import Books, Scale
 from surveyclv.valuation.figures import Draws, Estimate, draws_of, is_calibrated
 from surveyclv.valuation.prospects import Prospects
+from surveyclv.valuation.weights import with_weights
 
 _FEWEST_DRAWS = 100
 
@@ -31,7 +32,7 @@ class Headline:
         weak = self.fit if self.fit.prior == "weak" else refit(self.fit, prior="weak")
         evidence = weak.require_evidence()
         rng = np.random.default_rng([self.seed, 0])
-        return Posterior.around(evidence.peak, evidence.likelihood, rng)
+        return with_weights(Posterior.around(evidence.peak, evidence.likelihood, rng), weak)
 
     @cached_property
     def prospects(self) -> Prospects:

@@ -31,6 +31,7 @@ from surveyclv.valuation.cohorts import (
     orders_last_year,
     unscreened,
 )
+from surveyclv.valuation.weights import variances
 
 
 class Prospects:
@@ -61,8 +62,13 @@ class Prospects:
             fit.outlook, points=np.vstack([fit.outlook.points, points]), evaluator=ROUGH
         )
         self._population = self._outlook.on(self._cohorts)
-        weights = self.random(0).gamma(self._cohorts.weight, size=(len(draws), len(self._cohorts)))
-        weights = np.vstack([self._cohorts.weight, weights + np.finfo(float).tiny])
+        sizes = noise = self._cohorts.weight + 1e-100
+        if len(draws) and np.ptp(self._weight):
+            noise = (
+                cohorts(replace(kinds, weight=variances(evidence)), MOST_COHORTS).weight + 1e-100
+            )
+        weights = self.random(0).gamma(sizes**2 / noise, noise / sizes, (len(draws), len(sizes)))
+        weights = np.vstack([sizes, weights + np.finfo(float).tiny])
         self._shares = weights / weights.sum(axis=1, keepdims=True)
         self.spans = fit.spans(assumptions)
 

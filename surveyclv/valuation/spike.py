@@ -23,6 +23,7 @@ from surveyclv.models.arrivals import Arrivals
 from surveyclv.models.observations import Observations
 from surveyclv.numerics.overlap import ROUGH
 from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, next_year
+from surveyclv.valuation.weights import design_effect
 
 # Starting well above no excess gets past the peak at which fast buyers explain it.
 _FIRST_GUESS = 1.0
@@ -57,13 +58,13 @@ class Spike:
         honest = climb(plain, peak.point, 0.05, borrowed=peak.curvature, noise=noise)
         best = climb(selective, np.append(honest.point, _FIRST_GUESS), 0.05, noise=noise)
         excess = float(np.exp(best.point[-1]))
-        signed_root = np.sign(excess - 1) * np.sqrt(2 * max(best.value - honest.value, 0))
+        statistic = 2 * max(best.value - honest.value, 0) / design_effect(evidence)
 
         allowing = replace(fit.outlook, points=best.point[None, :-1])
         recent = allowing.on(population).share_with(last_max=days)[0]
         everyone = replace(population, weight=population.weight / (1 + (excess - 1) * recent))
         inflation = next_year(fit.outlook, population) / next_year(allowing, everyone)
-        return cls(excess, float(signed_root), inflation)
+        return cls(excess, float(np.sign(excess - 1) * np.sqrt(statistic)), inflation)
 
 
 def _selection(fit: Fit, customers: Customers, days: float) -> Objective:

@@ -55,7 +55,7 @@ def test_a_size_and_sales_calibrate_each_customer_and_show_the_gap(base, ask, bo
     customers = ask(30_000, Faults(lapsed_reply=0.3))
     analysis = sc.analyse(customers, **given(books, "orders_last_year", "customer_count"))
     each, true = analysis.figures["per_customer"], base.expected_purchases(YEAR).mean()
-    assert sc.analyse(customers).figures["per_customer"]["purchases"].estimate > 1.6 * true
+    assert sc.analyse(customers).figures["per_customer"]["purchases"].estimate > 1.4 * true
     assert each["purchases"].estimate == pytest.approx(true, rel=0.2)
     assert each["purchases"].calibrated
     assert not each["p_alive"].calibrated

@@ -39,6 +39,8 @@ def test_only_an_inferred_opening_date_is_doubted(usual):
     guessed = replace(
         known, first_max=np.minimum(known.first_max, 10 * YEAR), first_max_inferred=is_oldest
     )
-    what_if = sc.analyse(guessed).sensitivity["The oldest customers go back twice as far as assumed"]
+    what_if = sc.analyse(guessed).sensitivity[
+        "The oldest customers go back twice as far as assumed"
+    ]
     true = sc.analyse(known).figures["new_customer"]["purchases_5y"].estimate
     assert what_if["new_customer"]["purchases_5y"] == pytest.approx(true, rel=5e-3)
