@@ -1,34 +1,45 @@
 """How often each check objects to an honest sample, and the segment test to like segments."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 import surveyclv as sc
 from examples.studies import worlds
-from surveyclv.simulation import Business, Faults
+from surveyclv.simulation import Business, Faults, simulate_population
+from surveyclv.units import YEAR
 
-TOPICS = ("Just-bought respondents", "Bands", "Goodness of fit", "Purchase counts")
-ORDINARY_FAULTS = Faults(too_recent=0.2, recall_noise=0.3, lapsed_reply=0.5, dont_know=0.05)
+TOPICS = (
+    "Just-bought respondents",
+    "Bands",
+    "Goodness of fit",
+    "Purchase counts",
+    "Lapsed customers",
+    "Your totals",
+)
+SIZES = (100, 300, 1000, 5000)
+_BASE = 100_000
 
 
 def alarms(
     businesses: Sequence[Business],
     questionnaire: str,
-    sizes: Sequence[int],
     repeats: int,
-    faults: Faults | None = None,
+    survey: Callable[[Business, str, int, int], sc.Customers] = worlds.survey,
 ) -> dict[str, object]:
-    """The runs withheld, and those in which each check gives a caution or a stop."""
-    runs = [(business, size) for business in businesses for size in list(sizes) * repeats]
-    withheld, tally = 0, Counter()
-    for seed, (business, size) in enumerate(runs):
-        analysis = sc.analyse(worlds.survey(business, questionnaire, size, seed, faults))
-        withheld += bool(analysis.withheld)
-        tally.update(check.topic for check in analysis.checks if check.status != "ok")
-    return {"runs": len(runs), "withheld": withheld, **{topic: tally[topic] for topic in TOPICS}}
+    """The shares of runs withheld, and in which each check objects. The true totals are given."""
+    runs, tally = 0, Counter()
+    for business in businesses:
+        orders = int(simulate_population(_BASE, business).count_within(YEAR).sum())
+        for size in SIZES * repeats:
+            customers, runs = survey(business, questionnaire, size, runs), runs + 1
+            analysis = sc.analyse(customers, customer_count=_BASE, orders_last_year=orders)
+            tally["withheld"] += bool(analysis.withheld)
+            tally.update(check.topic for check in analysis.checks if check.status != "ok")
+    return {"runs": runs, **{topic: tally[topic] / runs for topic in ("withheld", *TOPICS)}}
 
 
 def segment_differences(other: Business, size: int, repeats: int) -> float:
@@ -49,35 +60,21 @@ def segment_differences(other: Business, size: int, repeats: int) -> float:
 
 
 def main() -> None:
-    sizes = (100, 300, 1000, 5000)
+    noisy = partial(worlds.survey, faults=Faults(recall_noise=0.3, dont_know=0.05))
     cases = [
-        ("CDNOW", [worlds.CDNOW], "minimal", sizes, 150),
-        ("CDNOW", [worlds.CDNOW], "ordinary", sizes, 50),
-        (
-            "CDNOW, with recall and reply errors",
-            [worlds.CDNOW],
-            "minimal",
-            sizes,
-            50,
-            ORDINARY_FAULTS,
-        ),
-        (
-            "CDNOW, with recall and reply errors",
-            [worlds.CDNOW],
-            "ordinary",
-            sizes,
-            15,
-            ORDINARY_FAULTS,
-        ),
-        ("81 worlds", worlds.THESIS_WORLDS, "minimal", sizes, 2),
-        ("81 worlds", worlds.THESIS_WORLDS, "ordinary", (300, 1000), 1),
+        ("CDNOW", [worlds.CDNOW], "minimal", 100),
+        ("CDNOW", [worlds.CDNOW], "ordinary", 75),
+        ("81 worlds", worlds.THESIS_WORLDS, "minimal", 2),
+        ("81 worlds", worlds.THESIS_WORLDS, "ordinary", 1),
+        ("CDNOW, weighted", [worlds.CDNOW], "ordinary", 40, worlds.uneven_survey),
+        ("CDNOW, random recall errors", [worlds.CDNOW], "ordinary", 40, noisy),
     ]
     worlds.show({"business": name, "questions": case[1]} | alarms(*case) for name, *case in cases)
     keener = worlds.world(0.55, 10.58 / 2, 0.61, 11.67)
     worlds.show(
         {"second segment": name, "runs": runs, "differ": segment_differences(other, 500, runs)}
         for name, other, runs in (
-            ("the same", worlds.CDNOW, 150),
+            ("the same", worlds.CDNOW, 200),
             ("buys twice as often", keener, 40),
         )
     )

@@ -43,10 +43,8 @@ def main(part: str) -> None:
             for asked in (f"{whole}-count", whole)
         )
         return
-    repeats = 2 if "count" in worlds.asking(part).questions else 4
     worlds.show(
-        {"questions": part, "responses": size}
-        | coverage(worlds.THESIS_WORLDS, part, [size], repeats)
+        {"questions": part, "responses": size} | coverage(worlds.THESIS_WORLDS, part, [size], 6)
         for size in SIZES
     )
 

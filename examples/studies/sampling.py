@@ -33,10 +33,9 @@ def weighted(recent_odds: float, is_weighted: bool, size: int, repeats: int) -> 
     """Those who bought in the last year are `recent_odds` times as likely to be in the sample."""
     true, outcomes = worlds.truth(worlds.CDNOW), []
     for seed in range(repeats):
-        invited = worlds.survey(worlds.CDNOW, QUESTIONS, 10 * size, seed)
-        odds = np.where(invited.last_max <= YEAR, recent_odds, 1.0)
-        rows = np.random.default_rng(seed).random(len(odds)) < size * odds / odds.sum()
-        customers = replace(invited, weight=1 / odds if is_weighted else invited.weight).take(rows)
+        customers = worlds.uneven_survey(worlds.CDNOW, QUESTIONS, size, seed, recent_odds)
+        if not is_weighted:
+            customers = replace(customers, weight=np.ones(len(customers)))
         outcomes.append(worlds.outcome(sc.analyse(customers, spend=1), true))
     return worlds.summary(outcomes)
 
@@ -51,7 +50,7 @@ def main() -> None:
         ("recent buyers 3 times as likely, not weighted", weighted, 3, False),
     ]
     worlds.show(
-        {"sample": name} | study(setting, is_corrected, 1000, 120 if is_corrected else 20)
+        {"sample": name} | study(setting, is_corrected, 1000, 400 if is_corrected else 40)
         for name, study, setting, is_corrected in cases
     )
 

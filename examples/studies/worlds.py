@@ -69,6 +69,16 @@ def survey(
     ).customers()
 
 
+def uneven_survey(
+    business: Business, questionnaire: str, size: int, seed: int, recent_odds: float = 1 / 3
+) -> sc.Customers:
+    """Last year's buyers are `recent_odds` times as likely to be asked, and weighted for it."""
+    invited = survey(business, questionnaire, 10 * size, seed)
+    odds = np.where(invited.last_max <= YEAR, recent_odds, 1.0)
+    rows = np.random.default_rng(seed).random(len(odds)) < size * odds / odds.sum()
+    return replace(invited, weight=1 / odds).take(rows)
+
+
 def truth(business: Business) -> dict[str, float]:
     """`FIGURES` for all of the business's customers, with every purchase worth 1."""
     if business.seasonality or business.regularity != 1:

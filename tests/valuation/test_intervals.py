@@ -116,3 +116,12 @@ def test_complete_records_are_valued_without_a_surveys_doubts(model):
     purchases = content["per_customer"]["purchases"]
     assert purchases["low"] < purchases["estimate"] < purchases["high"]
     assert not any("recalled" in doubt for doubt in content["sensitivity"])
+
+
+def test_heavy_weights_on_the_keenest_widen_the_range_as_a_bootstrap_does():
+    customers = worlds.uneven_survey(worlds.CDNOW, "ordinary-count", 10_000, 0, recent_odds=0.2)
+    rng, size = np.random.default_rng(0), len(customers)
+    resampled = [customers.take(rng.integers(size, size=size)) for _ in range(40)]
+    spread = np.std([np.log(worlds.forecast(sc.fit(each))) for each in resampled], ddof=1)
+    figure = sc.analyse(customers).figures["per_customer"]["purchases"]
+    assert width(figure) == pytest.approx(2 * 1.96 * spread, rel=0.25)
