@@ -130,6 +130,9 @@ def _combine(claims: list[Claim]) -> Claim | None:
         return claims[0] if len(set(claims)) == 1 else None
     if periods or not ranges:
         return (periods or claims)[0]
+    # In "Last month - 30 days", the number is the band's length and not a time ago.
+    if any(isinstance(claim, Named) for claim in claims) and ranges[0].is_point:
+        return None
     lower, upper = max(ranges, key=lambda r: r.low), min(ranges, key=lambda r: r.high)
     if lower.low >= upper.high and len(ranges) > 1:
         return None
@@ -241,7 +244,7 @@ def _first_or_never(tokens: Tokens) -> Claim | None:
     is_once = re.fullmatch("[bot]*(?:c|no?[xb]|o[xb])[bot]*P{0,3}", form)
     if is_once or re.fullmatch("[^!Xsl]*F[^!X]*", form):
         return "today_only" if "d" in values else "first_time"
-    is_never = "N" in form or re.fullmatch("[!0]+n?b[!0bt]*P{0,3}|b+[!0]+", form)
+    is_never = "N" in form or re.fullmatch("[!0]+n?b[!0bt]*P{0,3}[BG]?|b+[!0]+", form)
     return "never" if is_never and not re.search("[dFlsDK]", form) else None
 
 

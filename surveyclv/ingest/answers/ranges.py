@@ -11,11 +11,11 @@ from typing import Literal, TypeAlias
 from surveyclv.ingest.answers.vocabulary import Token, Tokens, rewrite, shape
 
 _Side: TypeAlias = Literal["low", "high", "plain"]
-_CLAUSES = re.compile(r"([!<>≤≥→+lL]{0,4})q([+_e]?)(?:([-~→&/]{0,2})([!<>≤≥→lL]{0,4})q([+_e]?))?")
+_CLAUSES = re.compile(r"([!<>≤≥→+lLB]{0,4})q([+_e]?)(?:([-~→&/]{0,2})([!<>≤≥→lL]{0,4})q([+_e]?))?")
 _SIDES: dict[_Side, re.Pattern[str]] = {
     "plain": re.compile("q"),
     "high": re.compile(r"(?:[<≤→]+[lL]?|[lL]<?)q_?|q_"),
-    "low": re.compile(r"[>≥+]l?q[+e]?|q[+e]|!≤?[lL]?q\+?"),
+    "low": re.compile(r"[>≥+]l?q[+e]?|q[+e]|B[lL]q|!≤?[lL]?q\+?"),
 }
 
 
@@ -109,6 +109,7 @@ def _quantities(tokens: Tokens) -> Tokens:
     tokens = rewrite(tokens, "^≤?n[lL][uU]|^≤?n[uU][lL]", lambda *run: _last_first(list(run)))
     tokens = rewrite(tokens, "n[uU]", lambda n, u: [Token("q", n.value, u.unit)])
     tokens = rewrite(tokens, "n|(?<!L)u", lambda token: [token._replace(symbol="q")])
+    tokens = rewrite(tokens, "q/?q", _without_restatement)
     # Lookahead, so that "5 years and 5 years and 11 months" tries both pairs.
     for start in reversed([m.start() for m in re.finditer("(?=q&?q)", shape(tokens))]):
         end = shape(tokens).index("q", start + 1) + 1
@@ -124,6 +125,15 @@ def _share_multiple(low: Token, join: Token, high: Token, multiple: Token) -> To
 def _last_first(run: Tokens) -> Tokens:
     """Put "les 3 derniers mois" in the order of "the last 3 months"."""
     return sorted(run, key=lambda token: token.symbol in "nuU")
+
+
+def _without_restatement(*run: Token) -> Tokens:
+    """One quantity for "a month (4 weeks)". The 11 months of "1 year 11 months" are too far off."""
+    one, other = run[0], run[-1]
+    if not (one.unit and other.unit) or one.unit == other.unit:
+        return list(run)
+    is_same = math.isclose(one.value * one.unit, other.value * other.unit, rel_tol=0.082)
+    return [one] if is_same else list(run)
 
 
 def _compound(run: Tokens) -> Tokens:

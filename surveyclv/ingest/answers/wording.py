@@ -11,6 +11,8 @@ from surveyclv.ingest.answers.vocabulary import Language, Tokens, languages, sha
 LONGEST_QUESTION = 500
 MOST_WORDS_IN_A_NAME = 3
 
+# Asks when something else happened. A kindred language, lacking that word, must not overrule it.
+_OTHER_EVENT = "other event"
 _PERIOD = re.compile("[lL]n?[uU]|n[lL][uU]|n?[uU][lL]")
 
 
@@ -19,7 +21,8 @@ def role_of(heading: str) -> str | None:
     """The role that a heading's wording asks for, if it is one of ours."""
     text = _spaced(heading)
     roles = (_role(language, text) for language in languages())
-    return next(filter(None, roles), None)
+    role = next(filter(None, roles), None)
+    return None if role == _OTHER_EVENT else role
 
 
 def asks_if_only_once(heading: str) -> bool:
@@ -84,8 +87,10 @@ def _role(language: Language, text: str) -> str | None:
     is_name = len(text.split()) <= MOST_WORDS_IN_A_NAME
     about_money = has("spend") and has("how_much") and not has("when") and not has("how_long")
     is_bare_repeat = is_name and has("more_than_once")
-    if not (about_money or is_bare_repeat or has("buy")) or has("unrelated"):
+    if not (about_money or is_bare_repeat or has("buy")):
         return None
+    if has("unrelated"):
+        return _OTHER_EVENT if has("when") else None
     if has("more_than_once") and not has("count"):
         return "repeat"
     if has("count") and not has("when"):

@@ -47,6 +47,9 @@ def read_purchases(
     else:
         first, last = _asked_bounds(firsts, days), _asked_bounds(lasts, days)
         predates_records = np.zeros(len(table), bool)
+        for answers in (firsts, lasts):
+            if table.kept.any() and (answers.said("blank") | ~table.kept).all():
+                raise answers.error("nobody answered this. Check that it is the right column.")
         never = firsts.said("never") | lasts.said("never")
         skipped = (firsts.said("blank") ^ lasts.said("blank")) & ~never & ~once & table.kept
         if skipped.any():

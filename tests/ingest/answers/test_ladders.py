@@ -51,7 +51,7 @@ def test_a_ladder_is_read_from_its_labels_in_any_order(read_column, role, ladder
         *("About a year ago", "Last summer", "Once a month", "Next month", "Never again"),
         *("I haven't bought since the pandemic", "Not the first time", "Yes", "3", "1-3"),
         *("Hace meses", "Vor Jahren", "Depuis toujours", "Mai più", "03-Jun", "Dec-24"),
-        *("6 to 3 months ago", "More than 900 years ago"),
+        *("6 to 3 months ago", "More than 900 years ago", "Last month - 30 days"),
     ],
 )
 def test_what_is_not_certain_is_not_read(read_column, label):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from surveyclv import fit
 from surveyclv.errors import InputError
 from surveyclv.ingest import read
 from surveyclv.simulation import AS_OF, Business, order_log, signups, simulate_population, summary
@@ -83,6 +84,12 @@ def test_earlier_orders_only_date_the_first_purchase(cdnow_log):
     dormant = customers.take(customers.count_max == 0)
     assert set(zip(dormant.last_min, dormant.last_max, strict=True)) == {(245, np.inf)}
     assert np.isinf(customers.screened_days).all()
+
+
+def test_cdnow_with_its_first_months_hidden_gives_the_reference_fit(cdnow_log):
+    result = fit(read(cdnow_log, records_start="1997-05-01", as_of="1997-12-31"), prior="none")
+    assert result.log_likelihood == pytest.approx(-8325.7033, abs=1e-3)
+    assert list(result.params.values()) == pytest.approx([0.392, 11.64, 0.973, 71.3], rel=0.005)
 
 
 @pytest.mark.parametrize("kept_by_mistake", [0, 5])

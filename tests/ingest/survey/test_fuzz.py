@@ -19,10 +19,10 @@ from surveyclv.questionnaire import SHIPPED, dump, load, loads
 TRIES = int(os.environ.get("SURVEYCLV_FUZZ", 40))
 ODD = [
     *("", "0", "1", "-1", "1e9", "99999999999999999999999", "1.2.3", "0.0001", "٣", "²", "½"),
-    *("inf", "2024", "1900", "2100", "March 2024", "2024-02-30", "2024-03-05", "1970-01-01", "Q5"),
+    *("inf", "2024", "1900", "2100", "March 2024", "2024-02-30", "2024-03-05", "1970-01-01", "nan"),
     *("this year", "last month", "before records began", "today", "longer ago", "or", "to", "-"),
     *("(", ")", "[", "]", "{", "}", '"', "'", "\\", "=", ",", "+", "<", ">", "€", "\n", "\0", "#"),
-    *("true", "2024-01-01T10:00:00", "{business}", "[questions]", "a" * 300, "1 " * 150, "k", "nan"),
+    *("true", "2024-01-01T10:00:00", "{business}", "[questions]", "a" * 300, "1 " * 150, "k"),
 ]  # fmt: skip
 
 

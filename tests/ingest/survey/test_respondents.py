@@ -230,3 +230,8 @@ def test_a_questionnaire_names_exclusions_and_columns(responses, left_out):
     assert (read.id.tolist(), left_out(read)) == (["a"], {"inattentive": [2], "at the till": [3]})
     with pytest.raises(sc.InputError, match='a column "Q9"'):
         sc.read(frame.drop(columns="Q9"), questionnaire=questionnaire)
+
+
+def test_a_question_that_nobody_answered_is_refused(responses):
+    with pytest.raises(sc.InputError, match="column last_purchase: nobody answered"):
+        sc.read(responses((NEW, "", 20)))
