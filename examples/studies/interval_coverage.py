@@ -43,8 +43,10 @@ def main(part: str) -> None:
             for asked in (f"{whole}-count", whole)
         )
         return
+    repeats = 2 if "count" in worlds.asking(part).questions else 6
     worlds.show(
-        {"questions": part, "responses": size} | coverage(worlds.THESIS_WORLDS, part, [size], 6)
+        {"questions": part, "responses": size}
+        | coverage(worlds.THESIS_WORLDS, part, [size], repeats)
         for size in SIZES
     )
 

@@ -41,11 +41,13 @@ def test_known_orders_repair_the_total(faults, most):
     assert abs(errors["total, orders"]) < most < errors["total, count"]
 
 
-def test_counts_cut_the_error():
-    without, with_counts = (
-        counts.accuracy(asked, Faults(), 1000, 8)["RMS error"] for asked in ("minimal", "ordinary")
+def test_accurate_counts_are_used_and_halved_ones_are_not():
+    accurate, halved = (
+        counts.accuracy("ordinary", counts.MISCOUNTS[name], 10_000, 1)
+        for name in ("accurate", "halved")
     )
-    assert with_counts < without
+    assert accurate["RMS error"] < 0.1
+    assert (accurate["counts set aside"], halved["counts set aside"]) == (0, 1)
 
 
 @pytest.mark.parametrize(("study", "setting"), [(sampling.screened, YEAR), (sampling.weighted, 3)])

@@ -60,7 +60,12 @@ def test_a_size_and_sales_calibrate_each_customer_and_show_the_gap(base, ask, bo
     assert each["purchases"].calibrated
     assert not each["p_alive"].calibrated
     assert any("more orders last year than your books" in note for note in analysis.notes)
-    assert any(c.topic == "Your totals" and c.status == "caution" for c in analysis.checks)
+
+
+def test_books_far_from_the_survey_get_a_caution(ask, books):
+    doubled = {"orders_last_year": 2 * books["orders_last_year"], **given(books, "customer_count")}
+    gravest = sc.analyse(ask(20_000), **doubled).checks[0]
+    assert (gravest.topic, gravest.status) == ("Your totals", "caution")
 
 
 def test_active_customers_give_the_size_of_the_base(base, ask, books):
