@@ -10,6 +10,7 @@ import typer
 
 from surveyclv.cli.assuming import AsJson
 from surveyclv.cli.reading import ReadFlags, print_audit
+from surveyclv.cli.report import print_written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +32,10 @@ def backtest(
     cutoff: Annotated[
         str, typer.Option(metavar="DATE", help="The last day that the fits may see.")
     ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.xlsx", help="Also write a workbook."),
+    ] = None,
     as_json: AsJson = False,
     *,
     reading: ReadFlags,
@@ -38,17 +43,32 @@ def backtest(
     """Fit a log up to a date, and compare with what followed.
 
     \b
-    surveyclv backtest orders.csv --cutoff 2025-06-30
+    surveyclv backtest orders.csv --cutoff 2025-06-30 -o backtest.xlsx
     surveyclv backtest orders.csv --cutoff 2025-06-30 --opened 2019-01-01 --json
     """
     from surveyclv import backtesting
+    from surveyclv.cli.console import progress
+    from surveyclv.files import check_output
+    from surveyclv.report.report import Report
 
-    result = backtesting.backtest(log, cutoff=cutoff, **asdict(reading))
+    inputs, written = reading.inputs(log), []
+    if output:
+        check_output(output, inputs, ".xlsx")
+    with progress(steps=2) as step:
+        step("Fitting and comparing")
+        result = backtesting.backtest(log, cutoff=cutoff, **asdict(reading))
+        if output:
+            step("Writing the workbook")
+            written = Report(result).save(output, inputs)
+
     if as_json:
-        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
-    else:
-        print_audit(result.audit)
-        _print_findings(result)
+        content = result.to_dict() | {"files": list(map(str, written))}
+        print(json.dumps(content, indent=2, allow_nan=False))
+        return
+    print_audit(result.audit)
+    _print_findings(result)
+    if written:
+        print_written(written)
 
 
 def _print_findings(result: "Backtest") -> None:

@@ -60,7 +60,6 @@ def report(
     surveyclv report orders.csv --opened 2009-03-01 -o board.xlsx
     """
     from surveyclv.cli.console import console, progress
-    from surveyclv.report.findings import TITLE
     from surveyclv.report.naming import workbook_path
     from surveyclv.report.report import Report
     from surveyclv.valuation.analysis import analyse
@@ -83,7 +82,7 @@ def report(
         print(json.dumps(content, indent=2, allow_nan=False))
         return
     assert customers.audit is not None
-    console().print(f"{TITLE}: {result.subtitle}", style="bold")
+    console().print(result.subtitle, style="bold")
     print_blocks(blocks)
     console().print()
     print_audit(customers.audit)
@@ -104,7 +103,7 @@ def print_blocks(blocks: Iterable["Block"]) -> None:
     out = console()
     for block in blocks:
         if isinstance(block, Table):
-            print_table(list(block.frame), block.spelled(), right=block.formats, title=block.title)
+            print_table(block.headings, block.spelled(), right=block.formats, title=block.title)
         elif isinstance(block, Passage):
             if block.title:
                 out.print(f"\n{block.title}", style="bold")

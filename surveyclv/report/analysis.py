@@ -43,9 +43,10 @@ def sections(analysis: Analysis) -> Iterator[Section]:
         yield outlook.grid_section(analysis)
         if analysis.segments:
             fixed = Passage("", [findings.fixed(analysis)])
-            pairs = [block for chart in segment_charts(analysis) for block in (chart.table, chart)]
+            charts = list(segment_charts(analysis))
+            figures: list[Block] = [*charts[:2], *(chart.table for chart in charts)]
             yield Section(
-                "Segments", "How the segments differ", [fixed, segment_verdict(analysis), *pairs]
+                "Segments", "How the segments differ", [fixed, segment_verdict(analysis), *figures]
             )
         yield Section("Customers", "Customers", [outlook.customers_table(analysis)])
     yield evidence.model_section(analysis)
@@ -63,5 +64,5 @@ def _risks(analysis: Analysis) -> Section:
     table = sensitivity_table(analysis)
     series = list(table.formats)
     chart = Chart("sensitivity", "How far the figures would move", "bar", table, series, "Change")
-    blocks = [Passage("", [_UNSEEN]), chart, table, findings.next_steps(analysis)]
+    blocks: list[Block] = [Passage("", [_UNSEEN]), chart, table, findings.next_steps(analysis)]
     return Section("Risks", "What could make the figures wrong", blocks)

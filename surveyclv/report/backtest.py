@@ -18,6 +18,7 @@ from surveyclv.report.formats import (
     Format,
     spell_day,
 )
+from surveyclv.units import WEEK
 
 TITLE = "How well the forecasts would have done"
 _TOTALS = {
@@ -29,9 +30,9 @@ _TOTALS = {
 }
 _SHAPES = {
     "chi2_in_sample": ("Chi-squared before", HUNDREDTHS),
-    "df_in_sample": ("Freedom before", WHOLE),
+    "df_in_sample": ("Degrees of freedom before", WHOLE),
     "chi2_holdout": ("Chi-squared after", TENTHS),
-    "df_holdout": ("Freedom after", WHOLE),
+    "df_holdout": ("Degrees of freedom after", WHOLE),
 }
 _MISSES = (
     "Error is positive where a forecast was too high. Mean miss and RMSE (root mean squared error) "
@@ -65,7 +66,10 @@ def sections(result: Backtest) -> Iterator[Section]:
     yield Section("Model", "The methods compared", list(_models(result)))
     yield evidence.audit_section(result.audit)
     options = {"cutoff": result.cutoff, "as_of": result.end}
-    blocks = [Passage("Assumptions", _STORY), evidence.record(result.audit, "backtest", options)]
+    blocks: list[Block] = [
+        Passage("Assumptions", _STORY),
+        evidence.record(result.audit, "backtest", options),
+    ]
     yield Section("Method", "How the test was made", blocks)
 
 
@@ -77,7 +81,8 @@ def _verdict(result: Backtest) -> Passage:
     main = result.methods.iloc[0]
     sentences = [
         f"Each method was fitted to the orders from {spell_day(result.start)} to "
-        f"{spell_day(result.cutoff)}, and compared with what followed up to {spell_day(result.end)}.",
+        f"{spell_day(result.cutoff)}, and compared with what followed up to "
+        f"{spell_day(result.end)}.",
         result.verdict,
     ]
     if pd.notna(main["error"]):
@@ -102,9 +107,12 @@ def _money(result: Backtest, spend: pd.DataFrame) -> Iterator[Table]:
 
 
 def _tracking(result: Backtest) -> Iterator[Chart]:
+    days = pd.Series(result.weekly.index).diff().dt.days
+    # A short week at either end would look like a slump.
+    whole_weeks = result.weekly[(days == WEEK).to_numpy()] if len(days) > 3 else result.weekly
     for name, frame, title, axis in (
         ("cumulative", result.cumulative, "Repeat purchases so far", "Purchases"),
-        ("weekly", result.weekly, "Repeat purchases each week", "Purchases a week"),
+        ("weekly", whole_weeks, "Repeat purchases each week", "Purchases a week"),
     ):
         weeks = frame.drop(columns="is_holdout").set_axis(pd.DatetimeIndex(frame.index).date)
         seen = int((~frame["is_holdout"]).sum())

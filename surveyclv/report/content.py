@@ -59,9 +59,13 @@ class Table:
     ranges: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Names by which formulas refer to one column, or to those from one heading to another."""
 
+    @property
+    def headings(self) -> list[str]:
+        return list(self.frame.columns)
+
     def cells(self) -> Iterator[list[tuple[Any, Format | None]]]:
         """Each row's values, None where missing, and their formats."""
-        formats = [self.formats.get(heading) for heading in self.frame]
+        formats = [self.formats.get(heading) for heading in self.headings]
         values = self.frame.astype(object).where(self.frame.notna(), None)
         for index, row in enumerate(values.to_numpy().tolist()):
             yield [

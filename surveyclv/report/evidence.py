@@ -26,6 +26,8 @@ _PARAMETERS = {
     "beta": "In weeks. The weekly rate of leaving is s / beta, on average.",
     "a": "With b, it sets the chance of leaving after a repeat purchase.",
     "b": "That chance is a / (a + b), on average.",
+    "growth": "How many times more new customers arrive each year than the year before.",
+    "earlier": "How fast customers arrived before the log began, as a multiple of that trend.",
 }
 _RESULTS = {"ok": "Passed", "caution": "Caution", "stop": "Failed"}
 ASSUMED = (
@@ -112,8 +114,8 @@ def method_section(analysis: Analysis) -> Section:
         *([_ANSWERED] if analysis.is_survey else []),
         *_VALUED,
     ]
-    blocks = [Passage("Assumptions", story), record(analysis.customers.audit, "report", options)]
-    return Section("Method", "How the figures were made", blocks)
+    facts = record(analysis.customers.audit, "report", options)
+    return Section("Method", "How the figures were made", [Passage("Assumptions", story), facts])
 
 
 def record(audit: Audit | None, command: str, options: Mapping[str, object]) -> Table:
@@ -141,7 +143,7 @@ def provenance(audit: Audit | None, size: int, who: str) -> str:
         parts.append(f"as of {spell_day(audit.as_of)}")
     if audit and audit.is_simulated:
         parts.insert(0, "SIMULATED DATA")
-    return "  ·  ".join(parts)
+    return " · ".join(parts)
 
 
 def _agreement(analysis: Analysis) -> Iterator[Block]:

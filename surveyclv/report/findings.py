@@ -16,7 +16,10 @@ TITLE = "What the customers are worth"
 RANGES = "Low and High are the ends of a 95% range."
 REVENUE = "revenue, before any costs"
 NO_SPEND = "No spend is known, so the figures are purchases."
-LATER = "Of their value for life, {} comes later. That is extrapolation: budget on five years."
+LATER = (
+    "Of their value for life, {} comes later still. That part is extrapolation: budget on five "
+    "years."
+)
 COVERED = "Totals cover {}, and nobody who has yet to buy."
 
 
@@ -39,9 +42,7 @@ def meaning(analysis: Analysis) -> Passage:
 
 def repeats(analysis: Analysis) -> str:
     times = analysis.figures["new_customer"]["purchases_5y"].estimate
-    return (
-        f"After their first purchase, a new customer buys about {times:,.1f} times in five years."
-    )
+    return f"A new customer makes a first purchase and about {times:,.1f} more in five years."
 
 
 def _why_not_for_life(analysis: Analysis) -> str:
@@ -73,13 +74,13 @@ def next_steps(analysis: Analysis) -> Passage:
     def steps() -> Iterator[str]:
         yield from (f"{c.topic}: {c.advice}" for c in analysis.checks if c.advice)
         if analysis.is_survey and not analysis.books.has_sales:
-            yield "Give --orders-last-year: calibrating to it removes most of the total's risk."
+            yield "To remove most of the total's risk, calibrate it (--orders-last-year)."
         if _is_only_a_sample(analysis):
-            yield "Give --active-customers or --customer-count for totals of the whole base."
+            yield "For the whole base, give its size (--active-customers or --customer-count)."
         if worth(analysis) != "value_5y":
-            yield "Give --spend, or type one in the workbook, to turn purchases into money."
+            yield "For money, give the spend on a purchase (--spend, or the Assumptions sheet)."
         elif analysis.assumptions.margin is None:
-            yield "Give --margin, or type one in the workbook, to turn revenue into margin."
+            yield "For margin and not revenue, give one (--margin, or the Assumptions sheet)."
 
     return Passage("What to do next", list(steps()))
 
@@ -122,8 +123,8 @@ def _largest_risk(analysis: Analysis, chance: float) -> str:
     if largest < chance / 2 and largest < 0.1:
         return f"{future} No doubt that was tested moves the figures by more than {largest:.0%}."
     return (
-        f"The largest risk tested is one that the ranges leave out. If {doubt[0].lower()}"
-        f"{doubt[1:]}, a new customer's five-year figure is {_change(new)}, and total sales in the "
+        f"The largest risk is not in the ranges. If {doubt[0].lower()}{doubt[1:]}, a new "
+        f"customer's five-year figure is really {_change(new)}, and total sales in the "
         f"next {describe_span(analysis.assumptions.horizon_days)} are {_change(total)}."
     )
 
@@ -140,7 +141,7 @@ def _calibration(analysis: Analysis) -> str:
         return "Purchases and money are calibrated to last year's sales in the books."
     if analysis.books.has_sales:
         if figures["new_customer"][worth(analysis)].calibrated:
-            return "Money is calibrated to last year's sales in the books. One customer's purchases are not."
-        return "Totals are calibrated to last year's sales in the books. One customer's figures are not."
+            return "Money is calibrated to last year's sales. One customer's purchases are not."
+        return "Totals are calibrated to last year's sales. One customer's figures are not."
     source = "what respondents remember" if analysis.is_survey else "the recorded purchases"
     return f"The figures rest on {source}, and are not calibrated to the books."

@@ -13,7 +13,7 @@ def text(subtitle: str, blocks: Sequence[Block]) -> str:
         if isinstance(block, Passage):
             yield from map(str, block.sentences)
         elif isinstance(block, Table):
-            rows = [list(block.frame.columns), *block.spelled()]
+            rows = [block.headings, *block.spelled()]
             layout = [
                 f"{'>' if column[0] in block.formats else '<'}{max(map(len, column))}"
                 for column in zip(*rows, strict=True)
@@ -31,14 +31,14 @@ def html(subtitle: str, blocks: Sequence[Block]) -> str:
         if isinstance(block, Passage):
             parts += [f"<p>{escape(str(sentence))}</p>" for sentence in block.sentences]
         elif isinstance(block, Table):
-            headings = _row(block, list(block.frame.columns), "th")
+            headings = _row(block, block.headings, "th")
             rows = (_row(block, r, "td" if any(r[1:]) else "th") for r in block.spelled())
             parts.append(f"<table><thead>{headings}</thead><tbody>{''.join(rows)}</tbody></table>")
     return "\n".join(parts)
 
 
 def _row(table: Table, cells: Sequence[str], tag: str) -> str:
-    sides = ("right" if heading in table.formats else "left" for heading in table.frame)
+    sides = ("right" if heading in table.formats else "left" for heading in table.headings)
     tagged = (
         f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
         for side, cell in zip(sides, cells, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from surveyclv.report.content import Chart, Passage, Section, Table
+from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.findings import fixed
 from surveyclv.report.formats import SHARE, WHOLE, Format, suiting
 from surveyclv.report.headline import ENDS, label, money_word, worth
@@ -14,6 +14,7 @@ from surveyclv.valuation.analysis import Analysis
 NEW_PURCHASES = "Repeat purchases so far"
 NEW_VALUE = "{money} so far, discounted"
 FIRST_PURCHASE = "First purchase"
+FORECAST_FOR = "The forecast is for {}."
 _HOW_TO_SCORE = (
     "Ask a customer how long ago they first bought, and how long ago they last did. Find the first "
     "answer down the side, and the second along the top. Empty cells are impossible pairs."
@@ -46,14 +47,15 @@ def forecast_section(analysis: Analysis) -> Section:
         ),
     ]
     reading = [
-        f"The forecast is for {analysis.population}. It falls as they drop away, since customers "
-        "who have yet to buy are not in it. Shaded bands are 95% ranges."
+        FORECAST_FOR.format(analysis.population),
+        "It falls as they drop away, since customers who have yet to buy are not in it. Shaded "
+        "bands are 95% ranges.",
     ]
     return Section("Forecast", "The next five years", [Passage("", reading), *charts])
 
 
 def grid_section(analysis: Analysis) -> Section:
-    blocks = [Passage("", [_HOW_TO_SCORE, fixed(analysis)]), *_grids(analysis)]
+    blocks: list[Block] = [Passage("", [_HOW_TO_SCORE, fixed(analysis)]), *_grids(analysis)]
     return Section("Score grid", "Score any customer from two answers", blocks)
 
 

@@ -114,8 +114,8 @@ def _shortened(sections: list[Section], everyone: Table, file: str) -> list[Sect
     """With only the top customers, and word of where the rest are on the last sheet too."""
     frame, by = everyone.frame, next(iter(everyone.formats))
     told = (
-        f"The workbook lists only the top {TOP_CUSTOMERS:,} of {len(frame):,} customers, by “{by}”. "
-        f"All of them are in {file}, beside it."
+        f"The workbook lists only the top {TOP_CUSTOMERS:,} of {len(frame):,} customers, by "
+        f"“{by}”. All of them are in {file}, beside it."
     )
     top = frame.nlargest(TOP_CUSTOMERS, by)
     table = replace(everyone, title="Top customers", frame=top, note=f"{told} {everyone.note}")

@@ -30,7 +30,15 @@ def segment_charts(analysis: Analysis) -> Iterator[Chart]:
             kind = SHARE if name == "p_alive" else suiting(frame["Estimate"].median())
             formats = {"In the data": WHOLE} | dict.fromkeys(ENDS, kind)
             table = Table(key, f"{GROUPS[group]}: {what.lower()}", frame, formats)
-            yield Chart(key, GROUPS[group], "bar", table, ENDS[:1], what, band=ENDS[1:])
+            yield Chart(
+                key,
+                f"{GROUPS[group]}, with 95% ranges",
+                "bar",
+                table,
+                ENDS[:1],
+                what,
+                band=ENDS[1:],
+            )
 
 
 def segment_verdict(analysis: Analysis) -> Block:

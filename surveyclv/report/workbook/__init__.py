@@ -5,12 +5,11 @@ XlsxWriter writes it, because it stores a formula's value beside the formula. Pr
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from io import BytesIO
 
 from surveyclv.report.content import Chart, Section, Table
 from surveyclv.report.naming import AUTHOR
-from surveyclv.report.workbook.assumptions import assumptions_section, enlivened
+from surveyclv.report.workbook.assumptions import assumptions_section, following
 from surveyclv.report.workbook.charts import DATA, Charts
 from surveyclv.report.workbook.customers import write_customers
 from surveyclv.report.workbook.flow import write_section
@@ -30,11 +29,11 @@ def workbook(
     charts = Charts(book)
     if live:
         workings = Workings(live)
-        rest = [_following(section, workings) for section in sections[1:]]
+        rest = [following(section, workings) for section in sections[1:]]
         shown = next(b for b in rest[0].blocks if getattr(b, "name", "") == "new_customer_value")
         assert isinstance(shown, Chart)
         write_summary(book, workings, shown, charts)
-        sections = [assumptions_section(workings), *rest, workings.section()]
+        sections = [assumptions_section(workings), *rest, *workings.sections()]
     for section in sections:
         match section.blocks:
             case [Table(name="customers") as table]:
@@ -46,8 +45,3 @@ def workbook(
         charts.draw(write_section(book, numbers, charts))
     book.excel.close()
     return file.getvalue()
-
-
-def _following(section: Section, workings: Workings) -> Section:
-    blocks = [enlivened(b, workings) if isinstance(b, Chart) else b for b in section.blocks]
-    return replace(section, blocks=blocks)

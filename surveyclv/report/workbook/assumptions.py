@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from surveyclv.report.content import Chart, Formula, Input, Passage, Section, Table
+from surveyclv.report.content import Block, Chart, Formula, Input, Passage, Section, Table
 from surveyclv.report.formats import AMOUNT, COUNT, HUNDREDTHS, PERCENT, PLAIN, TIMES, WHOLE
 from surveyclv.report.headline import ENDS, GROUPS
+from surveyclv.report.outlook import FORECAST_FOR
 from surveyclv.report.workbook.workings import BLANK, Workings, provided
 
 _MOST = 1e18
@@ -24,19 +25,37 @@ _CALIBRATED = "The calibration to last year's sales stays as it was made, whatev
 
 def assumptions_section(workings: Workings) -> Section:
     how = Passage("", [_HOW, *[_CALIBRATED] * workings.analysis.books.has_sales])
-    tables = [_inputs(workings), _worth(workings), _payback(), _plan(workings)]
+    tables = [_inputs(workings), _worth(workings), _payback(workings), _plan(workings)]
     return Section("Assumptions", "What if the assumptions were different?", [how, *tables])
 
 
-def enlivened(chart: Chart, workings: Workings) -> Chart:
-    """A chart that follows the inputs, if any bears on it."""
+def following(section: Section, workings: Workings) -> Section:
+    """With the charts that an input bears on, and word of whom they cover, as formulas."""
+    whom = workings.analysis.population
+
+    def live(block: Block) -> Block:
+        if isinstance(block, Chart):
+            return _live_chart(block, workings)
+        if isinstance(block, Passage) and block.sentences[:1] == [FORECAST_FOR.format(whom)]:
+            first = workings.unless_recounted(
+                FORECAST_FOR.format(whom), FORECAST_FOR.format("all {}")
+            )
+            return replace(block, sentences=[first, *block.sentences[1:]])
+        return block
+
+    return replace(section, blocks=list(map(live, section.blocks)))
+
+
+def _live_chart(chart: Chart, workings: Workings) -> Chart:
     frame = chart.table.frame.copy()
     if chart.name == "forecast" and workings.customers:
         for end in ENDS:
-            frame[end] = [Formula(f"Customers*{n / workings.customers!r}", n) for n in frame[end]]
+            cells = (Formula(f"Customers*{n / workings.customers!r}", n) for n in frame[end])
+            frame[end] = pd.Series(cells, dtype=object)
     elif chart.name == "new_customer_value" and workings.each is not None:
         for end in ENDS:
-            frame[end] = [Formula(f"INDEX(SoFar{end},{i})", n) for i, n in enumerate(frame[end], 1)]
+            cells = (Formula(f"INDEX(SoFar{end},{i})", n) for i, n in enumerate(frame[end], 1))
+            frame[end] = pd.Series(cells, dtype=object)
         chart = replace(chart, axis="Value so far, discounted")
     return replace(chart, table=replace(chart.table, frame=frame))
 
@@ -77,7 +96,7 @@ def _inputs(workings: Workings) -> Table:
             "Discount rate",
             Input("Discount", given.discount, lowest, 1, f"Type from {lowest:.2%} to 100%."),
             used("Rate", "Discount", given.discount),
-            "A year.",
+            "A year. It sets how much less money is worth for coming later.",
         ),
         (
             "Customer count",
@@ -108,15 +127,15 @@ def _inputs(workings: Workings) -> Table:
 
 def _worth(workings: Workings) -> Table:
     rows = [
-        (GROUPS[line.group], *workings.cells(line), workings.label(line.label))
+        (GROUPS[line.group], workings.label(line.label), *workings.cells(line))
         for line in workings.lines
         if line.name in ("value_5y", "clv")
     ]
-    frame = pd.DataFrame(rows, columns=["Who", *ENDS, "Figure"])
+    frame = pd.DataFrame(rows, columns=["Who", "Figure", *ENDS])
     return Table("worth", "What customers are then worth", frame, dict.fromkeys(ENDS, AMOUNT))
 
 
-def _payback() -> Table:
+def _payback(workings: Workings) -> Table:
     def row(label: str, texts: list[str], meaning: str) -> tuple[object, ...]:
         cells = (f'IF(COUNT(Each,Cost)=2,{text},"{BLANK}")' for text in texts)
         return (label, *(Formula(text, BLANK) for text in cells), meaning)
@@ -129,12 +148,16 @@ def _payback() -> Table:
     ratios = [f'IF(Cost>0,{value}/Cost,"{BLANK}")' for value in values]
     rows = [
         row("Value less cost", [f"{value}-Cost" for value in values], "Over 5 years, discounted."),
-        row("Value over cost", ratios, "Above 1, winning a customer pays within 5 years."),
+        row(
+            "Value as a multiple of cost",
+            ratios,
+            "Above 1, winning a customer pays within 5 years.",
+        ),
         row("Months to pay back", months, "0 means that the first purchase covers the cost."),
     ]
     frame = pd.DataFrame(rows, columns=["Figure", *ENDS, "Meaning"])
     formats = dict.fromkeys(ENDS, (AMOUNT, TIMES, PLAIN))
-    note = "It needs a spend and an acquisition cost."
+    note = "It needs an acquisition cost." + " It needs a spend as well." * (workings.spend is None)
     return Table("payback", "Does winning a customer pay?", frame, formats, note)
 
 
@@ -157,7 +180,7 @@ def _year(workings: Workings, year: int) -> Iterator[Formula]:
         text = provided(scale, f"{scale}*SUMPRODUCT({during}*{column})")
         return Formula(text, BLANK if size is None else size * each)
 
-    # Everyone won so far, summed over their ages, buys what one customer does by mid-year on average.
+    # With steady arrivals, a year's purchases are one customer's so far, averaged over that year.
     by_then = (
         f"(1+SUMPRODUCT((PeriodEnd<={start})*NewPurchases)"
         f"+SUMPRODUCT({during}*NewPurchases*({end}-(PeriodStart+PeriodEnd)/2))/12)"

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 from surveyclv.report import palette
 from surveyclv.report.content import Chart, Formula, Table, shown
-from surveyclv.report.formats import DAY
+from surveyclv.report.formats import SHARE
 from surveyclv.report.workbook.sheet import FONT, Book, Sheet
 
 DATA = "Chart data"
 _TEXT = {"name": FONT, "size": 9, "color": palette.GREY, "bold": False}
 _NOTHING = {"none": True}
 _MOST_LABELS = 6
+_LABEL = "Axis label"
 _UNSEEN = "After the cutoff"
 
 
@@ -56,6 +59,9 @@ def _plotted(chart: Chart) -> Table:
             Formula(f"[{top}]-[{bottom}]", shown(upper) - shown(lower))
             for upper, lower in zip(frame[top], frame[bottom], strict=True)
         ]
+    if chart.kind == "line":
+        # LibreOffice ignores an axis' interval, so the labels to be skipped are left empty.
+        frame[_LABEL] = chart.labels.iloc[:: _step(chart)].map(_spelled)
     if chart.seen:
         top = frame[list(chart.series)].to_numpy().max()
         frame[_UNSEEN] = [None] * (chart.seen - 1) + [top] * (len(frame) - chart.seen + 1)
@@ -63,45 +69,48 @@ def _plotted(chart: Chart) -> Table:
     return Table(chart.name, chart.title, frame, formats, chart.axis)
 
 
-def _drawn(book: Book, chart: Chart, cells: Mapping[str, object]) -> Any:
+def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     labels = str(chart.labels.name)
+    categories = cells.get(_LABEL, cells[labels])
     drawn = book.excel.add_chart({"type": chart.kind})
     for name, colour in zip(chart.series, chart.colours, strict=False):
-        series = {"name": name, "categories": cells[labels], "values": cells[name]}
+        series: dict[str, Any] = {"name": name, "categories": categories, "values": cells[name]}
         if chart.kind == "line":
             series["line"] = {"color": colour, "width": 2 if len(chart.series) == 1 else 1.5}
         else:
-            series |= {"fill": {"color": colour}, "gap": 60} | _bar_marks(chart, cells)
+            series |= {
+                "fill": {"color": palette.SKY if chart.band else colour},
+                "gap": 60,
+            } | _bar_marks(chart, cells)
         drawn.add_series(series)
-    areas = {_UNSEEN: {"color": palette.RULE, "transparency": 50}} if chart.seen else {}
+    areas: dict[str, object] = {}
+    if chart.seen:
+        areas = {_UNSEEN: {"color": palette.RULE, "transparency": 50}}
     if chart.kind == "line" and chart.band:
         areas = {chart.band[0]: _NOTHING, "Range": {"color": palette.TINT}}
     if areas:
         line, drawn = drawn, book.excel.add_chart({"type": "area", "subtype": "stacked"})
         for name, fill in areas.items():
-            area = {"name": name, "categories": cells[labels], "values": cells[name]}
+            area = {"name": name, "categories": categories, "values": cells[name]}
             drawn.add_series(area | {"fill": fill, "border": _NOTHING})
         drawn.combine(line)
 
-    text = {"name_font": _TEXT, "num_font": _TEXT | {"rotation": 0}}
+    text: dict[str, Any] = {"name_font": _TEXT, "num_font": _TEXT}
+    text |= {"major_tick_mark": "none"}
     along = text | {"name": labels, "line": {"color": palette.GREY}, "label_position": "low"}
     values = text | {
         "name": chart.axis,
         "num_format": chart.format.excel,
         "line": _NOTHING,
-        "major_tick_mark": "none",
         "major_gridlines": {"visible": True, "line": {"color": palette.RULE, "width": 0.5}},
     }
     if chart.kind == "line" or chart.band:
-        values["min"] = 0
+        values |= {"min": 0, "max": _top(chart)}
     if chart.kind == "line":
-        step = max((len(chart.labels) - 1) // (_MOST_LABELS - 1), 1)
-        along |= {"interval_unit": step, "interval_tick": step, "position_axis": "on_tick"}
-        if chart.table.formats.get(labels) is DAY:
-            along |= {"text_axis": True, "num_format": "mmm yyyy"}
+        along |= {"interval_unit": _step(chart), "position_axis": "on_tick"}
     if chart.kind == "bar":
         # Excel lists bars from the bottom up, unless the axis is reversed.
-        drawn.set_y_axis(along | {"reverse": True, "crossing": "max", "major_tick_mark": "none"})
+        drawn.set_y_axis(along | {"reverse": True, "crossing": "max"})
         drawn.set_x_axis(values)
     else:
         drawn.set_x_axis(along)
@@ -113,7 +122,29 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, object]) -> Any:
     return drawn
 
 
-def _bar_marks(chart: Chart, cells: Mapping[str, object]) -> dict[str, Any]:
+def _step(chart: Chart) -> int:
+    return max((len(chart.labels) - 1) // (_MOST_LABELS - 1), 1)
+
+
+def _spelled(label: date | int) -> str:
+    return f"{label:%b %Y}" if isinstance(label, date) else str(label)
+
+
+def _top(chart: Chart) -> float | None:
+    """Where the axis of values ends. Left to itself, LibreOffice cuts whiskers off."""
+    if chart.format is SHARE:
+        return 1
+    if (
+        chart.kind == "line"
+        or not chart.band
+        or not (high := chart.table.frame[chart.band[1]].max())
+    ):
+        return None
+    unit = 10 ** math.floor(math.log10(high)) / 2
+    return math.ceil(high / unit) * unit
+
+
+def _bar_marks(chart: Chart, cells: Mapping[str, str]) -> dict[str, Any]:
     if chart.band:
         ends = {"minus_values": cells["Below"], "plus_values": cells["Above"]}
         whiskers = {"type": "custom", "line": {"color": palette.INK}, **ends}

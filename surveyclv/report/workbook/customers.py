@@ -11,12 +11,13 @@ from surveyclv.report.workbook.sheet import (
     Book,
     Sheet,
     height_of,
+    padded,
     width_of,
 )
 
 _NUMBERS = 132
 _TEXT = (90, 320)
-_FILTER_BUTTON = 24
+_FILTER_BUTTON = 12
 
 
 def write_customers(book: Book, table: Table) -> None:
@@ -25,19 +26,19 @@ def write_customers(book: Book, table: Table) -> None:
         _NUMBERS
         if heading in table.formats
         else min(max(_TEXT[0], width_of(max(map(str, frame[heading]), key=len), 12)), _TEXT[1])
-        for heading in frame
+        for heading in table.headings
     ]
     sheet = Sheet(book, table.title, widths, is_wide=True)
-    for column, heading in enumerate(frame):
+    for column, heading in enumerate(table.headings):
         kind = table.formats.get(heading)
         # The filter's button takes the bottom right of a heading.
         sheet.put(column, heading, **HEADER, valign="top", **(RIGHT if kind else LEFT))
         # The text format keeps an ID such as 007 or =1 as it is, even when the cell is edited.
-        style = {"num_format": getattr(kind, "excel", "@"), **(RIGHT if kind else LEFT)}
-        look = book.style(**style, **RULED, shrink=bool(kind))
+        number = kind and {"num_format": padded(kind), "align": "right", "shrink": True}
+        look = book.style(**(number or {"num_format": "@", **LEFT}), **RULED)
         for row, value in enumerate(frame[heading].tolist(), 1):
             sheet.write(row, column, value, look)
-    sheet.end_row(max(map(height_of, frame, widths, [11] * len(widths))) + _FILTER_BUTTON // 2)
+    sheet.end_row(max(map(height_of, table.headings, widths, [11] * len(widths))) + _FILTER_BUTTON)
 
     excel, corner = sheet.excel, (len(frame), len(widths) - 1)
     excel.autofilter(0, 0, *corner)

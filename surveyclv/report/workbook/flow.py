@@ -24,15 +24,16 @@ from surveyclv.report.workbook.sheet import (
     Book,
     Sheet,
     height_of,
+    padded,
     width_of,
 )
 
 _PAGE = 940
-_COLUMN = 104
+_COLUMN = 108
 _FIRST_COLUMN = (150, 400)
 _WIDEST_TEXT = 3
 _TALLEST_ROW = 545
-_CHART_ROWS = 15
+_CHART_ROWS = 16
 # The height of the printed area over its width, on A4 and on Letter alike.
 _UPRIGHT, _SIDEWAYS = 1.28, 0.62
 _SAME_ROW = re.compile(r"\[([^]]+)]")
@@ -70,7 +71,7 @@ def _table(sheet: Sheet, table: Table) -> None:
     _heading(sheet, table.title)
     if table.note:
         _paragraph(sheet, table.note, **NOTE)
-    headings, spans = list(table.frame), _spans(table)
+    headings, spans = table.headings, _spans(table)
     if headings[-1] not in table.formats:
         spans[-1] += len(sheet.widths) - 1 - sum(spans)
     starts = list(accumulate(spans, initial=1))[:-1]
@@ -88,15 +89,15 @@ def _table(sheet: Sheet, table: Table) -> None:
             if isinstance(cell, Formula) and "[" in cell.text:
                 cell = _located(cell, sheet.row, places)
             if kind:
-                side = RIGHT if column > 1 else LEFT
-                sheet.put(column, cell, span, num_format=kind.excel, shrink=True, **side, **RULED)
+                side = {"align": "right"} if column > 1 else LEFT
+                sheet.put(column, cell, span, num_format=padded(kind), shrink=True, **side, **RULED)
             else:
                 sheet.put(column, cell, span, text_wrap=True, **LEFT, **RULED)
                 height = max(height, height_of(str(shown(cell)), width))
         sheet.end_row(min(height, _TALLEST_ROW))
 
     bottom = sheet.row - 1
-    sheet.columns[table.name] = {h: [sheet.name, top, at, bottom, at] for h, at in places.items()}
+    sheet.columns[table.name] = {h: sheet.address(top, at, bottom, at) for h, at in places.items()}
     for name, ends in table.ranges.items():
         sheet.define(name, top, places[ends[0]], bottom, places[ends[-1]])
     if table.is_shaded:
@@ -110,18 +111,24 @@ def _located(formula: Formula, row: int, columns: dict[str, int]) -> Formula:
 
 
 def _bands(blocks: Sequence[Block]) -> Iterator[list[Block]]:
-    """What goes side by side: two charts that follow each other, after a first of an odd number."""
-    for is_pairable, group in groupby(blocks, lambda b: isinstance(b, Chart) and b.kind != "bar"):
+    """Each block alone, but for curves in pairs. Of an odd number, the first has the full width."""
+    for is_pairable, group in groupby(blocks, _is_simple_curve):
         run = list(group)
         alone = len(run) % 2 if is_pairable else len(run)
         yield from ([b] for b in run[:alone] if not isinstance(b, Passage) or b.sentences)
         yield from (run[index : index + 2] for index in range(alone, len(run), 2))
 
 
+def _is_simple_curve(block: Block) -> bool:
+    return isinstance(block, Chart) and block.kind == "line" and len(block.series) == 1
+
+
 def _charts(sheet: Sheet, row: Sequence[Chart], charts: Charts) -> None:
     chart, rows = row[0], _CHART_ROWS
+    if chart.kind == "line" and chart.series[1:]:
+        rows += 6
     if chart.kind == "bar":
-        rows = 6 + math.ceil(len(chart.labels) * (0.6 + 0.55 * len(chart.series)))
+        rows = 6 + math.ceil(len(chart.labels) * (0.6 + 0.45 * len(chart.series)))
     width = sum(sheet.widths[1:]) // len(row)
     for index, chart in enumerate(row):
         charts.place(chart, sheet, 1, (width - 4, rows * ROW - 4), offset=index * width)
@@ -153,10 +160,10 @@ def _spans(table: Table) -> list[int]:
         min(math.ceil(_widest(table, index) / _COLUMN), _WIDEST_TEXT)
         if index and heading not in table.formats
         else 1
-        for index, heading in enumerate(table.frame)
+        for index, heading in enumerate(table.headings)
     ]
 
 
 def _widest(table: Table, column: int) -> int:
-    cells = [table.frame.columns[column], *map(shown, table.frame.iloc[:, column])]
+    cells = [table.headings[column], *map(shown, table.frame.iloc[:, column])]
     return max(width_of(cell) for cell in cells if isinstance(cell, str))

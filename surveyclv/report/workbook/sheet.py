@@ -7,24 +7,32 @@ import textwrap
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
 
 from surveyclv.report import palette
 from surveyclv.report.content import Formula, Input, shown
+from surveyclv.report.formats import Format
+
+Style: TypeAlias = dict[str, Any]
 
 FONT = "Arial"
 ROW = 21
 """The height of an ordinary row. All sizes are pixels, except those of fonts."""
-TITLE = {"font_size": 18, "bold": True, "font_color": palette.NAVY}
-HEADING = {"font_size": 12, "bold": True, "font_color": palette.NAVY}
-NOTE = {"font_size": 9, "font_color": palette.GREY}
-HEADER = {"bold": True, "font_color": palette.WHITE, "bg_color": palette.NAVY, "text_wrap": True}
-RULED = {"bottom": 1, "bottom_color": palette.RULE}
-LEFT = {"align": "left", "indent": 1}
-RIGHT = {"align": "right", "indent": 1}
+_TITLE: Style = {"font_size": 18, "bold": True, "font_color": palette.NAVY}
+HEADING: Style = {"font_size": 12, "bold": True, "font_color": palette.NAVY}
+NOTE: Style = {"font_size": 9, "font_color": palette.GREY}
+HEADER: Style = {
+    "bold": True,
+    "font_color": palette.WHITE,
+    "bg_color": palette.NAVY,
+    "text_wrap": True,
+}
+RULED: Style = {"bottom": 1, "bottom_color": palette.RULE}
+LEFT: Style = {"align": "left", "indent": 1}
+RIGHT: Style = {"align": "right", "indent": 1}
 _INPUT = {"font_color": "#0000FF", "bg_color": "#FFF7D6", "border": 1, "border_color": "#C9B458"}
 _MARGIN = 16
 _A4 = 9
@@ -58,7 +66,7 @@ class Sheet:
         excel.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         self.tops = [0]
         """How far down each finished row begins, and then the next."""
-        self.columns: dict[str, dict[str, list[str | int]]] = {}
+        self.columns: dict[str, dict[str, str]] = {}
         """Where the cells under each heading of each table are, as charts refer to them."""
 
     @classmethod
@@ -67,7 +75,7 @@ class Sheet:
     ) -> Sheet:
         """With a margin in column 0, and `widths` from column 1."""
         sheet = cls(book, name, [_MARGIN, *widths], is_wide)
-        sheet.put(1, title, len(widths), **TITLE)
+        sheet.put(1, title, len(widths), **_TITLE)
         sheet.end_row(38)
         sheet.put(1, book.subtitle, len(widths), **NOTE, bottom=2, bottom_color=palette.NAVY)
         sheet.end_row()
@@ -85,7 +93,7 @@ class Sheet:
     def width(self, column: int, span: int) -> int:
         return sum(self.widths[column : column + span])
 
-    def put(self, column: int, cell: Any, span: int = 1, **style: Any) -> None:
+    def put(self, column: int, cell: Any, span: int = 1, /, **style: Any) -> None:
         row = self.row
         look = self.book.style(**(style | _INPUT if isinstance(cell, Input) else style))
         if span > 1:
@@ -116,7 +124,15 @@ class Sheet:
             self.excel.write_blank(row, column, None, look)
 
     def define(self, name: str, *corners: int) -> None:
-        self.book.excel.define_name(name, f"='{self.name}'!{xl_range_abs(*corners)}")
+        self.book.excel.define_name(name, self.address(*corners))
+
+    def address(self, *corners: int) -> str:
+        return f"='{self.name}'!{xl_range_abs(*corners)}"
+
+
+def padded(kind: Format, spaces: int = 2) -> str:
+    """With room after the number. LibreOffice draws an indent on the right unevenly."""
+    return ";".join(section + "_)" * spaces for section in kind.excel.split(";"))
 
 
 def width_of(text: str, font_size: float = 10) -> int:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-import numpy as np
-
 from surveyclv.report import findings, palette
 from surveyclv.report.content import Chart, Formula, Passage, shown
 from surveyclv.report.headline import ENDS, GROUPS, Line, key, title
@@ -19,18 +17,20 @@ from surveyclv.report.workbook.sheet import (
     RULED,
     Book,
     Sheet,
+    Style,
     height_of,
+    padded,
 )
 from surveyclv.report.workbook.workings import Workings
 
-_CARD = (232, 62, 56, 60)
+_CARD = (226, 66, 62, 62)
 _GAP = 16
 _STARTS = (1, 6, 11)
 _SPAN = len(_CARD)
 _SMALL = 9
-_CHART_HEIGHT = 230
+_CHART_HEIGHT = 240
 _TALLEST_ROW = 545
-_PALE = {"bg_color": palette.PALE}
+_PALE: Style = {"bg_color": palette.PALE}
 
 
 def write_summary(book: Book, workings: Workings, chart: Chart, charts: Charts) -> None:
@@ -45,11 +45,11 @@ def write_summary(book: Book, workings: Workings, chart: Chart, charts: Charts) 
     sheet.end_row(24)
     leads = [_lead(workings, lines) for lines in groups]
     for start, lines, (_, figure, low, high) in zip(_STARTS, groups, leads, strict=True):
-        number = {"num_format": lines[0].format.excel, "shrink": True, **_PALE}
+        number: Style = {"num_format": padded(lines[0].format, 1), "shrink": True, **_PALE}
         sheet.put(start, figure, **number, **LEFT, **HEADING | {"font_size": 26})
         sheet.put(start + 1, "95% range", **NOTE, **_PALE, align="right", shrink=True)
         for column, end in enumerate((low, high), start + 2):
-            sheet.put(column, end, **number, align="right", bold=True, font_size=_SMALL)
+            sheet.put(column, end, **number, align="right", bold=True)
     sheet.end_row(44)
     for start, (caption, *_) in zip(_STARTS, leads, strict=True):
         sheet.put(start, caption, _SPAN, **LEFT, **_PALE, valign="top")
@@ -66,15 +66,15 @@ def write_summary(book: Book, workings: Workings, chart: Chart, charts: Charts) 
 
 def _tables(sheet: Sheet, workings: Workings, groups: Sequence[Sequence[Line]]) -> None:
     for start in _STARTS:
-        for column, heading in enumerate((None, *ENDS), start):
+        for column, heading in enumerate((None, *(f"{end} " for end in ENDS)), start):
             sheet.put(column, heading, **NOTE, align="right", bottom=1, bottom_color=palette.GREY)
     sheet.end_row(22)
     for lines in zip_longest(*groups):
         for start, line in zip(_STARTS, lines, strict=True):
             if line:
-                style = {"font_size": _SMALL, "shrink": True, **RULED}
+                style: Style = {"font_size": _SMALL, "shrink": True, **RULED}
                 sheet.put(start, workings.label(line.label + line.marks), **style)
-                style |= {"num_format": line.format.excel, "align": "right"}
+                style |= {"num_format": padded(line.format, 1), "align": "right"}
                 estimate, *ends = workings.cells(line)
                 sheet.put(start + 1, estimate, **style, bold=True)
                 for column, end in enumerate(ends, start + 2):
@@ -86,13 +86,13 @@ def _words(sheet: Sheet, workings: Workings, chart: Chart, charts: Charts) -> No
     analysis, width = workings.analysis, sum(_CARD)
     passages = (_meaning(workings), findings.trust(analysis))
     texts = [_joined(passage) for passage in passages]
-    height = max(_CHART_HEIGHT, *(height_of(shown(text), width + 20, _SMALL) for text in texts))
+    height = max(_CHART_HEIGHT, *(height_of(shown(text), width + 20) for text in texts))
     charts.place(chart, sheet, _STARTS[2], (width - 2, _CHART_HEIGHT + 20))
     for start, passage in zip(_STARTS, passages, strict=False):
         sheet.put(start, passage.title, _SPAN, **HEADING)
     sheet.end_row(26)
     for start, text in zip(_STARTS, texts, strict=False):
-        sheet.put(start, text, _SPAN, font_size=_SMALL, text_wrap=True, valign="top")
+        sheet.put(start, text, _SPAN, text_wrap=True, valign="top")
     sheet.end_row(min(height, _TALLEST_ROW))
 
 
@@ -127,7 +127,7 @@ def _basis(workings: Workings) -> Formula:
 
 
 def _whole(workings: Workings) -> Formula:
-    return _unless_recounted(workings, title(workings.analysis, "total"), "All {}")
+    return workings.unless_recounted(title(workings.analysis, "total"), "All {}")
 
 
 def _meaning(workings: Workings) -> Passage:
@@ -144,18 +144,8 @@ def _meaning(workings: Workings) -> Passage:
         first: str | Formula = Formula(text, ahead)
     else:
         first = ahead
-    totals = _unless_recounted(workings, covered, findings.COVERED.format("all {}"))
+    totals = workings.unless_recounted(covered, findings.COVERED.format("all {}"))
     return Passage(passage.title, [first, still, totals])
-
-
-def _unless_recounted(workings: Workings, sentence: str, template: str) -> Formula:
-    """`sentence`, until another customer count is typed."""
-    count = workings.analysis.books.customer_count
-    is_recounted = "ISNUMBER(CustomerCount)" + f"*(CustomerCount<>{count!r})" * bool(count)
-    is_screened = np.isfinite(workings.analysis.customers.screened_days).any()
-    who = "existing customers" + " like those in the data" * bool(is_screened)
-    whom = template.format(f'"&FIXED(Customers,0)&" {who}')
-    return Formula(f'IF({is_recounted},"{whom}","{sentence}")', sentence)
 
 
 def _joined(passage: Passage) -> str | Formula:

@@ -6,7 +6,7 @@ which no formula can redo, so its ends are multiples of the estimate, looked up 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats
-from surveyclv.report.content import Formula, Passage, Section, Table
+from surveyclv.report.content import Block, Formula, Passage, Section, Table
 from surveyclv.report.formats import HUNDREDTHS, PERCENT, PLAIN, PRECISE, WHOLE
 from surveyclv.report.headline import ENDS, GROUPS, Line, ends, lines, money_word, with_later
 from surveyclv.valuation import curves
@@ -26,8 +26,12 @@ from surveyclv.valuation.timeline import LOWEST_RATE, Timeline
 BLANK = "–"
 """Stands for a figure that needs an input."""
 _PERCENTS = (*range(1, 16), 17.5, 20, 22.5, 25, 30, 35, 40, 50, 60, 80, 100)
-_TYPED = {"Neither": (False, False), "Spend": (True, False), "Count": (False, True)}
-_TYPED["Both"] = (True, True)
+_TYPED = {
+    "Neither": (False, False),
+    "Spend": (True, False),
+    "Count": (False, True),
+    "Both": (True, True),
+}
 _PURPOSE = (
     "These tables carry the Assumptions sheet through to every figure. There is nothing to type "
     "here. Purchases come from the fitted model, and all that is money is a formula."
@@ -50,7 +54,7 @@ class Workings:
         """The value of one purchase."""
         takings = scale.revenue_per_purchase
         self._by_revenue = None if takings is None else float(takings[0])
-        whole = self._by_revenue if None in (self.spend, self.customers) else None
+        whole = self._by_revenue
         if self.spend is not None and self.customers is not None:
             whole = self.spend * self.customers
         self.each_for_all = None if whole is None else whole * self.kept
@@ -58,14 +62,15 @@ class Workings:
         self.lowest_rate = min(self.rate, LOWEST_RATE) if "clv" in self.timeline.ends else 0.0
         self._rates = np.unique([self.lowest_rate, self.rate, *np.divide(_PERCENTS, 100)])
 
-    def section(self) -> Section:
+    def sections(self) -> Iterator[Section]:
         tables = [self._factors(), self._sums(), self._figures(), self._new_value()]
-        blocks = [Passage("", [_PURPOSE]), *tables, self._periods(), self._ranges()]
-        return Section("Workings", "How the live figures are worked out", blocks)
+        blocks: list[Block] = [Passage("", [_PURPOSE]), *tables, self._periods()]
+        yield Section("Workings", "How the live figures are worked out", blocks)
+        yield Section("Ranges", "How the live ranges are worked out", [self._ranges()])
 
     def cells(self, line: Line) -> list[Formula]:
         """A line's estimate, low and high, for use on another sheet."""
-        values = ends(line.figure) if line.figure else [BLANK] * 3
+        values: Sequence[float | str] = ends(line.figure) if line.figure else [BLANK] * 3
         return [Formula(_name(line, end), value) for end, value in zip(ENDS, values, strict=True)]
 
     def label(self, text: str) -> str | Formula:
@@ -75,9 +80,14 @@ class Workings:
             return text
         return Formula(f'Money&"{rest}"', money_word(self.analysis) + rest)
 
-    @cached_property
-    def new_value(self) -> pd.DataFrame:
-        return curves.new_customer_value(self.analysis.headline)
+    def unless_recounted(self, sentence: str, template: str) -> Formula:
+        """`sentence`, until another customer count is typed. Then `template`, with whom."""
+        count = self.analysis.books.customer_count or 0
+        is_recounted = "ISNUMBER(CustomerCount)" + f"*(CustomerCount<>{count:.17g})" * bool(count)
+        is_screened = np.isfinite(self.analysis.customers.screened_days).any()
+        who = "existing customers" + " like those in the data" * bool(is_screened)
+        recounted = template.format(f'"&FIXED(Customers,0)&" {who}')
+        return Formula(f'IF({is_recounted},"{recounted}","{sentence}")', sentence)
 
     def _factors(self) -> Table:
         rates, count = self._rates, len(self._rates)
@@ -177,7 +187,7 @@ class Workings:
     def _new_value(self) -> Table:
         so_far = "Each*(1+SUMPRODUCT((PeriodEnd<=[Month])*NewPurchases*Factor))"
         rows = []
-        for month, *values in self.new_value.itertuples(index=False):
+        for month, *values in curves.new_customer_value(self.analysis.headline).to_numpy().tolist():
             multiples = _multiples(np.array(values)).tolist()
             texts = [so_far, *(f"[Estimate]*{multiple!r}" for multiple in multiples)]
             cells = (
@@ -218,14 +228,17 @@ class Workings:
             "periods",
             "Repeat purchases in each period, by one customer",
             frame,
-            dict(zip(frame, [PLAIN, PLAIN, *[PRECISE] * 4], strict=True)),
+            dict(zip(frame.columns, [PLAIN, PLAIN, *[PRECISE] * 4], strict=True)),
             "Weighted counts an existing customer's purchases by how much they spend, beside the "
             "average. It equals Existing once one spend is typed for everyone.",
             ranges={name: (heading,) for name, (heading, _) in columns.items()},
         )
 
     def _ranges(self) -> Table:
-        numbers = [str(number + 1) for number in range(2 * len(self._varying))]
+        numbers = [
+            f"{GROUPS[line.group]}: {line.label.format(money='value').lower()}, {end}"
+            for line, end in product(self._varying, ("low", "high"))
+        ]
         frame = pd.DataFrame(np.vstack(list(self._range_blocks())), columns=numbers)
         labels = pd.DataFrame(product(_TYPED, self._rates), columns=["Typed", "Rate"])
         return Table(
@@ -233,8 +246,8 @@ class Workings:
             "Low and High as multiples of the estimate",
             labels.join(frame),
             {"Rate": PERCENT} | dict.fromkeys(numbers, PRECISE),
-            "Each pair of columns is for one headline figure that an input can change, in order. A "
-            "typed spend or customer count is taken as certain.",
+            "By discount rate, and by whether a spend or a customer count is typed. A typed figure "
+            "is taken as certain.",
             ranges={"Rates": ("Rate",), "Multiples": (numbers[0], numbers[-1])},
         )
 
