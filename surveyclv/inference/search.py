@@ -1,9 +1,12 @@
 """Find the parameters that best explain a sample, cheaply at first and exactly at the end."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.customers import Customers
+from surveyclv.inference.distinct import distinct
 from surveyclv.inference.likelihood import Likelihood
 from surveyclv.inference.newton import Objective, Peak, climb, measure
 from surveyclv.inference.prior import Prior
@@ -34,14 +37,16 @@ def find_peak(likelihood: Likelihood, prior: Prior | None) -> Peak:
     """The highest point of the likelihood, times the prior if there is one."""
     sketch = likelihood.pooled(FINE)
     first = _starting_point(sketch)
+    exact = objective(likelihood, prior, EXACT)
 
     def peak_from(start: Floats) -> Peak:
-        near = _approach(sketch, prior, start)
-        _, _, curvature = measure(objective(sketch, prior, ROUGH), near.point)
-        exact = objective(likelihood, prior, EXACT)
-        peak = climb(exact, near.point, 1e-4, borrowed=curvature)
-        is_close = np.abs(peak.point - near.point).max() < 0.01
-        return peak if is_close else climb(exact, peak.point, 1e-4)
+        peak = _approach(sketch, prior, start)
+        for _ in range(2):
+            near = _measured(sketch, prior, peak)
+            peak = climb(exact, near.point, 1e-4, borrowed=near.curvature)
+            if np.abs(peak.point - near.point).max() < 0.01:
+                return peak
+        return climb(exact, peak.point, 1e-4)
 
     peak = peak_from(first)
     if peak.converged and not is_flat(peak):
@@ -61,7 +66,7 @@ def rough_peak(likelihood: Likelihood, prior: Prior | None, like: Peak | None = 
     if like:
         near = _roughly(sketch, prior, like.point, like.curvature)
     else:
-        near = _approach(sketch, prior, _starting_point(sketch))
+        near = _measured(sketch, prior, _approach(sketch, prior, _starting_point(sketch)))
     return near if sketch is likelihood else _roughly(likelihood, prior, near.point, near.curvature)
 
 
@@ -72,11 +77,14 @@ def is_flat(peak: Peak) -> bool:
 
 def _approach(likelihood: Likelihood, prior: Prior | None, start: Floats) -> Peak:
     coarse = likelihood.pooled(_COARSE)
-    if coarse is likelihood:
-        return _roughly(likelihood, prior, start)
-    # The prior keeps the errors of coarse pools from starting the rest off at a limit.
-    near = _roughly(coarse, Prior(coarse.names), start, precision=0.1)
+    # The prior keeps these first, crude steps from starting the rest off at a limit.
+    near = _roughly(coarse, Prior(coarse.names), start, precision=0.25)
     return _roughly(likelihood, prior, near.point, near.curvature)
+
+
+def _measured(likelihood: Likelihood, prior: Prior | None, peak: Peak) -> Peak:
+    """With its own curvature, in place of a borrowed one."""
+    return replace(peak, curvature=measure(objective(likelihood, prior, ROUGH), peak.point)[2])
 
 
 def _roughly(
@@ -97,7 +105,12 @@ def _starting_point(likelihood: Likelihood) -> Floats:
     age = max(_mean(customers, customers.first_min + customers.first_max) / 2 / WEEK, 1.0)
     between = _weeks_between_purchases(customers) or age / 4
     guess = {"alpha": between, "beta": age, "b": max(age / between, 2.0)}
-    return np.log([guess.get(name, 1.0) for name in likelihood.names])
+    start = np.log([guess.get(name, 1.0) for name in likelihood.names])
+    if not (customers.has_count & (customers.count_min < customers.count_max)).any():
+        return start
+    # Dates alone cost a fiftieth as much to score as banded counts, and point much the same way.
+    dates = Likelihood(likelihood.process, distinct(customers.without_counts())[0])
+    return _roughly(dates.pooled(_COARSE), Prior(dates.names), start, precision=0.25).point
 
 
 def _weeks_between_purchases(customers: Customers) -> float | None:
