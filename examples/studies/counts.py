@@ -1,5 +1,7 @@
 """What a count of purchases adds, and what it costs when people miscount."""
 
+import sys
+
 import numpy as np
 
 import surveyclv as sc
@@ -31,20 +33,17 @@ def accuracy(questionnaire: str, faults: Faults, size: int, repeats: int) -> dic
     }
 
 
-def main() -> None:
-    cases = [
-        ("minimal", "not asked", Faults(), 200),
-        ("ordinary-count", "not asked", Faults(), 200),
-    ]
+def main(size: int) -> None:
+    cases = [(asked, "not asked", Faults(), 200) for asked in ("minimal", "ordinary-count")]
     cases += [
         ("ordinary", name, faults, 200 if name == "accurate" else 50)
         for name, faults in MISCOUNTS.items()
     ]
     worlds.show(
-        {"questions": asked, "counts": name} | accuracy(asked, faults, 1000, repeats)
+        {"questions": asked, "counts": name} | accuracy(asked, faults, size, repeats)
         for asked, name, faults, repeats in cases
     )
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]))
