@@ -63,6 +63,11 @@ class Table:
     def headings(self) -> list[str]:
         return list(self.frame.columns)
 
+    def format_of(self, heading: str) -> Format:
+        """That of a column of numbers, or of its first row."""
+        kind = self.formats[heading]
+        return kind[0] if isinstance(kind, Sequence) else kind
+
     def cells(self) -> Iterator[list[tuple[Any, Format | None]]]:
         """Each row's values, None where missing, and their formats."""
         formats = [self.formats.get(heading) for heading in self.headings]
@@ -110,8 +115,7 @@ class Chart:
 
     @property
     def format(self) -> Format:
-        kind = self.table.formats[self.series[0]]
-        return kind[0] if isinstance(kind, Sequence) else kind
+        return self.table.format_of(self.series[0])
 
 
 Block: TypeAlias = Passage | Table | Chart

@@ -45,9 +45,11 @@ def _bars(chart: Chart, axes: Axes) -> None:
     is_across, width = chart.kind == "bar", 0.8 / count
     for index, (name, colour) in enumerate(zip(chart.series, chart.colours, strict=False)):
         gaps = chart.band and frame[list(chart.band)].sub(frame[name], axis=0).abs().to_numpy().T
-        draw, whiskers = (axes.barh, "xerr") if is_across else (axes.bar, "yerr")
         middles = places + (index - (count - 1) / 2) * width
-        draw(middles, frame[name], width, color=colour, label=name, **{whiskers: gaps})
+        if is_across:
+            axes.barh(middles, frame[name], width, color=colour, label=name, xerr=gaps)
+        else:
+            axes.bar(middles, frame[name], width, color=colour, label=name, yerr=gaps)
     # A label such as "$5 to $10" is not mathematics.
     along = axes.yaxis if is_across else axes.xaxis
     along.set_ticks(places, list(chart.labels), parse_math=False)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from hashlib import file_digest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,7 +72,8 @@ class Report:
 
         Past `MOST_CUSTOMERS`, the second is a CSV file of all the customers.
         """
-        path, inputs, result = Path(path), [*inputs, *self._read_from], self._result
+        path, result = Path(path), self._result
+        inputs = [*inputs, *self._sources(path)]
         check_output(path, inputs, ".xlsx")
         sections, side = self._sections, None
         everyone = next((b for b in self._blocks if getattr(b, "name", "") == "customers"), None)
@@ -103,11 +106,14 @@ class Report:
     def _charts(self) -> dict[str, Chart]:
         return {block.name: block for block in self._blocks if isinstance(block, Chart)}
 
-    @property
-    def _read_from(self) -> list[str | None]:
+    def _sources(self, path: Path) -> list[PathLike | None]:
+        """The files that were read. The audit knows the main one only by its content."""
         if not (audit := self._audit):
             return []
-        return [audit.source, *map(audit.options.get, ("signups", "questionnaire"))]
+        is_main = False
+        with suppress(OSError), path.open("rb") as file:
+            is_main = file_digest(file, "sha256").hexdigest() == audit.checksum
+        return [path if is_main else None, *map(audit.options.get, ("signups", "questionnaire"))]
 
 
 def _shortened(sections: list[Section], everyone: Table, file: str) -> list[Section]:

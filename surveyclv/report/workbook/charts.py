@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import Any
 
 from surveyclv.report import palette
@@ -55,10 +56,8 @@ def _plotted(chart: Chart) -> Table:
         if chart.kind != "line":
             gaps = {"Below": (estimate, low), "Above": (high, estimate)}
     for heading, (top, bottom) in gaps.items():
-        frame[heading] = [
-            Formula(f"[{top}]-[{bottom}]", shown(upper) - shown(lower))
-            for upper, lower in zip(frame[top], frame[bottom], strict=True)
-        ]
+        differences = frame[top].map(shown) - frame[bottom].map(shown)
+        frame[heading] = differences.map(partial(Formula, f"[{top}]-[{bottom}]"))
     if chart.kind == "line":
         # LibreOffice ignores an axis' interval, so the labels to be skipped are left empty.
         frame[_LABEL] = chart.labels.iloc[:: _step(chart)].map(_spelled)

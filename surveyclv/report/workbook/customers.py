@@ -30,7 +30,7 @@ def write_customers(book: Book, table: Table) -> None:
     ]
     sheet = Sheet(book, table.title, widths, is_wide=True)
     for column, heading in enumerate(table.headings):
-        kind = table.formats.get(heading)
+        kind = table.format_of(heading) if heading in table.formats else None
         # The filter's button takes the bottom right of a heading.
         sheet.put(column, heading, **HEADER, valign="top", **(RIGHT if kind else LEFT))
         # The text format keeps an ID such as 007 or =1 as it is, even when the cell is edited.

@@ -25,13 +25,15 @@ from surveyclv.valuation.timeline import LOWEST_RATE, Timeline
 
 BLANK = "–"
 """Stands for a figure that needs an input."""
-_PERCENTS = (*range(1, 16), 17.5, 20, 22.5, 25, 30, 35, 40, 50, 60, 80, 100)
+_PERCENTS = (*np.arange(1, 13, 0.5), 13, 14, 15, 16, 18, 20, 22, 25, 30, 35, 40, 50, 60, 80, 100)
 _TYPED = {
     "Neither": (False, False),
     "Spend": (True, False),
     "Count": (False, True),
     "Both": (True, True),
 }
+# LibreOffice makes an error of a power too small to hold.
+_FACTOR = "EXP(-MIN(LN(1+Rate)*([From month]+[To month])/24,500))"
 _PURPOSE = (
     "These tables carry the Assumptions sheet through to every figure. There is nothing to type "
     "here. Purchases come from the fitted model, and all that is money is a formula."
@@ -211,7 +213,7 @@ class Workings:
             "PeriodEnd": ("To month", timeline.months[1:]),
             "Factor": (
                 "Discount factor",
-                [Formula("(1+Rate)^(-([From month]+[To month])/24)", f) for f in factors],
+                [Formula(_FACTOR, f) for f in factors],
             ),
             "NewPurchases": ("New", timeline.new[:, 0]),
             "ExistingPurchases": ("Existing", timeline.existing[:, 0]),

@@ -1,0 +1,125 @@
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from surveyclv.simulation import order_log, simulate_population
+
+FIGURES = {
+    "per_customer": {"purchases", "p_alive", "value", "clv"},
+    "new_customer": {"purchases", "clv"},
+    "total": {"purchases", "value", "clv"},
+}
+
+
+@pytest.fixture(autouse=True)
+def orders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    log = order_log(simulate_population(300))
+    log.to_csv("orders.csv", index=False)
+    return log
+
+
+def sheet_of(path, name):
+    return pd.read_excel(path, name, header=None)
+
+
+def words_on(path, name):
+    return " ".join(map(str, sheet_of(path, name).stack().dropna()))
+
+
+def test_the_first_screen_is_the_headline_of_the_json(cli):
+    found = json.loads(cli("report", "orders.csv", "--json").out)
+    for group, names in FIGURES.items():
+        for name in names:
+            assert (
+                found[group][name]["low"]
+                < found[group][name]["estimate"]
+                < found[group][name]["high"]
+            )
+    assert found["files"] == ["orders_clv.xlsx"]
+
+    run = cli("report", "orders.csv")
+    screen = run.out.splitlines()[:24]
+    first = next(line for line in screen if "Revenue" in line)
+    assert "over 5 years" in first
+    assert f"{found['new_customer']['value_5y']['estimate']:,.2f}" in first
+    assert any("Customers still active" in line for line in screen)
+    assert (run.code, run.err) == (0, "")
+
+
+def test_the_method_sheets_command_makes_the_same_figures(cli):
+    options = ["--margin", "30%", "--horizon", "26w", "--customer-count", 5000, "--seed", 3]
+    first = json.loads(cli("report", "orders.csv", *options, "--json").out)
+    command = sheet_of("orders_clv.xlsx", "Method").set_index(1).loc["Command", 2]
+    again = json.loads(cli(*shlex.split(command)[1:], "--json").out)
+    assert [again[group] for group in FIGURES] == [first[group] for group in FIGURES]
+
+
+def test_a_workbook_that_someone_has_saved_is_kept(cli):
+    cli("report", "orders.csv")
+    book = openpyxl.load_workbook("orders_clv.xlsx")
+    book["Summary"]["A1"] = "My notes"
+    book.save("orders_clv.xlsx")
+    assert cli("report", "orders.csv").out.endswith("Wrote orders_clv_2.xlsx.\n")
+    assert "My notes" in words_on("orders_clv.xlsx", "Summary")
+
+
+@pytest.mark.parametrize("command", [["report"], ["backtest", "--cutoff", "2024-12-31"]])
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [("orders.xlsx", "it is an input"), ("open.xlsx", "open in Excel"), ("a.csv", "ends in .xlsx")],
+)
+def test_an_output_that_must_not_be_written_is_refused(cli, command, output, message):
+    for name in ("orders.xlsx", "open.xlsx", "~$open.xlsx"):
+        Path(name).write_text("kept")
+    run = cli(*command, "orders.xlsx", "-o", output)
+    assert (run.code, run.out) == (2, "")
+    assert message in run.err
+    assert {path.read_text() for path in Path().glob("*.xlsx")} == {"kept"}
+
+
+def test_a_withheld_headline_gives_the_reason_and_no_figures(cli):
+    firsts = ["Less than 1 year ago", "1 to 2 years ago", "2 to 3 years ago"]
+    lasts = ["Less than 1 month ago"] * 19 + ["1 to 12 months ago"]
+    answers = {"first_purchase": np.resize(firsts, 600), "last_purchase": np.resize(lasts, 600)}
+    pd.DataFrame(answers).to_csv("till.csv", index=False)
+    found, run = json.loads(cli("report", "till.csv", "--json").out), cli("report", "till.csv")
+    assert run.code == 0
+    assert not FIGURES.keys() & found.keys()
+    assert found["withheld"][:40] in run.out
+    assert "Estimate" not in run.out
+    assert pd.ExcelFile("till_clv.xlsx").sheet_names[:2] == ["Summary", "Model"]
+    assert found["withheld"][:40] in words_on("till_clv.xlsx", "Summary")
+
+
+def test_where_nobody_leaves_value_for_life_is_absent_and_explained(cli):
+    days = pd.date_range("2023-01-01", "2025-12-31", freq="D")
+    rows = [(n, day, 20) for n in range(80) for day in days[n :: 10 + n % 25]]
+    pd.DataFrame(rows, columns=["customer_id", "date", "amount"]).to_csv("loyal.csv", index=False)
+    run, words = cli("report", "loyal.csv"), words_on("loyal_clv.xlsx", "Summary")
+    for text in (" ".join(run.out.split()), words):
+        assert "Revenue over 5 years" in text
+        assert "CLV" not in text
+        assert "value for life cannot be told" in text
+
+
+def test_a_terminal_gets_a_progress_bar_and_the_json_stays_clean(cli, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    run = cli("report", "orders.csv", "--json")
+    assert "Writing the workbook" in run.err
+    assert json.loads(run.out)["rows"]["used"] > 300
+
+
+def test_a_backtest_writes_a_workbook_only_when_asked(cli):
+    arguments = ("backtest", "orders.csv", "--cutoff", "2024-12-31")
+    found = json.loads(cli(*arguments, "--json").out)
+    assert not list(Path().glob("*.xlsx"))
+    assert cli(*arguments, "-o", "test.xlsx").out.endswith("Wrote test.xlsx.\n")
+    assert found["verdict"] in words_on("test.xlsx", "Summary")
