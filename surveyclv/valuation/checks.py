@@ -193,7 +193,7 @@ def _counts(counts: CountComparison) -> Check:
     advice = "Give --orders-last-year to settle the level."
     if counts.ratio < 1:
         advice += (
-            " Check too that nobody was asked just after buying: that has the same effect, and "
-            "the figures are then too high."
+            " Asking people just after they buy has the same effect, and so have a busy season "
+            "and buying on a schedule. The figures are then too high."
         )
     return Check(topic, "caution", finding, advice)
