@@ -76,7 +76,7 @@ def parse_dates(table: Table, column: Column, *, strict: bool = True) -> Days:
     """Each row's day, or NaT for an empty cell. Other text is refused, or NaT if not `strict`."""
     cells = column.cells
     if cells.dtype.kind == "M":
-        return cells.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
+        return _whole_days((cells.dt.tz_localize(None) if cells.dt.tz else cells).to_numpy())
     codes, values = _without_times(column).among(table.kept)
     days = dates_of(table, column, values)
     if strict:
@@ -91,6 +91,14 @@ def parse_dates(table: Table, column: Column, *, strict: bool = True) -> Days:
                 "Write dates year first, as in 2024-03-31.",
             )
     return days[codes]
+
+
+def _whole_days(moments: NDArray[np.datetime64]) -> Days:
+    """As `astype` would give them, but several times faster."""
+    a_day = np.timedelta64(1, "D") // np.timedelta64(1, np.datetime_data(moments.dtype)[0])
+    days = (moments.view(np.int64) // a_day).view("datetime64[D]")
+    days[np.isnat(moments)] = np.datetime64("NaT")
+    return days
 
 
 def dates_of(table: Table, column: Column, values: Texts) -> Days:

@@ -43,7 +43,7 @@ class Distinct(NamedTuple):
     def renamed(self, texts: Iterable[str]) -> Distinct:
         """With a new text for each value, and those merged that are now alike."""
         merged, values = pd.factorize(np.fromiter(texts, object, len(self.values)))
-        return Distinct(merged[self.codes], values)
+        return Distinct(self.codes if len(values) == len(merged) else merged[self.codes], values)
 
     def among(self, rows: Bools) -> Distinct:
         """With only the values of some rows. The other rows become empty."""
@@ -192,9 +192,10 @@ class Table:
 
     def ids(self, column: Column) -> Distinct:
         """A column's distinct IDs as written, less outer spaces. NULL and the like are empty."""
+        if column.cells.dtype == np.int64:
+            codes, numbers = pd.factorize(column.cells.to_numpy())
+            return Distinct(codes, np.fromiter(map(repr, numbers.data), object, len(numbers)))
         codes, values = distinct = column.distinct
-        if column.cells.dtype.kind in "iu":
-            return Distinct(codes, np.fromiter(map(str, values), object, len(values)))
         is_text = pd.api.types.infer_dtype(values) == "string"
         texts = values.tolist() if is_text else list(map(as_text, values))
         self._refuse_long_cells(column, codes, texts)

@@ -75,7 +75,7 @@ def read_delimited(source: str, data: bytes, options: ReadOptions) -> Grid:
             columns = _parse(data, ends[start - 1], separator, width, numeric)
         except pd.errors.ParserError as error:
             raise _explain(source, error, start) from None
-        rows = np.arange(start + 1, start + 1 + len(columns[0]))
+        rows = np.arange(start + 1, start + 1 + len(columns[0]), dtype=np.int32)
         if (spilled := np.any([~is_blank(cells) for cells in columns[named:]], axis=0)).any():
             raise _long_rows(source, rows[spilled].tolist())
         if all(len(row) >= named for row in head[header:-1] if row):

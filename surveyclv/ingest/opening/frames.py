@@ -34,7 +34,8 @@ def read_frame(source: str, frame: pd.DataFrame) -> Grid:
     first_rows = zip(*(_first(cells) for cells in columns), strict=True)
 
     def body(header: int, start: int) -> tuple[list[Cells], Ints]:
-        return [cells.iloc[start - 1 :] for cells in columns], np.arange(start, len(frame) + 1)
+        rows = np.arange(start, len(frame) + 1, dtype=np.int32)
+        return [cells.iloc[start - 1 :] for cells in columns], rows
 
     options = {
         name: tuple(map(tidy, cells.cat.categories))

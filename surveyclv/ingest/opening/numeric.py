@@ -10,6 +10,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
 from surveyclv.ingest.opening.grid import Cells
 from surveyclv.ingest.options import DECIMAL_MARKS, DecimalMark
@@ -18,6 +20,9 @@ from surveyclv.ingest.text import name_key
 _WHOLE = re.compile(r"-?\d+")
 # Spreadsheets keep 15 digits of a number.
 _LARGEST_WHOLE = 10**15
+_LONGEST_WHOLE = 100
+# Bytes that fit in a processor's cache.
+_BLOCK = 1 << 18
 # Headings of quantities, whose spelling does not matter as that of a label or an ID does.
 _QUANTITY = re.compile(
     r"^(?:t|tx|tcal|mx|zbar|unseen)$|recency|days$|amount|total|price|sales|spend|value|weight"
@@ -76,8 +81,22 @@ def _has_decimals(sample: Sequence[str], mark: str) -> bool:
 
 def _has_padded_number(data: bytes, separator: str) -> bool:
     """Whether any cell is like 007 or +31."""
-    one_cell_a_line = bytes.maketrans(f'{separator}" \t+'.encode(), b"\n\n\n\n0")
-    return re.search(rb"\n0\d+(?:\n|$)", data.translate(one_cell_a_line)) is not None
+    text, is_edge = np.frombuffer(data, np.uint8), np.zeros(256, bool)
+    is_edge[list(f'{separator}" \t\n'.encode())] = True
+    for start in range(0, len(text), _BLOCK):
+        block = text[start : start + _BLOCK + 1]
+        before, first = block[:-1], block[1:]
+        may_be_edge = (before <= ord('"')) | (before == ord(separator))
+        at = np.flatnonzero(may_be_edge & ((first == ord("0")) | (first == ord("+")))) + start
+        at = at[is_edge[text[at]]] + 2
+        # Follow them all at once, for as long as they are digits.
+        for digits in range(_LONGEST_WHOLE):
+            if digits and (len(text) in at[-1:] or is_edge[text[at]].any()):
+                return True
+            at = at[at < len(text)]
+            if not len(at := at[text[at] - ord("0") < 10] + 1):
+                break
+    return False
 
 
 def _is_whole(cells: Cells) -> bool:

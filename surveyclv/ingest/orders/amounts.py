@@ -52,7 +52,7 @@ def read_amounts(table: Table, is_refund: Bools) -> Amounts:
 
     _refuse_mixed_currencies(table, column)
     values = parse_numbers(table, column, money=True)
-    if (is_huge := (np.abs(values) > LARGEST_AMOUNT) & table.kept).any():
+    if (is_huge := ((values > LARGEST_AMOUNT) | (values < -LARGEST_AMOUNT)) & table.kept).any():
         raise table.error("an amount is too large to be money", column, is_huge, "Correct it.")
     is_refund = is_refund | (values < 0)
     is_per_line = columns.is_named(column, columns.LINE_TOTALS + columns.PRICES)

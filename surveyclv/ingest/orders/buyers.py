@@ -30,7 +30,8 @@ def find_buyers(table: Table) -> tuple[Distinct, bool]:
     tried = []
     for column in candidates:
         buyers = _without_guests(table, column)
-        tried.append((np.mean((buyers.values != "")[buyers.codes]), column, buyers))
+        known = np.mean((buyers.values != "")[buyers.codes]) if candidates[1:] else 1
+        tried.append((known, column, buyers))
         if tried[-1][0] >= 0.5:
             break
     _, column, buyers = max(tried, key=lambda entry: entry[0])
@@ -52,6 +53,8 @@ def read_keys(table: Table, column: Column) -> Distinct:
 
 def _without_guests(table: Table, column: Column) -> Distinct:
     codes, values = keys = read_keys(table, column)
+    if column.cells.dtype == np.int64 and column.cells.min() > 0:
+        return keys
     suspects = (_GUEST_WORDS | _GUEST_NUMBERS).intersection(values.tolist())
     if not suspects:
         return keys

@@ -31,7 +31,7 @@ def records_start(purchases: Purchases, options: ReadOptions, notes: list[str]) 
     """The first day of complete records."""
     if options.records_start is not None:
         return np.datetime64(options.records_start)
-    first = purchases.day[purchases.is_first]
+    first = purchases.day.compress(purchases.is_first)
     earliest, start = first.min(), start_after_strays(first)
     if start == earliest:
         return start

@@ -67,13 +67,14 @@ def summarise(orders: Orders, options: ReadOptions) -> Snapshot:
 
     first_is_repeat = origins.first < totals.first
     spend, spend_count = mean_spend(orders, totals, first_is_repeat)
+    rows = slice(None) if used.all() else used  # A slice copies nothing.
     customers = replace(
-        _customers(origins, totals, end, counted_days, screened_days, used),
-        id=signups.ids[used],
-        spend_min=(spend := spend[used]),
+        _customers(origins, totals, end, counted_days, screened_days, rows),
+        id=signups.ids[rows],
+        spend_min=(spend := spend[rows]),
         spend_max=spend,
-        spend_count=spend_count[used],
-        segment=None if signups.segments is None else signups.segments[used],
+        spend_count=spend_count[rows],
+        segment=None if signups.segments is None else signups.segments[rows],
         audit=replace(orders.audit, as_of=as_of, notes=(*orders.audit.notes, *notes)),
     )
     return Snapshot(customers, np.flatnonzero(used), start.astype(date))
@@ -85,7 +86,7 @@ def _customers(
     end: np.datetime64,
     counted_days: float,
     screened_days: float,
-    used: Bools,
+    used: Bools | slice,
 ) -> Customers:
     first, count = origins.first[used], totals.count[used]
     age = _days(end - first)

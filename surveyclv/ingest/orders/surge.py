@@ -25,7 +25,7 @@ def has_opening_surge(purchases: Purchases) -> bool:
         return False
     start = purchases.day.min()
     length = int((purchases.day.max() - start).astype(int)) + 1
-    first = (purchases.day[is_first] - start).astype(np.int32)
+    first = (purchases.day.compress(is_first) - start).astype(np.int32)
     # In a single cohort, first purchases stop early.
     if length < SHORTEST_LOG_DAYS or np.mean(first >= 0.75 * length) < 0.002:
         return False
@@ -84,13 +84,18 @@ def start_after_strays(first: Days) -> np.datetime64:
 
     That is after any gap of over a month that fewer than 1 in 100 customers come before.
     """
-    earliest = np.sort(first)[: len(first) // 100 + 1]
+    earliest = _earliest(first, len(first) // 100 + 1)
     gaps = np.flatnonzero(np.diff(earliest) > np.timedelta64(31, "D"))
     return earliest[gaps[-1] + 1 if len(gaps) else 0]
 
 
+def _earliest(days: Days, count: int) -> Days:
+    # NumPy sorts integers ten times faster than dates.
+    return np.sort(days.view(np.int64))[:count].view(days.dtype)
+
+
 def natural_delay(first: Days) -> np.timedelta64:
     """How long a newly opened business of this size might wait for its first order."""
-    earliest = np.sort(first)[:10]
+    earliest = _earliest(first, 10)
     usual_gap = np.ptp(earliest.astype(int)) / max(len(earliest) - 1, 1)
     return np.timedelta64(int(np.clip(5 * usual_gap, 7, 60)), "D")

@@ -41,8 +41,9 @@ def mean_spend(orders: Orders, totals: Totals, first_is_repeat: Bools) -> tuple[
     is_sale = is_priced & ~orders.is_refund
     is_first = orders.day == totals.first[customer]
     is_first &= is_sale & ~first_is_repeat[customer]
-    first = total_by(customer[is_first], orders.amount[is_first], size)
-    has_first = np.bincount(customer[is_first], minlength=size) > 0
+    first_buyer = customer.compress(is_first)
+    first = total_by(first_buyer, orders.amount.compress(is_first), size)
+    has_first = np.bincount(first_buyer, minlength=size) > 0
     is_repeat = is_sale & ~is_first
     repeat = total_by(customer, np.where(is_repeat, orders.amount, 0), size)
     if is_priced.all():

@@ -114,6 +114,14 @@ def test_an_id_that_only_looks_like_a_number_stays_as_written(opened, late):
     assert values[codes[[0, -1]]].tolist() == ["7", late.strip('" ')]
 
 
+@pytest.mark.parametrize("block", range(1, 8))
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_leading_zero_is_seen_wherever_it_falls(opened, monkeypatch, block, end):
+    monkeypatch.setattr("surveyclv.ingest.opening.numeric._BLOCK", block)
+    table = opened("answer,id\n" + "x,7\n" * 70 + f"x,07{end}")
+    assert table.ids(table.columns[1]).values.tolist() == ["7", "07"]
+
+
 def test_ids_with_a_point_stay_apart(opened):
     table = opened("id,amount\n1.1,2.5\n1.10,2.50\n")
     assert table.ids(table.columns[0]).values.tolist() == ["1.1", "1.10"]

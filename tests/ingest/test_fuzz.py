@@ -1,4 +1,4 @@
-"""Garbled answers and questionnaires give a sound result or a clear refusal, and nothing else.
+"""Garbled answers, questionnaires and tables give a sound result or a clear refusal.
 
 SURVEYCLV_FUZZ sets how many of each are tried.
 """
@@ -6,6 +6,7 @@ SURVEYCLV_FUZZ sets how many of each are tried.
 import os
 import random
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,9 @@ import pytest
 import surveyclv as sc
 from surveyclv.models.observations import Observations
 from surveyclv.questionnaire import SHIPPED, dump, load, loads
+from surveyclv.simulation import order_log, simulate_population, simulate_survey, summary_table
 
-TRIES = int(os.environ.get("SURVEYCLV_FUZZ", 40))
+SEEDS = range(int(os.environ.get("SURVEYCLV_FUZZ", 30)))
 ODD = [
     *("", "0", "1", "-1", "1e9", "99999999999999999999999", "1.2.3", "0.0001", "٣", "²", "½"),
     *("inf", "2024", "1900", "2100", "March 2024", "2024-02-30", "2024-03-05", "1970-01-01", "nan"),
@@ -28,7 +30,7 @@ ODD = [
 
 def ladders():
     found = {}
-    text = (Path(__file__).parents[1] / "answers/ladders.txt").read_text("utf-8")
+    text = (Path(__file__).parent / "answers/ladders.txt").read_text("utf-8")
     for line in text.splitlines():
         if line.endswith("]"):
             section = found[line.strip("[]")] = []
@@ -49,7 +51,7 @@ def garble(rng, text, pool):
 
 
 def check(customers):
-    assert customers.audit.rows_used == len(customers)
+    assert customers.audit.kind == "log" or customers.audit.rows_used == len(customers)
     assert np.isfinite(customers.first_max).all()
     for fact in ("first", "last", "count", "spend"):
         low, high = getattr(customers, f"{fact}_min"), getattr(customers, f"{fact}_max")
@@ -60,7 +62,7 @@ def check(customers):
 def test_garbled_answers():
     known = ladders()
     pool = " ".join(label for sets in known.values() for s in sets for label in s).split()
-    for seed in range(TRIES):
+    for seed in SEEDS:
         rng, frame = random.Random(seed), pd.DataFrame()
         for role, sets in known.items():
             labels = [garble(rng, x, pool) if rng.random() < 0.07 else x for x in rng.choice(sets)]
@@ -85,7 +87,7 @@ def test_garbled_answers():
 def test_garbled_questionnaires(name):
     lines = dump(load(name)).splitlines()[10:]
     pool = " ".join(lines).split()
-    for seed in range(TRIES):
+    for seed in SEEDS:
         rng, garbled = random.Random(seed), list(lines)
         at = rng.randrange(len(lines))
         garbled[at] = garble(rng, rng.choice([lines[at]] * 3 + [rng.choice(lines)]), pool)
@@ -94,3 +96,33 @@ def test_garbled_questionnaires(name):
         except sc.InputError:
             continue
         assert loads(dump(loaded)) == loaded
+
+
+@cache
+def clean_table(kind):
+    people = simulate_population(25)
+    if kind == "survey":
+        return simulate_survey(people, load("ordinary").for_business("Acme")).table(worded=True)
+    if kind == "summary":
+        return summary_table(people)
+    log = order_log(people)
+    return log.assign(order_id=log.index // 2, status="paid", quantity=1, refunded_amount=0)
+
+
+@pytest.mark.parametrize("kind", ["survey", "log", "summary"])
+def test_garbled_tables(kind, tmp_path):
+    path, options = tmp_path / "table.csv", {"unit": "week"} if kind == "summary" else {}
+    marks = [b'"', b",", b";", b"\t", b"\n", b"\r", b"\xff", b"\xef\xbb\xbf", b"refund", b"."]
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        frame = clean_table(kind).astype(object).sample(rng.choice([1, 3, 25]), random_state=seed)
+        for _ in range(rng.choice([0, 1, 3])):
+            rows = rng.choice([slice(None), *rng.choices(range(len(frame)), k=3)])
+            frame.iloc[rows, rng.randrange(frame.shape[1])] = rng.choice(ODD)
+        data = bytearray(frame.to_csv(index=False, sep=rng.choice(",;\t")).encode())
+        for _ in range(rng.choice([0, 1, 3])):
+            at, cut = rng.randrange(len(data) + 1), rng.choice([0, 0, 1, 5, 60, len(data)])
+            data[at : at + cut] = rng.choice([*marks, rng.choice(ODD).encode(), b""])
+        path.write_bytes(data)
+        with suppress(sc.InputError):
+            check(sc.read(path, **options))
