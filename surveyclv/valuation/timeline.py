@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surveyclv.arrays import Floats, Real
+from surveyclv.arrays import Bools, Floats, Real
 from surveyclv.inference.assumptions import MONEY
 from surveyclv.units import MONTH
 from surveyclv.valuation.curves import EARLY_MONTHS, buying, discount_factors, weeks
@@ -17,7 +17,7 @@ from surveyclv.valuation.headline import Headline
 LOWEST_RATE = 0.01
 """The periods run on until this discount rate, or a lower one in use, leaves nothing to count."""
 _NEGLIGIBLE = 1e-5
-_WIDENING = 1.05
+_WIDENING = 1.025
 _TINY = float(np.finfo(float).tiny)
 
 
@@ -26,8 +26,8 @@ class Timeline:
     headline: Headline
     months: Floats
     """The edges of the periods, from 0."""
-    ends: dict[str, float]
-    """The month at which each span of money ends."""
+    stretches: dict[str, tuple[float, float]]
+    """The months that "value", "value_5y" and "beyond_5y" cover. The last two make up "clv"."""
     new: Floats
     existing: Floats
     """A new customer's repeat purchases and the average existing one's, as (periods, draws)."""
@@ -37,13 +37,14 @@ class Timeline:
     @classmethod
     def of(cls, headline: Headline) -> Timeline:
         prospects, assumptions = headline.prospects, headline.assumptions
-        ends = {"value": round(assumptions.horizon_days / MONTH, 6), "value_5y": 60.0}
+        horizon = round(assumptions.horizon_days / MONTH, 6)
+        stretches = {"value": (0.0, horizon), "value_5y": (0.0, 60.0)}
         if "clv" in prospects.spans:
             rate = min(assumptions.discount, LOWEST_RATE)
-            ends["clv"] = float(np.ceil(-12 * np.log(_NEGLIGIBLE) / np.log1p(rate)))
-        steps = np.arange(np.log(max(ends.values()) / 60) / np.log(_WIDENING))
-        later = np.round(60 * _WIDENING**steps)
-        months = np.unique([*EARLY_MONTHS, *range(60), *later, *ends.values()])
+            stretches["beyond_5y"] = (60.0, round(-12 * np.log(_NEGLIGIBLE) / np.log1p(rate)))
+        ends = [end for _, end in stretches.values()]
+        steps = np.arange(np.log(max(ends) / 60) / np.log(_WIDENING))
+        months = np.unique([*EARLY_MONTHS, *range(60), *np.round(60 * _WIDENING**steps), *ends])
 
         def by_period(so_far: Floats) -> Floats:
             return np.diff(so_far, axis=0).clip(0)
@@ -55,15 +56,20 @@ class Timeline:
         weighted, spent = existing[:, 0], prospects.spend_by(weeks(months))
         if spent is not None and prospects.spend and (mean := prospects.spend["new"][0]) > 0:
             weighted = by_period(spent) * buying(headline)[0] / mean
-        return cls(headline, months, ends, new, existing, weighted)
+        return cls(headline, months, stretches, new, existing, weighted)
+
+    def within(self, start: float, end: float) -> Bools:
+        return (self.months[1:] > start) & (self.months[1:] <= end)
 
     def discounted(self, purchases: Floats, name: str, rate: Real) -> Floats:
-        """The sum over one of `ends`. A column of rates gives a row for each."""
-        is_counted = self.months[1:] <= self.ends[name]
+        """The sum over one of `stretches`, or for "clv". A column of rates gives a row for each."""
+        is_counted = True if name == "clv" else self.within(*self.stretches[name])
         return (discount_factors(self.months, rate) * is_counted) @ purchases
 
     def exact(self, is_new: bool, name: str) -> float:
         """What the sum of `new` or `weighted` would be, were the periods endlessly short."""
+        if name == "beyond_5y":
+            return max(self.exact(is_new, "clv") - self.exact(is_new, "value_5y"), 0.0)
         headline = self.headline
         prospects, spend = headline.prospects, spend_of(headline.prospects, headline.scale)
         total = (prospects.new if is_new else prospects.existing)[name][0] * buying(headline)[0]

@@ -21,7 +21,8 @@ def test_tables_hold_the_analysis_figures(analysed):
 
 
 def test_the_grid_falls_with_time_since_the_last_purchase(analysed):
-    oldest = sc.Report(analysed("survey")).tables["grid_active"].iloc[-1, 1:].astype(float)
+    # The last cell has one-time buyers too, who may only be slow.
+    oldest = sc.Report(analysed("survey")).tables["grid_active"].iloc[-1, 1:-1].astype(float)
     assert oldest.is_monotonic_decreasing
     assert oldest.iloc[0] > 0.9 > 0.2 > oldest.iloc[-1]
 

@@ -1,10 +1,13 @@
 """LibreOffice works the formulas out afresh, and Python makes the same analysis from the start."""
 
+import re
 import shutil
 import subprocess
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import patch
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -25,12 +28,12 @@ TOLERANCE = 1e-3
 # At another discount rate, the ends of a range are looked up, and miss that target.
 LOOKED_UP = 5e-3
 CELLS = {
-    "spend": "Spend on one purchase",
+    "spend": "Spend",
     "margin": "Margin",
-    "discount": "Discount rate",
-    "customer_count": "Customer count",
-    "won": "New customers a year",
-    "cost": "Acquisition cost",
+    "discount": "Discount",
+    "customer_count": "CustomerCount",
+    "won": "NewCustomers",
+    "cost": "AcquisitionCost",
 }
 PLANNED = {"spend": 50, "margin": 0.4, "won": 1000, "cost": 45}
 # The input, the options of the analysis, and what is then typed in the workbook.
@@ -55,24 +58,37 @@ CASES = {
 @pytest.fixture(scope="module")
 def cases(analysed, tmp_path_factory):
     folder, found = tmp_path_factory.mktemp("typed"), {}
-    for number, (name, (kind, options, typed)) in enumerate(CASES.items()):
-        analysis, path = analysed(kind, **options), folder / f"{number}.xlsx"
+    for name, (kind, options, typed) in CASES.items():
+        analysis, path = analysed(kind, **options), folder / "made" / f"{name}.xlsx"
+        path.parent.mkdir(exist_ok=True)
         with patch.multiple(report, MOST_CUSTOMERS=5, TOP_CUSTOMERS=5):  # Only for speed.
             sc.Report(analysis).save(path)
-        stored = None if typed else openpyxl.load_workbook(path, data_only=True)
-        book = openpyxl.load_workbook(path)
-        for option, value in typed.items():
-            row_of(book["Assumptions"], CELLS[option])[0].value = value
-        book.save(path)  # openpyxl drops the stored values, so LibreOffice has to calculate.
-        found[name] = SimpleNamespace(
-            path=path, stored=stored, python=redone(analysis, options, typed)
-        )
+        type_in(path, typed, folder / path.name)
+        found[name] = SimpleNamespace(path=path, python=redone(analysis, options, typed))
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     convert = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
     subprocess.run([*convert, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=600)
     for case in found.values():
-        case.book = openpyxl.load_workbook(folder / "out" / case.path.name, data_only=True)
+        case.book = rows_of(folder / "out" / case.path.name)
     return found
+
+
+def type_in(source, typed, target):
+    """Copy a workbook with new inputs, and with no stored values for LibreOffice to rely on."""
+    with ZipFile(source) as old, ZipFile(target, "w") as new:
+        names = old.read("xl/workbook.xml").decode()
+        for part in old.namelist():
+            text = re.sub("</f><v>[^<]*</v>", "</f>", old.read(part).decode())
+            for option, value in typed.items() if part.endswith("s/sheet2.xml") else ():
+                row = re.search(rf'"{CELLS[option]}">\'?Assumptions\'?!\$C\$(\d+)', names)[1]
+                cell = rf'(<c r="C{row}" s="\d+")(/>|><v>[^<]*</v></c>)'
+                text = re.sub(cell, rf"\1><v>{value}</v></c>", text)
+            new.writestr(part, text)
+
+
+def rows_of(path):
+    with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+        return {sheet.title: list(sheet.values) for sheet in book}
 
 
 def redone(analysis, options, typed):
@@ -87,22 +103,15 @@ def redone(analysis, options, typed):
     return replace(analysis, _headline=headline)
 
 
-def row_of(sheet, label, column=2):
-    """The cells to the right of a label."""
-    return next(row[column:] for row in sheet.iter_rows() if row[column - 1].value == label)
-
-
-def values(cells, count):
-    return [cell.value for cell in cells[:count]]
+def row_of(rows, label, count, column=1):
+    """The cells to the right of the last one with this label, whatever marks it has."""
+    row = next(row for row in reversed(rows) if str(row[column]).rstrip("*^") == label)
+    return list(row[column + 1 : column + 1 + count])
 
 
 def on_summary(book, line, money):
-    column = {"new_customer": 2, "per_customer": 7, "total": 12}[line.group]
-    label = line.label.format(money=money)
-    rows = book["Summary"].iter_rows(
-        min_row=8, min_col=column, max_col=column + 3, values_only=True
-    )
-    return next(row[1:] for row in rows if str(row[0]).rstrip("*^") == label)
+    column = {"new_customer": 1, "per_customer": 6, "total": 11}[line.group]
+    return row_of(book["Summary"], line.label.format(money=money), 3, column)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -121,33 +130,36 @@ def test_every_figure_and_range_matches_python(cases, name):
 
 @pytest.mark.parametrize("name", CASES)
 def test_no_cell_is_an_error(cases, name):
-    cells = (cell for sheet in cases[name].book for row in sheet.iter_rows() for cell in row)
-    assert not [(cell.parent.title, cell.coordinate) for cell in cells if cell.data_type == "e"]
+    cells = [cell for rows in cases[name].book.values() for row in rows for cell in row]
+    assert len(cells) > 5000
+    assert not {cell for cell in cells if str(cell).startswith(("#", "Err:"))}
 
 
 @pytest.mark.parametrize("name", ["survey", "log"])
 def test_stored_values_are_what_the_formulas_give(cases, name):
-    for sheet in cases[name].stored:
-        for stored in (cell for row in sheet.iter_rows() for cell in row):
-            fresh = cases[name].book[sheet.title][stored.coordinate].value
-            is_number = isinstance(stored.value, int | float)
-            expected = pytest.approx(stored.value, 1e-4, 1e-9) if is_number else stored.value
-            assert fresh == expected, (sheet.title, stored.coordinate)
+    def filled(rows):
+        return [cell for row in rows for cell in row if cell is not None]
+
+    for title, rows in rows_of(cases[name].path).items():
+        assert filled(cases[name].book[title]) == pytest.approx(filled(rows), 1e-4, 1e-9), title
 
 
 def test_a_first_spend_turns_the_big_figures_from_purchases_to_money(cases):
-    before, after = (cases[name] for name in ("survey", "survey, planned"))
-    new = after.python.figures["new_customer"]
-    assert before.book["Summary"]["B5"].value == pytest.approx(new["purchases_5y"].estimate)
-    assert after.book["Summary"]["B5"].value == pytest.approx(new["value_5y"].estimate)
-    assert after.book["Summary"]["B6"].value == "Margin over 5 years"
-    assert after.book["Summary"]["B3"].value.startswith("Money is margin, at 40% of spend")
+    before, after = (cases[name].book["Summary"] for name in ("survey", "survey, planned"))
+    new = cases["survey, planned"].python.figures["new_customer"]
+    assert before[4][1] == pytest.approx(new["purchases_5y"].estimate)
+    assert after[4][1] == pytest.approx(new["value_5y"].estimate)
+    assert after[5][1] == "Margin over 5 years"
+    assert after[2][1].startswith("Money is margin, at 40% of spend")
 
 
-def test_a_typed_count_changes_whom_the_totals_are_said_to_cover(cases):
-    case = cases["legacy, count"]
-    count = case.python.figures["total"]["customers"].estimate
-    assert case.book["Summary"]["L4"].value.startswith(f"All {count:,.0f} existing customers")
+def test_a_typed_count_carries_into_the_forecast_and_its_wording(cases):
+    book, total = cases["legacy, count"].book, cases["legacy, count"].python.figures["total"]
+    assert book["Summary"][3][11].startswith(f"All {total['customers'].estimate:,.0f} existing")
+    chart = book["Chart data"]
+    top = next(index for index, row in enumerate(chart) if row[1] == "Months from now")
+    next_year = sum(row[2] for row in chart[top + 1 : top + 13])
+    assert next_year == pytest.approx(total["purchases"].estimate, TOLERANCE)
 
 
 def test_payback_and_the_plan_match_the_closed_form(cases):
@@ -164,18 +176,18 @@ def test_payback_and_the_plan_match_the_closed_form(cases):
 
     worth, cost = each * bought(5, 0.1), PLANNED["cost"]
     month = next(m for m in range(61) if each * bought(m / 12, 0.1) >= cost)
-    assert row_of(sheet, "Value less cost")[0].value == pytest.approx(worth - cost, TOLERANCE)
-    assert row_of(sheet, "Value as a multiple of cost")[0].value == pytest.approx(
+    assert row_of(sheet, "Value less cost", 1)[0] == pytest.approx(worth - cost, TOLERANCE)
+    assert row_of(sheet, "Value as a multiple of cost", 1)[0] == pytest.approx(
         worth / cost, TOLERANCE
     )
-    estimate, soonest, latest = values(row_of(sheet, "Months to pay back"), 3)
+    estimate, soonest, latest = row_of(sheet, "Months to pay back", 3)
     assert soonest < estimate == month < latest
 
     new = np.array([PLANNED["won"] * quad(bought, year, year + 1)[0] for year in range(5)])
-    old = np.array(values(row_of(sheet, "Purchases by existing customers"), 5))
+    old = np.array(row_of(sheet, "Purchases by existing customers", 5))
     total = case.python.figures["total"]
     assert old[0] == pytest.approx(total["purchases"].estimate, TOLERANCE)
     assert old.sum() == pytest.approx(total["purchases_5y"].estimate, TOLERANCE)
-    assert values(row_of(sheet, "Purchases by new customers"), 5) == pytest.approx(new, TOLERANCE)
+    assert row_of(sheet, "Purchases by new customers", 5) == pytest.approx(new, TOLERANCE)
     net = (old + new) * each - PLANNED["won"] * cost
-    assert values(row_of(sheet, "Margin less that cost"), 5) == pytest.approx(net, TOLERANCE)
+    assert row_of(sheet, "Margin less that cost", 5) == pytest.approx(net, TOLERANCE)

@@ -12,7 +12,7 @@ from surveyclv.report.content import Block, Chart, Formula, Input, Passage, Sect
 from surveyclv.report.formats import AMOUNT, COUNT, HUNDREDTHS, PERCENT, PLAIN, TIMES, WHOLE
 from surveyclv.report.headline import ENDS, GROUPS
 from surveyclv.report.outlook import FORECAST_FOR
-from surveyclv.report.workbook.workings import BLANK, Workings, provided
+from surveyclv.report.workbook.workings import BLANK, Workings, provided, within
 
 _MOST = 1e18
 _YEARS = range(1, 6)
@@ -173,8 +173,8 @@ def _plan(workings: Workings) -> Table:
 
 def _year(workings: Workings, year: int) -> Iterator[Formula]:
     timeline, start, end = workings.timeline, 12 * (year - 1), 12 * year
-    during = f"(PeriodEnd>{start})*(PeriodEnd<={end})"
-    is_during = (timeline.months[1:] > start) & (timeline.months[1:] <= end)
+    during = within(start, end)
+    is_during = timeline.within(start, end)
 
     def existing(scale: str, size: float | None, column: str, each: float) -> Formula:
         text = provided(scale, f"{scale}*SUMPRODUCT({during}*{column})")

@@ -111,14 +111,14 @@ class Sheet:
 
     def write(self, row: int, column: int, value: Any, look: Any) -> None:
         """A constant. Text stays text, whatever it begins with."""
-        if isinstance(value, str):
+        if isinstance(value, str) and value:
             if value.startswith("<r>"):  # XlsxWriter would pass it on as its own markup.
                 self.excel.write_rich_string(row, column, value[0], value[1], value[2:], look)
             else:
                 self.excel.write_string(row, column, value, look)
         elif isinstance(value, date):
             self.excel.write_datetime(row, column, value, look)
-        elif value is not None and math.isfinite(value):
+        elif isinstance(value, int | float) and math.isfinite(value):
             self.excel.write_number(row, column, value, look)
         else:
             self.excel.write_blank(row, column, None, look)

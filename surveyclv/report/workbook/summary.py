@@ -137,10 +137,8 @@ def _meaning(workings: Workings) -> Passage:
     ahead, still, covered = map(str, passage.sentences)
     if any(line.name == "clv" for line in workings.lines):
         before, after = findings.LATER.split("{}")
-        later = "ROUND(100*(1-(1+new_sum_value_5y)/(1+new_sum_clv)),0)"
-        text = (
-            f'"{findings.repeats(analysis)}"&IF(ISNUMBER(Each)," {before}"&{later}&"%{after}","")'
-        )
+        later = "ROUND(100*(new_sum_beyond_5y/(1+new_sum_value_5y+new_sum_beyond_5y)),0)"
+        text = f'"{findings.repeats(analysis)}"&IF(N(Each)>0," {before}"&{later}&"%{after}","")'
         first: str | Formula = Formula(text, ahead)
     else:
         first = ahead

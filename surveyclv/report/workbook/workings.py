@@ -44,6 +44,11 @@ def provided(number: str, formula: str) -> str:
     return f'IF(ISNUMBER({number}),{formula},"{BLANK}")'
 
 
+def within(start: float, end: float) -> str:
+    """1 for each period from one month to another, and 0 for the rest."""
+    return f"(PeriodEnd>{start:.15g})*(PeriodEnd<={end:.15g})"
+
+
 class Workings:
     def __init__(self, analysis: Analysis) -> None:
         headline = analysis.headline
@@ -61,7 +66,9 @@ class Workings:
             whole = self.spend * self.customers
         self.each_for_all = None if whole is None else whole * self.kept
         """The value of one purchase by every existing customer."""
-        self.lowest_rate = min(self.rate, LOWEST_RATE) if "clv" in self.timeline.ends else 0.0
+        self.lowest_rate = (
+            min(self.rate, LOWEST_RATE) if "beyond_5y" in self.timeline.stretches else 0.0
+        )
         self._rates = np.unique([self.lowest_rate, self.rate, *np.divide(_PERCENTS, 100)])
 
     def sections(self) -> Iterator[Section]:
@@ -127,18 +134,18 @@ class Workings:
     def _sums(self) -> Table:
         timeline, rows = self.timeline, []
         for line in self.lines:
-            if line.group != "total" and line.name in timeline.ends:
+            if line.group != "total" and line.name in timeline.stretches:
                 is_new = line.group == "new_customer"
                 purchases = timeline.new[:, 0] if is_new else timeline.weighted
                 rough = float(timeline.discounted(purchases, line.name, self.rate))
                 exact = timeline.exact(is_new, line.name)
+                during = within(*timeline.stretches[line.name])
                 column = "NewPurchases" if is_new else "WeightedPurchases"
-                total = f"SUMPRODUCT((PeriodEnd<={timeline.ends[line.name]:.15g})*{column}*Factor)"
                 rows.append(
                     (
                         GROUPS[line.group],
-                        line.label.format(money="Purchases").removesuffix(" (CLV)"),
-                        Formula(total, rough),
+                        line.label.format(money="Purchases"),
+                        Formula(f"SUMPRODUCT({during}*{column}*Factor)", rough),
                         exact / rough if rough else 1.0,
                         Formula("[Sum]*[Correction]", exact, _sum_name(is_new, line.name)),
                     )
@@ -167,14 +174,11 @@ class Workings:
             assert line.figure
             return list(map(repr, ends(line.figure)))
         if line.is_money:
-            is_new, each = line.group == "new_customer", "Each"
-            if line.name == "beyond_5y":
-                purchases = f"MAX({_sum_name(is_new, 'clv')}-{_sum_name(is_new, 'value_5y')},0)"
-            else:
-                purchases = _sum_name(is_new, line.name)
-                purchases = f"(1+{purchases})" if is_new else purchases
-            each += "ForAll" * (line.group == "total")
-            estimate = provided(each, f"{each}*{purchases}")
+            is_new = line.group == "new_customer"
+            parts = ("value_5y", "beyond_5y") if line.name == "clv" else (line.name,)
+            terms = ["1"] * (is_new and "value_5y" in parts) + [_sum_name(is_new, p) for p in parts]
+            each = "EachForAll" if line.group == "total" else "Each"
+            estimate = provided(each, f"{each}*({'+'.join(terms)})")
         else:
             per_customer = {"active": "p_alive"}.get(line.name, line.name)
             estimate = "Customers" + f"*per_customer_{per_customer}" * (line.name != "customers")
