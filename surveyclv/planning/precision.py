@@ -81,7 +81,7 @@ class Precision:
         return np.sinh(_NORMAL_95 * np.sqrt(variance))
 
     def responses_for(self, target: float) -> list[int | None]:
-        """The fewest that bring each margin within `target`, to two digits, up to a million."""
+        """The fewest that bring each margin within `target`, to two digits, from 100 up."""
         sizes = [digits * 10**power for power in range(1, 5) for digits in range(10, 100)]
         is_met = np.array([self.margin(size) <= target for size in sizes])
         return [sizes[column.argmax()] if column.any() else None for column in is_met.T]

@@ -159,8 +159,9 @@ def _in_words(business: Business, is_default: bool) -> str:
 
 
 def _roughly(days: float) -> str:
-    unit = max((length for length in DAYS_IN.values() if 3 * length <= days), default=1.0)
-    return describe_span(max(round(days / unit), 1) * unit)
+    """In the largest unit that is right to 5%."""
+    rounded = (round(days / unit) * unit for unit in reversed(DAYS_IN.values()))
+    return describe_span(next((r for r in rounded if abs(r / days - 1) < 0.05), round(days, 1)))
 
 
 def _notes(business: Business, answers: Customers) -> Iterator[str]:
