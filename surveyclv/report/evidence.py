@@ -69,7 +69,7 @@ def arithmetic(analysis: Analysis) -> list[str]:
         return []
     return [
         f"The likelihood of {check.records} records was worked out again in high precision "
-        f"(mpmath). The largest relative error is {check.error:.0e}."
+        f"(mpmath). The relative error is at most {max(check.error, 1e-16):.0e}."
     ]
 
 

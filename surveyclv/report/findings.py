@@ -3,13 +3,16 @@
 None quotes an amount of money, so they stay true when a workbook's inputs are changed.
 """
 
+import math
 from collections.abc import Iterator
+
+import numpy as np
 
 from surveyclv.inference.limits import NO_DROPOUT
 from surveyclv.report.content import Passage
 from surveyclv.report.headline import worth
 from surveyclv.report.risks import sensitivity_table
-from surveyclv.units import describe_span
+from surveyclv.units import MONTH, describe_span
 from surveyclv.valuation.analysis import Analysis
 
 TITLE = "What the customers are worth"
@@ -21,6 +24,7 @@ LATER = (
     "years."
 )
 COVERED = "Totals cover {}, and nobody who has yet to buy."
+_FEW_MONTHS = 30
 
 
 def meaning(analysis: Analysis) -> Passage:
@@ -65,6 +69,11 @@ def trust(analysis: Analysis) -> Passage:
         _largest_risk(analysis, max(lower, higher)),
         _calibration(analysis),
     ]
+    if (longest := _months_seen(analysis)) < _FEW_MONTHS:
+        sentences.append(
+            f"The data show only about {describe_span(longest * MONTH)} of any customer's life, so "
+            "much of the five years is projection too."
+        )
     cautions = [f"Caution: {c.finding}" for c in analysis.checks if c.status != "ok"]
     sentences += cautions or ["Every check on the data and the model passed."]
     return Passage("How far to trust it", sentences)
@@ -107,6 +116,13 @@ def percent(share: float) -> str:
     return f"{share * 100:.4g}%"
 
 
+def _months_seen(analysis: Analysis) -> int:
+    """The longest that the data follow anyone."""
+    customers = analysis.customers
+    days = np.where(customers.first_unrecorded, customers.counted_days, customers.first_max)
+    return max(round(days.max() / MONTH), 1)
+
+
 def _is_only_a_sample(analysis: Analysis) -> bool:
     return analysis.is_survey and not (analysis.books.has_size or analysis.books.has_sales)
 
@@ -121,7 +137,8 @@ def _largest_risk(analysis: Analysis, chance: float) -> str:
     doubt, new, total = sensitivity_table(analysis).frame.iloc[0]
     largest = max(abs(new), abs(total))
     if largest < chance / 2 and largest < 0.1:
-        return f"{future} No doubt that was tested moves the figures by more than {largest:.0%}."
+        most = math.floor(100 * largest) + 1
+        return f"{future} Each doubt that was tested moves the figures by less than {most}%."
     return (
         f"The largest risk is not in the ranges. If {doubt[0].lower()}{doubt[1:]}, a new "
         f"customer's five-year figure is really {_change(new)}, and total sales in the "

@@ -22,12 +22,19 @@ def _count(number: float) -> str:
     return f"{number / 1e6:,.2f}m" if number >= 1e6 else f"{number:,.0f}"
 
 
+def _vast(number: float) -> str:
+    if number >= 1e12:
+        return f"{number / 1e12:,.2f}tn"
+    return f"{number / 1e9:.2f}bn" if number >= 1e9 else f"{number / 1e6:.2f}m"
+
+
 def _amount(number: float) -> str:
     return _count(number) if number >= 1000 else f"{number:,.2f}"
 
 
 AMOUNT = Format('[>=1000000]#,##0.00,,"m";[>=1000]#,##0;#,##0.00', _amount)
 """A headline figure of any size, without digits that mean nothing."""
+VAST = Format('[>=1000000000000]#,##0.00,,,,"tn";[>=1000000000]0.00,,,"bn";0.00,,"m"', _vast)
 COUNT = Format('[>=1000000]#,##0.00,,"m";#,##0', _count)
 WHOLE = Format("#,##0", "{:,.0f}".format)
 TENTHS = Format("#,##0.0", "{:,.1f}".format)

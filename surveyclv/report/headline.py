@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
-from surveyclv.arrays import Floats
 from surveyclv.report.content import Table
-from surveyclv.report.formats import AMOUNT, COUNT, SHARE, Format
+from surveyclv.report.formats import AMOUNT, COUNT, SHARE, VAST, Format
 from surveyclv.units import describe_span
 from surveyclv.valuation.analysis import Analysis
 from surveyclv.valuation.figures import Estimate
+from surveyclv.valuation.timeline import with_later
 
 GROUPS = {
     "new_customer": "A new customer",
@@ -54,6 +55,8 @@ class Line:
     def format(self) -> Format:
         if self.name == "p_alive":
             return SHARE
+        if self.figure and self.figure.estimate >= 1e9:
+            return VAST
         is_count = self.group == "total" and not self.is_money
         return COUNT if is_count else AMOUNT
 
@@ -74,7 +77,7 @@ def lines(analysis: Analysis) -> list[Line]:
             names |= {"value_5y"} if group == "new_customer" else {"value", "value_5y"}
         if "lifetime_discounted" in figures:
             names |= {"beyond_5y", "clv"}
-        if "customers" in figures and figures["customers"].low == figures["customers"].high:
+        if (size := figures.get("customers")) and math.isclose(size.low, size.high, rel_tol=1e-6):
             names.remove("customers")
         found += [
             Line(group, name, label(analysis, group, name), figures.get(name))
@@ -149,13 +152,6 @@ def title(analysis: Analysis, group: str) -> str:
 
 def ends(figure: Estimate) -> tuple[float, float, float]:
     return figure.estimate, figure.low, figure.high
-
-
-def with_later(draws: dict[str, Floats]) -> dict[str, Floats]:
-    """A group's draws, with the value beyond five years where there is one for life."""
-    if "clv" not in draws:
-        return draws
-    return draws | {"beyond_5y": (draws["clv"] - draws["value_5y"]).clip(0)}
 
 
 def _beyond_five_years(analysis: Analysis, group: str) -> dict[str, Estimate]:

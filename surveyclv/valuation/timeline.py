@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surveyclv.arrays import Bools, Floats, Real
-from surveyclv.inference.assumptions import MONEY
 from surveyclv.units import MONTH
 from surveyclv.valuation.curves import EARLY_MONTHS, buying, discount_factors, weeks
 from surveyclv.valuation.figures import Draws, draws_of, spend_of
@@ -62,8 +61,8 @@ class Timeline:
         return (self.months[1:] > start) & (self.months[1:] <= end)
 
     def discounted(self, purchases: Floats, name: str, rate: Real) -> Floats:
-        """The sum over one of `stretches`, or for "clv". A column of rates gives a row for each."""
-        is_counted = True if name == "clv" else self.within(*self.stretches[name])
+        """The sum over one of `stretches`. A column of rates gives a row for each."""
+        is_counted = self.within(*self.stretches[name])
         return (discount_factors(self.months, rate) * is_counted) @ purchases
 
     def exact(self, is_new: bool, name: str) -> float:
@@ -83,23 +82,30 @@ class Timeline:
         A spend or a customer count that is known has no uncertainty of its own.
         """
         prospects, scale = copy(self.headline.prospects), self.headline.scale
-        has_spend, base = spend_of(prospects, scale), prospects.assumptions.discount
-
-        def at_rates(figures: dict[str, Floats], purchases: Floats) -> dict[str, Floats]:
-            return figures | {
-                name: figures[name]
-                * self.discounted(purchases, name, rates[:, None])
-                / np.maximum(self.discounted(purchases, name, base), _TINY)
-                for name in MONEY
-                if name in figures
-            }
-
-        prospects.new = at_rates(prospects.new, self.new)
-        prospects.existing = at_rates(prospects.existing, self.existing)
         prospects.assumptions = replace(prospects.assumptions, margin=None)
-        if knows_spend or not has_spend:
+        if knows_spend or not spend_of(prospects, scale):
             prospects.spend, scale = None, replace(scale, spend=np.ones(prospects.draws + 1))
         # Calibration has the old count in it, and without any count revenue alone sets the total.
         if knows_count and scale.buying is None and (scale.customers is not None or knows_spend):
             scale = replace(scale, customers=1 / self.headline.prospects.ever_bought)
-        return draws_of(prospects, scale)
+
+        draws = {group: with_later(found) for group, found in draws_of(prospects, scale).items()}
+        for group, figures in draws.items():
+            for name in figures.keys() & self.stretches:
+                figures[name] = figures[name] * self._change(group == "new_customer", name, rates)
+            if "clv" in figures:
+                figures["clv"] = figures["value_5y"] + figures["beyond_5y"]
+        return draws
+
+    def _change(self, is_new: bool, name: str, rates: Floats) -> Floats:
+        """A value at each rate over that at the rate in use, as (rates, draws)."""
+        purchases, first = self.new if is_new else self.existing, is_new and name == "value_5y"
+        base = first + self.discounted(purchases, name, self.headline.assumptions.discount)
+        return (first + self.discounted(purchases, name, rates[:, None])) / np.maximum(base, _TINY)
+
+
+def with_later(draws: dict[str, Floats]) -> dict[str, Floats]:
+    """A group's draws, with the value beyond five years where there is one for life."""
+    if "clv" not in draws:
+        return draws
+    return draws | {"beyond_5y": (draws["clv"] - draws["value_5y"]).clip(0)}

@@ -25,8 +25,8 @@ pytestmark = pytest.mark.skipif(
 )
 
 TOLERANCE = 1e-3
-# At another discount rate, the ends of a range are looked up, and miss that target.
-LOOKED_UP = 5e-3
+# At the most extreme rates, the range of the value beyond five years misses that target.
+EXTREME_TAIL = 5e-3
 CELLS = {
     "spend": "Spend",
     "margin": "Margin",
@@ -118,9 +118,10 @@ def on_summary(book, line, money):
 def test_every_figure_and_range_matches_python(cases, name):
     book, python = cases[name].book, cases[name].python
     money = python.assumptions.money.capitalize()
-    for_ranges = LOOKED_UP if "discount" in CASES[name][2] else TOLERANCE
     for line in (line for line in lines(python) if line.name != "customers"):
         estimate, *range_ = on_summary(book, line, money)
+        is_loose = line.name == "beyond_5y" and CASES[name][2].get("discount") in (0.01, 1)
+        for_ranges = EXTREME_TAIL if is_loose else TOLERANCE
         if line.figure:
             assert estimate == pytest.approx(line.figure.estimate, TOLERANCE), line
             assert range_ == pytest.approx([line.figure.low, line.figure.high], for_ranges), line
@@ -141,7 +142,8 @@ def test_stored_values_are_what_the_formulas_give(cases, name):
         return [cell for row in rows for cell in row if cell is not None]
 
     for title, rows in rows_of(cases[name].path).items():
-        assert filled(cases[name].book[title]) == pytest.approx(filled(rows), 1e-4, 1e-9), title
+        stored = [c if isinstance(c, str) else pytest.approx(c, 1e-4, 1e-9) for c in filled(rows)]
+        assert filled(cases[name].book[title]) == stored, title
 
 
 def test_a_first_spend_turns_the_big_figures_from_purchases_to_money(cases):

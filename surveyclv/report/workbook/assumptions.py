@@ -126,13 +126,13 @@ def _inputs(workings: Workings) -> Table:
 
 
 def _worth(workings: Workings) -> Table:
+    lines = [line for line in workings.lines if line.name in ("value_5y", "clv")]
     rows = [
-        (GROUPS[line.group], workings.label(line.label), *workings.cells(line))
-        for line in workings.lines
-        if line.name in ("value_5y", "clv")
+        (GROUPS[line.group], workings.label(line.label), *workings.cells(line)) for line in lines
     ]
+    formats = dict.fromkeys(ENDS, tuple(line.format for line in lines))
     frame = pd.DataFrame(rows, columns=["Who", "Figure", *ENDS])
-    return Table("worth", "What customers are then worth", frame, dict.fromkeys(ENDS, AMOUNT))
+    return Table("worth", "What customers are then worth", frame, formats)
 
 
 def _payback(workings: Workings) -> Table:

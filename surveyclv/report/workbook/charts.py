@@ -109,7 +109,7 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
         along |= {"interval_unit": _step(chart), "position_axis": "on_tick"}
     if chart.kind == "bar":
         # Excel lists bars from the bottom up, unless the axis is reversed.
-        drawn.set_y_axis(along | {"reverse": True, "crossing": "max"})
+        drawn.set_y_axis(along | {"reverse": True, "crossing": "max", "interval_unit": 1})
         drawn.set_x_axis(values)
     else:
         drawn.set_x_axis(along)

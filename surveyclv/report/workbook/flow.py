@@ -128,7 +128,7 @@ def _charts(sheet: Sheet, row: Sequence[Chart], charts: Charts) -> None:
     if chart.kind == "line" and chart.series[1:]:
         rows += 6
     if chart.kind == "bar":
-        rows = 6 + math.ceil(len(chart.labels) * (0.6 + 0.45 * len(chart.series)))
+        rows = 6 + math.ceil(len(chart.labels) * (1.4 + 0.3 * len(chart.series)))
     width = sum(sheet.widths[1:]) // len(row)
     for index, chart in enumerate(row):
         charts.place(chart, sheet, 1, (width - 4, rows * ROW - 4), offset=index * width)

@@ -17,7 +17,7 @@ import pandas as pd
 from surveyclv.arrays import Floats
 from surveyclv.report.content import Block, Formula, Passage, Section, Table
 from surveyclv.report.formats import HUNDREDTHS, PERCENT, PLAIN, PRECISE, WHOLE
-from surveyclv.report.headline import ENDS, GROUPS, Line, ends, lines, money_word, with_later
+from surveyclv.report.headline import ENDS, GROUPS, Line, ends, lines, money_word
 from surveyclv.valuation import curves
 from surveyclv.valuation.analysis import Analysis
 from surveyclv.valuation.figures import bounds, spend_of
@@ -260,7 +260,6 @@ class Workings:
     def _range_blocks(self) -> Iterator[Floats]:
         for typed in _TYPED.values():
             draws = self.timeline.draws(self._rates, *typed)
-            draws = {group: with_later(figures) for group, figures in draws.items()}
             pairs = (_multiples(bounds(draws[line.group][line.name])) for line in self._varying)
             shape = (len(self._rates), 2)
             yield np.hstack([np.broadcast_to(pair.T, shape) for pair in pairs])
