@@ -95,7 +95,7 @@ def parse_dates(table: Table, column: Column, *, strict: bool = True) -> Days:
 
 def _whole_days(moments: NDArray[np.datetime64]) -> Days:
     """As `astype` would give them, but several times faster."""
-    a_day = np.timedelta64(1, "D") // np.timedelta64(1, np.datetime_data(moments.dtype)[0])
+    a_day = np.datetime64(1, "D").astype(moments.dtype).astype(np.int64)
     days = (moments.view(np.int64) // a_day).view("datetime64[D]")
     days[np.isnat(moments)] = np.datetime64("NaT")
     return days

@@ -193,8 +193,8 @@ class Table:
     def ids(self, column: Column) -> Distinct:
         """A column's distinct IDs as written, less outer spaces. NULL and the like are empty."""
         if column.cells.dtype == np.int64:
-            codes, numbers = pd.factorize(column.cells.to_numpy())
-            return Distinct(codes, np.fromiter(map(repr, numbers.data), object, len(numbers)))
+            places, numbers = pd.factorize(column.cells.to_numpy())
+            return Distinct(places, np.fromiter(map(repr, numbers.data), object, len(numbers)))
         codes, values = distinct = column.distinct
         is_text = pd.api.types.infer_dtype(values) == "string"
         texts = values.tolist() if is_text else list(map(as_text, values))

@@ -60,7 +60,7 @@ def read_labels(labels: Sequence[str], rule: Rule) -> list[Claim | None]:
     codes = [_LOOSE_CODE.match(label) for label in labels]
     numbers = {code[1] for code in codes if code}
     # "2 - 6 to 12 months" starts with a code and "2 - 6 months" does not. Only the column tells.
-    if None in claims and len(numbers) == len(labels):
+    if None in claims and len(numbers) == len(labels) > 1:
         bare = _in_best_language([_LOOSE_CODE.sub("", label, count=1) for label in labels], rule)
         if bare.count(None) < claims.count(None):
             return bare

@@ -68,7 +68,7 @@ _SYMBOLS = {
     "filler": " ",
 }
 
-_WORD = re.compile(r"\d+(?:[.,']\d+)*|[^\W\d_]+|[<>]=|=[<>]|->|[^\w\s.'\"!?¿¡*:;()\[\]«»“”…°]")
+_WORD = re.compile(r"\d+(?:[.,']\d+)*|[^\W\d_]+|[<>]=|=[<>]|->|[^\w\s.'\"!?¿¡*:;()\[\]«»“”…°\\]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _RESPELLED = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("’‘´`", "'") | {"½": " 1/2 ", "〜": "~"}

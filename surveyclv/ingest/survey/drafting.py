@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Any, cast
 
@@ -120,7 +121,7 @@ def _meaning(answers: Answers, place: int, band: Band) -> Meaning | None:
     if answers.role == "repeat":
         return _REPEATS.get(claim)
     if isinstance(claim, Period):
-        stated = days_ago(claim, _AFTER_EVERY_PERIOD.item())
+        stated = days_ago(claim, _AFTER_EVERY_PERIOD.astype(date))
         is_closed = claim.start is not None and claim.before is not None
         return claim if is_closed and band == Band(stated.low, stated.high) else None
     return band if place in answers.rungs and not answers.is_calendar else None
