@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
@@ -12,6 +13,7 @@ from surveyclv.report import palette
 from surveyclv.report.formats import Format
 
 ACTUAL = "Actual"
+_GAPS = 5
 
 
 @dataclass(frozen=True)
@@ -107,11 +109,24 @@ class Chart:
 
     @property
     def colours(self) -> Sequence[str]:
+        if self.band and self.kind != "line":
+            return (palette.SKY,)  # Pale enough for whiskers to show.
         return (palette.INK, *palette.SERIES) if self.series[0] == ACTUAL else palette.SERIES
 
     @property
     def labels(self) -> pd.Series[Any]:
         return self.table.frame.iloc[:, 0]
+
+    @property
+    def step(self) -> int:
+        """How many points of a line there are to each label on its axis."""
+        return max((len(self.labels) - 1) // _GAPS, 1)
+
+    @property
+    def ticks(self) -> pd.Series[str]:
+        """Those labels, by row."""
+        labels = self.labels.iloc[:: self.step]
+        return labels.map(lambda label: f"{label:%b %Y}" if isinstance(label, date) else str(label))
 
     @property
     def format(self) -> Format:

@@ -89,7 +89,7 @@ def next_steps(analysis: Analysis) -> Passage:
         if worth(analysis) != "value_5y":
             yield "For money, give the spend on a purchase (--spend, or the Assumptions sheet)."
         elif analysis.assumptions.margin is None:
-            yield "For margin and not revenue, give one (--margin, or the Assumptions sheet)."
+            yield "To turn revenue into margin, give --margin or use the Assumptions sheet."
 
     return Passage("What to do next", list(steps()))
 

@@ -36,6 +36,7 @@ def _lines(chart: Chart, axes: Axes) -> None:
         axes.fill_between(along, frame[chart.band[0]], frame[chart.band[1]], color=palette.TINT)
     if chart.seen:
         axes.axvspan(along.iloc[chart.seen - 1], along.iloc[-1], color=palette.PALE, zorder=0)
+    axes.set_xticks(list(along.iloc[:: chart.step]), list(chart.ticks))
     axes.margins(x=0)
     axes.set_ylim(bottom=0)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
 from functools import partial
 from typing import Any
 
@@ -17,7 +16,6 @@ from surveyclv.report.workbook.sheet import FONT, Book, Sheet
 DATA = "Chart data"
 _TEXT = {"name": FONT, "size": 9, "color": palette.GREY, "bold": False}
 _NOTHING = {"none": True}
-_MOST_LABELS = 6
 _LABEL = "Axis label"
 _UNSEEN = "After the cutoff"
 
@@ -60,7 +58,7 @@ def _plotted(chart: Chart) -> Table:
         frame[heading] = differences.map(partial(Formula, f"[{top}]-[{bottom}]"))
     if chart.kind == "line":
         # LibreOffice ignores an axis' interval, so the labels to be skipped are left empty.
-        frame[_LABEL] = chart.labels.iloc[:: _step(chart)].map(_spelled)
+        frame[_LABEL] = chart.ticks
     if chart.seen:
         top = frame[list(chart.series)].to_numpy().max()
         frame[_UNSEEN] = [None] * (chart.seen - 1) + [top] * (len(frame) - chart.seen + 1)
@@ -78,7 +76,7 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
             series["line"] = {"color": colour, "width": 2 if len(chart.series) == 1 else 1.5}
         else:
             series |= {
-                "fill": {"color": palette.SKY if chart.band else colour},
+                "fill": {"color": colour},
                 "gap": 60,
             } | _bar_marks(chart, cells)
         drawn.add_series(series)
@@ -106,7 +104,7 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     if chart.kind == "line" or chart.band:
         values |= {"min": 0, "max": _top(chart)}
     if chart.kind == "line":
-        along |= {"interval_unit": _step(chart), "position_axis": "on_tick"}
+        along |= {"interval_unit": chart.step, "position_axis": "on_tick"}
     if chart.kind == "bar":
         # Excel lists bars from the bottom up, unless the axis is reversed.
         drawn.set_y_axis(along | {"reverse": True, "crossing": "max", "interval_unit": 1})
@@ -119,14 +117,6 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     drawn.set_legend({"position": "bottom", "font": _TEXT} if chart.series[1:] else _NOTHING)
     drawn.set_chartarea({"border": _NOTHING})
     return drawn
-
-
-def _step(chart: Chart) -> int:
-    return max((len(chart.labels) - 1) // (_MOST_LABELS - 1), 1)
-
-
-def _spelled(label: date | int) -> str:
-    return f"{label:%b %Y}" if isinstance(label, date) else str(label)
 
 
 def _top(chart: Chart) -> float | None:
