@@ -89,13 +89,9 @@ def interpret(
 ) -> list[Label]:
     """The labels with their claims: from the questionnaire, or else from their words."""
     options = [question.option_for(label.text) for label in labels]
-    worded = {
-        i: option.label if option else label.text
-        for i, (label, option) in enumerate(zip(labels, options, strict=True))
-        if not (option and (option.meaning or option.leave_out))
-    }
+    worded = [o.label if o else label.text for label, o in zip(labels, options, strict=True)]
     # The commonest answers tell the column's language.
-    order = sorted(worded, key=lambda i: -labels[i].rows)
+    order = sorted(range(len(labels)), key=lambda i: -labels[i].rows)
     claims = dict(zip(order, _claims([worded[i] for i in order], role, unit), strict=True))
     is_inverted = role == "repeat" and asks_if_only_once(heading)
     has_codes = any(
@@ -104,8 +100,8 @@ def interpret(
     )
 
     def read(i: int, label: Label) -> Label:
-        option, claim = options[i], claims.get(i)
-        if option and i not in claims:
+        option, claim = options[i], claims[i]
+        if option and (option.meaning or option.leave_out):
             given = option.meaning or "blank"
             return replace(
                 label, claim=_COUNTS.get(given, given) if role == "count" else given, is_fixed=True
