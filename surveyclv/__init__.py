@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from surveyclv.backtesting import Backtest as Backtest
     from surveyclv.backtesting import backtest as backtest
+    from surveyclv.cluster import connect as connect
     from surveyclv.customers import Customers as Customers
     from surveyclv.errors import FitError as FitError
     from surveyclv.errors import InputError as InputError
     from surveyclv.inference.fit_file import load as load
     from surveyclv.inference.fitting import fit as fit
+    from surveyclv.inference.partitioned import predict_partitions as predict_partitions
     from surveyclv.inference.result import Fit as Fit
     from surveyclv.ingest import read as read
     from surveyclv.ingest.customer_table import customer_table as customer_table
@@ -34,11 +36,13 @@ _EXPORTS = {
     "Report": "report.report",
     "analyse": "valuation.analysis",
     "backtest": "backtesting",
+    "connect": "cluster",
     "customer_table": "ingest.customer_table",
     "draft": "ingest.survey",
     "fit": "inference.fitting",
     "load": "inference.fit_file",
     "plan": "planning",
+    "predict_partitions": "inference.partitioned",
     "read": "ingest",
     "write_customer_table": "ingest.customer_table",
 }

@@ -12,6 +12,10 @@ class InputError(SurveyCLVError, ValueError):
     """A file or an option cannot be used as it is."""
 
 
+class NoRows(InputError):
+    """A table is empty, which one part of a larger log may be."""
+
+
 class FitError(SurveyCLVError):
     """The data were read, but they do not support a forecast."""
 

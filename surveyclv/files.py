@@ -50,12 +50,14 @@ def check_output(
     path: PathLike, inputs: Iterable[PathLike | None] = (), suffix: str | None = None
 ) -> None:
     """Refuse an output path that cannot or must not be written. Cheap, so call it early."""
-    target = Path(path)
+    target, inputs = Path(path), list(inputs)
     try:
         if not target.parent.is_dir():
             problem = f"there is no folder {target.parent}. Create it, or choose another."
         elif suffix and target.suffix.lower() != suffix:
             problem = f"give a name that ends in {suffix}."
+        elif any(Path(i).resolve() in target.resolve().parents for i in inputs if i is not None):
+            problem = "it is in the folder that is being read. Choose another folder."
         elif not target.exists():
             return
         elif not target.is_file():

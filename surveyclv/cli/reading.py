@@ -16,7 +16,7 @@ InputPath = Annotated[
     Path,
     typer.Argument(
         metavar="INPUT",
-        help="A survey export, customer list, order log, summary or customer table.",
+        help="A survey, customer list, order log (file or folder), summary or customer table.",
         readable=False,
     ),
 ]
@@ -63,6 +63,9 @@ class ReadFlags:
     ] = None
     encoding: Annotated[
         str | None, _option("NAME", "A text file's encoding, if neither Unicode nor Western.")
+    ] = None
+    scheduler: Annotated[
+        str | None, _option("ADDRESS", "For a folder of orders: a Dask cluster to work on.")
     ] = None
     id_column: Annotated[str | None, _column("the customer's or respondent's ID")] = None
     date_column: Annotated[str | None, _column("the date of an order or a response")] = None

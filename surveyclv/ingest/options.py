@@ -53,6 +53,8 @@ class ReadOptions:
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     encoding: str | None = None
+    scheduler: str | None = None
+    """The address of a Dask scheduler, for a log in parts."""
     id_column: str | None = None
     date_column: str | None = None
     """When an order was placed or a response given."""

@@ -9,6 +9,7 @@ from surveyclv.ingest.customer_table import looks_like_customer_table, read_cust
 from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.orders import looks_like_orders, read_orders
+from surveyclv.ingest.orders.partitioned import is_partitioned, read_partitioned
 from surveyclv.ingest.summary import looks_like_summary, read_summary
 from surveyclv.ingest.survey import looks_like_survey, read_survey
 from surveyclv.ingest.table import Table
@@ -20,8 +21,13 @@ def read(source: Source, **options: Any) -> Customers:
     `source` is a path or a DataFrame. The keywords are the command's reading options with
     underscores, such as `opened="2019-03-01"`, `unit="week"` or `id_column="Email"`. The result's
     `audit` says how the input was read and what was left out. Bad input raises `InputError`.
+
+    An order log may also be a folder of files or a Dask DataFrame, and is then read in parts.
     """
-    table = open_input(source, ReadOptions.parse(**options))
+    parsed = ReadOptions.parse(**options)
+    if is_partitioned(source):
+        return read_partitioned(source, parsed)
+    table = open_input(source, parsed)
     kind = table.options.kind or _recognise(table) or _presume(table)
     table.options.check_applies(kind, table.source)
     customers = _READERS[kind][1](table, table.options)

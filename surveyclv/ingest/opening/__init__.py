@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Ints
-from surveyclv.errors import InputError
+from surveyclv.errors import InputError, NoRows
 from surveyclv.ingest.layouts import Layout
 from surveyclv.ingest.limits import MOST_FILE_BYTES
 from surveyclv.ingest.opening.columns import build_columns
@@ -37,6 +37,8 @@ def open_table(
 ) -> Table:
     """Open a file or a DataFrame. Of a workbook's sheets, take the one that `is_wanted`."""
     options = options or ReadOptions()
+    if options.scheduler is not None:
+        raise InputError("--scheduler is only for a log in a folder or a Dask DataFrame.")
     if isinstance(source, pd.DataFrame):
         refuse_idle_options("The DataFrame", options, "sheet", "encoding")
         return _table(read_frame("DataFrame", source), options, None)
@@ -90,7 +92,7 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> Table:
     header = find_header(grid)
     cells, rows = _without_empty_rows(*grid.body(header.row, header.first_data_row))
     if not len(rows):
-        raise InputError(f"{grid.source} has a header but no rows of data.")
+        raise NoRows(f"{grid.source} has a header but no rows of data.")
     table = Table(
         grid.source,
         build_columns(grid, header, cells),

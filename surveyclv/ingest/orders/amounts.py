@@ -31,12 +31,9 @@ class Amounts:
         repeated = not self.is_per_line and (
             columns.is_named(self.column, columns.ORDER_TOTALS) or lines.repeat_a_total(self.values)
         )
-        if extra := np.count_nonzero(lines.is_extra & table.kept):
+        if (lines.is_extra & table.kept).any():
             how = "counted once for each order" if repeated else "added up over each order's rows"
-            table.notes.append(
-                f"Further lines of an order ({extra:,}) are joined to it, "
-                f"and {quote(self.column.heading)} is {how}."
-            )
+            table.notes.append(f"{quote(self.column.heading)} is {how}.")
         return lines.totals(self.values, repeated=repeated)
 
 

@@ -11,7 +11,7 @@ from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.ingest.orders import columns
 from surveyclv.ingest.orders.record import first_places, total_by
 from surveyclv.ingest.table import Column, Table
-from surveyclv.ingest.text import MISSING
+from surveyclv.ingest.text import MISSING, as_text
 
 # Lines of one order may cost the same by chance, but not in nearly every order.
 _NEARLY_ALL = 0.9
@@ -73,7 +73,9 @@ def find_lines(table: Table) -> Lines | None:
     column = _order_column(table)
     if column is None:
         return None
-    codes, numbers = pd.factorize(column.cells)
+    # Order 12 may be a number in one row and text in the next.
+    is_mixed = pd.api.types.infer_dtype(column.cells).startswith("mixed")
+    codes, numbers = pd.factorize(column.cells.map(as_text) if is_mixed else column.cells)
     if len(numbers) == len(codes):
         return None
     is_blank = numbers.isin([*MISSING, *map(str.upper, MISSING), " "])

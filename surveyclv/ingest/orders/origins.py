@@ -7,7 +7,7 @@ import numpy as np
 from surveyclv.arrays import Bools
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders.record import Purchases
+from surveyclv.ingest.orders.record import Log
 from surveyclv.ingest.orders.signups import Signups
 from surveyclv.ingest.orders.surge import has_opening_surge, natural_delay, start_after_strays
 from surveyclv.ingest.orders.totals import Totals
@@ -27,17 +27,20 @@ class Origins:
     is_opening_inferred: bool
 
 
-def records_start(purchases: Purchases, options: ReadOptions, notes: list[str]) -> np.datetime64:
+def records_start(
+    log: Log, totals: Totals, options: ReadOptions, notes: list[str]
+) -> np.datetime64:
     """The first day of complete records."""
     if options.records_start is not None:
         return np.datetime64(options.records_start)
-    first = purchases.day.compress(purchases.is_first)
+    first = totals.first[totals.count > 0]
     earliest, start = first.min(), start_after_strays(first)
     if start == earliest:
         return start
-    is_older = options.signups is not None or _opened_before(options, earliest, first)
-    if not (is_older or has_opening_surge(purchases.take(purchases.day >= start))):
-        return earliest
+    if options.signups is None and not _opened_before(options, earliest, first):
+        since = Totals.of(log, len(totals.count), start, np.fmax.reduce(totals.last))
+        if not has_opening_surge(log, since, since.count > 0):
+            return earliest
     notes.append(
         f"Only a few stray orders come before {start}, so complete records are taken to start "
         "then. If that is wrong, give --records-start."
@@ -46,7 +49,7 @@ def records_start(purchases: Purchases, options: ReadOptions, notes: list[str]) 
 
 
 def find_origins(
-    recorded: Purchases,
+    log: Log,
     totals: Totals,
     logged_first: Days,
     signups: Signups,
@@ -80,7 +83,7 @@ def find_origins(
         return Origins(first, is_unlisted, oldest, True)
 
     is_old = first < start
-    if has_opening_surge(recorded.take(~is_old[recorded.customer]) if is_old.any() else recorded):
+    if has_opening_surge(log, totals, ~is_old):
         opened = start - np.timedelta64(round(ASSUMED_YEARS * YEAR), "D")
         notes.append(
             "The log begins with a surge of frequent buyers who only look new, so the business "

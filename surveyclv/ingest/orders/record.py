@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.audit import Audit, LeftOut
 from surveyclv.ingest.dates import Days
 
+T = TypeVar("T")
+Day: TypeAlias = date | np.datetime64
 _PER_ENTRY = ("customer", "day", "amount", "is_refund", "is_extra_line", "rows")
 
 
@@ -26,12 +31,33 @@ class Purchases(NamedTuple):
         """Marks each customer's earliest."""
         return starts_run(self.customer)
 
-    def take(self, rows: Bools) -> Purchases:
-        return Purchases(self.customer[rows], self.day[rows])
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Log(ABC):
+    """A log's customers. Their orders lie in one or more parts, with each customer's all in one."""
+
+    ids: Texts
+    """What results call each customer, part by part and in order of first appearance."""
+    keys: Texts
+    """What the input calls them. It differs from `ids` where that is a name or an address."""
+    segments: Texts | None
+    audit: Audit
+    """Its `as_of` is the latest date in the log."""
+
+    @abstractmethod
+    def each(self, step: Callable[..., T], *facts: NDArray[Any]) -> list[T]:
+        """`step(orders, *facts)` for each part, with the facts cut down to its own customers."""
+
+
+def joined(parts: Sequence[NDArray[Any]], size: int, fill: object) -> NDArray[Any]:
+    """The parts' values for `size` customers. Those only on a sign-up list get the `fill`."""
+    if len(parts) == 1 and len(parts[0]) == size:
+        return parts[0]
+    return np.concatenate([*parts, np.full(size - sum(map(len, parts)), fill, parts[0].dtype)])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Orders:
+class Orders(Log):
     """One entry for each row in use, and one for each refund that a column records."""
 
     customer: Ints
@@ -43,19 +69,15 @@ class Orders:
     is_extra_line: Bools
     rows: Ints
     """The entry's row in the input, or 0 for a refund that has no row of its own."""
-    ids: Texts
-    """What results call each customer, in order of first appearance."""
-    keys: Texts
-    """What the input calls them. It differs from `ids` where that is a name or an address."""
-    segments: Texts | None
-    audit: Audit
-    """Its `as_of` is the latest date in the log."""
+
+    def each(self, step: Callable[..., T], *facts: NDArray[Any]) -> list[T]:
+        return [step(self, *(fact[: len(self.ids)] for fact in facts))]
 
     def __repr__(self) -> str:
         orders = np.count_nonzero(~(self.is_refund | self.is_extra_line))
         return f"<{orders:,} orders from {self.audit.source}>"
 
-    def purchases(self, since: date | None = None, until: date | None = None) -> Purchases:
+    def purchases(self, since: Day | None = None, until: Day | None = None) -> Purchases:
         """The purchases from `since` to `until`, both included. A day's orders are one purchase."""
         wanted = ~self.is_refund
         if since is not None:
@@ -70,8 +92,15 @@ class Orders:
             return self
         rows = self.rows[entries & (self.rows > 0)]
         left_out = self.audit.left_out + ((LeftOut(reason, rows),) if len(rows) else ())
-        kept: dict[str, Any] = {name: getattr(self, name)[~entries] for name in _PER_ENTRY}
-        return replace(self, audit=replace(self.audit, left_out=left_out), **kept)
+        return replace(self.take(~entries), audit=replace(self.audit, left_out=left_out))
+
+    def take(self, entries: Bools) -> Orders:
+        taken: dict[str, Any] = {name: getattr(self, name)[entries] for name in _PER_ENTRY}
+        return replace(self, **taken)
+
+    def __sizeof__(self) -> int:
+        """Dask goes by this in deciding what to move from memory to disk."""
+        return sum(getattr(self, name).nbytes for name in _PER_ENTRY) + 70 * len(self.keys)
 
 
 # A customer and a day pack into one integer that sorts by both. The days span 1611 to 2328.

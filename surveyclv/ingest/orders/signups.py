@@ -12,7 +12,7 @@ from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.orders import columns
 from surveyclv.ingest.orders.buyers import read_keys
-from surveyclv.ingest.orders.record import Orders, first_places
+from surveyclv.ingest.orders.record import Log, first_places
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
 
@@ -39,15 +39,15 @@ class Signups:
     """Whether the dates' heading says that they are purchases, and not just new accounts."""
 
     @classmethod
-    def none(cls, orders: Orders) -> "Signups":
-        return cls(orders.ids, np.full(len(orders.ids), "NaT", "datetime64[D]"), orders.segments)
+    def none(cls, log: Log) -> "Signups":
+        return cls(log.ids, np.full(len(log.ids), "NaT", "datetime64[D]"), log.segments)
 
     def until(self, end: np.datetime64) -> "Signups":
         """The list as it stood at the end of a day."""
         return replace(self, day=np.where(self.day > end, np.datetime64("NaT"), self.day))
 
 
-def read_signups(source: Source, orders: Orders, options: ReadOptions) -> Signups:
+def read_signups(source: Source, log: Log, options: ReadOptions) -> Signups:
     own_options = ReadOptions(
         date_order=options.date_order,
         encoding=options.encoding,
@@ -55,7 +55,7 @@ def read_signups(source: Source, orders: Orders, options: ReadOptions) -> Signup
         by=options.by,
     )
     table = open_table(source, own_options)
-    names = (orders.audit.columns["customer_id"], *columns.CUSTOMER_IDS, "id")
+    names = (log.audit.columns["customer_id"], *columns.CUSTOMER_IDS, "id")
     found = columns.every(table, names + columns.CUSTOMER_DETAILS)
     if not found:
         raise table.error(f"--signups needs a customer_id column. {table.list_columns()}")
@@ -71,24 +71,24 @@ def read_signups(source: Source, orders: Orders, options: ReadOptions) -> Signup
             "Correct the dates, or give an earlier --opened.",
         )
 
-    place, is_extra = _places(table, found[0], listed.values, orders.keys)
+    place, is_extra = _places(table, found[0], listed.values, log.keys)
     extra_rows = first_places(listed.codes, len(place))[is_extra]
     extra_ids = listed.values[is_extra]
-    if orders.ids is not orders.keys:
+    if log.ids is not log.keys:
         extra_ids = np.array([f"sign-up row {row}" for row in table.rows[extra_rows]], object)
-    ids = np.append(orders.ids, extra_ids)
+    ids = np.append(log.ids, extra_ids)
     customer = place[listed.codes][table.kept]
     day = np.full(len(ids), "NaT", "datetime64[D]")
     np.fmin.at(day, customer, days[table.kept])
 
     segment = None
     if options.by is not None and not table.named(options.by) and not is_extra.any():
-        segment = orders.segments
+        segment = log.segments
     if options.by is not None and segment is None:
         # Customers with no order have a segment only if the list gives it.
         segment = np.full(len(ids), "(not in --signups)", object)
-        if orders.segments is not None:
-            segment[: len(orders.ids)] = orders.segments
+        if log.segments is not None:
+            segment[: len(log.ids)] = log.segments
         segment[customer] = np.asarray(segments(table))[table.kept]
     return Signups(ids, day, segment, columns.is_named(date_column, _PURCHASE_DATES))
 

@@ -13,9 +13,10 @@ from surveyclv.customers import Customers
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.origins import Origins, find_origins, is_purged, records_start
-from surveyclv.ingest.orders.record import Orders, Purchases
+from surveyclv.ingest.orders.record import Log, joined
+from surveyclv.ingest.orders.settlement import settle
 from surveyclv.ingest.orders.signups import Signups, read_signups
-from surveyclv.ingest.orders.totals import Totals, mean_spend
+from surveyclv.ingest.orders.totals import Totals
 
 
 class Snapshot(NamedTuple):
@@ -26,33 +27,26 @@ class Snapshot(NamedTuple):
     """The first day of complete records."""
 
 
-def summarise(orders: Orders, options: ReadOptions) -> Snapshot:
+def summarise(log: Log, options: ReadOptions) -> Snapshot:
     """The customers at the end of `options.as_of`. No later order or refund is counted."""
-    as_of = options.as_of or orders.audit.as_of
+    as_of = options.as_of or log.audit.as_of
     assert as_of is not None
-    end, notes = np.datetime64(as_of), _date_notes(orders, options)
-    signups = Signups.none(orders)
+    end, notes = np.datetime64(as_of), _date_notes(log, options)
+    signups = Signups.none(log)
     if options.signups is not None:
-        signups = read_signups(options.signups, orders, options).until(end)
-    size, whole_log = len(signups.ids), orders
+        signups = read_signups(options.signups, log, options).until(end)
 
-    orders = orders.without(orders.day > end, f"after the as-of date, {as_of}")
-    purchases = orders.purchases()
-    _check_dates(orders, purchases, options, as_of)
-    totals = Totals.of(purchases, size)
+    totals = Totals.of(log, len(signups.ids), None, end)
+    _check_dates(log, totals, options, as_of)
     logged_first = totals.first
-    start = records_start(purchases, options, notes)
+    start = records_start(log, totals, options, notes)
     if (logged_first < start).any():
-        reason = f"before records start on {start}, so used only to date the first purchase"
-        orders = orders.without(orders.day < start, reason)
-        purchases = purchases.take(purchases.day >= start)
-        totals = Totals.of(purchases, size)
-    origins = find_origins(purchases, totals, logged_first, signups, start, options, notes)
-    del purchases
+        totals = Totals.of(log, len(signups.ids), start, end)
+    origins = find_origins(log, totals, logged_first, signups, start, options, notes)
 
     counted_days = float((end - start).astype(int) + 1)
     is_old = origins.first < start
-    screened_days = _screened_days(whole_log, is_old, start, counted_days, options, notes)
+    screened_days = _screened_days(log, is_old, start, counted_days, options, notes)
     last_ago = np.where(totals.count > 0, _days(end - totals.last), counted_days)
     is_customer = origins.first <= end
     is_screened_out = is_customer & (np.fmin(last_ago, _days(end - origins.first)) >= screened_days)
@@ -60,13 +54,11 @@ def summarise(orders: Orders, options: ReadOptions) -> Snapshot:
         is_screened_out = is_old & (totals.count == 0)
     used = is_customer & ~is_screened_out
     notes += _account_notes(signups, origins, totals, is_screened_out, start)
-    orders = _without_strays(orders, totals, is_screened_out)
-    notes += _order_notes(orders, int(totals.count[used].sum()))
     if not used.any():
-        raise InputError(f"{orders.audit.source}: nobody bought within the time of --screened.")
+        raise InputError(f"{log.audit.source}: nobody bought within the time of --screened.")
 
-    first_is_repeat = origins.first < totals.first
-    spend, spend_count = mean_spend(orders, totals, first_is_repeat)
+    since = start if (logged_first < start).any() else None
+    spend, spend_count, audit = settle(log, totals, origins.first, is_screened_out, since, end)
     rows = slice(None) if used.all() else used  # A slice copies nothing.
     customers = replace(
         _customers(origins, totals, end, counted_days, screened_days, rows),
@@ -75,7 +67,7 @@ def summarise(orders: Orders, options: ReadOptions) -> Snapshot:
         spend_max=spend,
         spend_count=spend_count[rows],
         segment=None if signups.segments is None else signups.segments[rows],
-        audit=replace(orders.audit, as_of=as_of, notes=(*orders.audit.notes, *notes)),
+        audit=replace(audit, as_of=as_of, notes=(*log.audit.notes, *notes, *audit.notes)),
     )
     return Snapshot(customers, np.flatnonzero(used), start.astype(date))
 
@@ -117,7 +109,7 @@ def _days(span: NDArray[np.timedelta64] | np.timedelta64) -> Floats:
 
 
 def _screened_days(
-    whole_log: Orders,
+    log: Log,
     is_old: Bools,
     start: np.datetime64,
     counted_days: float,
@@ -131,9 +123,8 @@ def _screened_days(
     if not is_old.any():
         return math.inf
     # A purge knows nothing of the as-of date, so later orders show it too.
-    has_bought = np.zeros(len(is_old), bool)
-    has_bought[whole_log.customer[whole_log.day >= start]] = True
-    if not is_purged(is_old, has_bought):
+    entries = log.each(lambda o: np.bincount(o.customer[o.day >= start], minlength=len(o.ids)))
+    if not is_purged(is_old, joined(entries, len(is_old), 0) > 0):
         return math.inf
     notes.append(
         f"Of {np.count_nonzero(is_old):,} customers from before {start}, all or nearly all have "
@@ -143,61 +134,32 @@ def _screened_days(
     return counted_days
 
 
-def _without_strays(orders: Orders, totals: Totals, is_screened_out: Bools) -> Orders:
-    if is_screened_out.any():
-        reason = "customer did not buy within the screened time"
-        orders = orders.without(is_screened_out[orders.customer], reason)
-    is_stray = orders.is_refund.copy()
-    is_stray[is_stray] = ~(orders.day[is_stray] >= totals.first[orders.customer[is_stray]])
-    return orders.without(is_stray, "refund of a purchase that is not on record")
-
-
-def _check_dates(orders: Orders, purchases: Purchases, options: ReadOptions, as_of: date) -> None:
-    source = orders.audit.source
-    if not len(purchases.day):
-        reasons = [f"{group.reason}: {len(group.rows):,}" for group in orders.audit.left_out]
+def _check_dates(log: Log, totals: Totals, options: ReadOptions, as_of: date) -> None:
+    source = log.audit.source
+    if not totals.count.any():
+        reasons = [f"{group.reason}: {len(group.rows):,}" for group in log.audit.left_out]
         left_out = f" Rows left out: {'; '.join(reasons)}." if reasons else ""
         raise InputError(f"{source} holds no purchase by a known customer up to {as_of}.{left_out}")
-    if options.records_start and np.datetime64(options.records_start) > purchases.day.max():
+    if options.records_start and not (totals.last >= np.datetime64(options.records_start)).any():
         raise InputError(
             f"{source} holds no purchase from --records-start {options.records_start} to {as_of}."
         )
-    if options.opened and purchases.day.min() < np.datetime64(options.opened):
-        rows = orders.rows[(orders.day < np.datetime64(options.opened)) & ~orders.is_refund]
+    if options.opened and (totals.first < (opened := np.datetime64(options.opened))).any():
+        rows = log.each(lambda orders: orders.rows[(orders.day < opened) & ~orders.is_refund])
         raise InputError(
-            f"{source} has orders from {purchases.day.min()}, before --opened {options.opened} "
-            f"({name_rows(rows)}). Give the first day that anyone could buy, or remove them."
+            f"{source} has orders from {np.fmin.reduce(totals.first)}, before --opened {opened} "
+            f"({name_rows(np.sort(np.concatenate(rows)))}). "
+            "Give the first day that anyone could buy, or remove them."
         )
 
 
-def _date_notes(orders: Orders, options: ReadOptions) -> list[str]:
-    latest = orders.audit.as_of
+def _date_notes(log: Log, options: ReadOptions) -> list[str]:
+    latest = log.audit.as_of
     if options.as_of is None:
         return [f"The as-of date is the log's last day, {latest}. For another, give --as-of."]
     if latest and (options.as_of - latest).days > 31:
         return [f"The log ends on {latest}, so nobody is taken to have bought since."]
     return []
-
-
-def _order_notes(orders: Orders, purchases: int) -> list[str]:
-    is_order = ~(orders.is_refund | orders.is_extra_line)
-    is_refund = orders.is_refund & ~orders.is_extra_line
-    has_amounts = "amount" in orders.audit.columns
-    refunded = -np.nansum(orders.amount[is_refund])
-    worth = f", worth {refunded:,.2f}" if refunded else ""
-    tallies = {
-        "Orders on the same day as the customer's previous one ({:,}) are merged with it.": (
-            np.count_nonzero(is_order) - purchases
-        ),
-        f"Refunds ({{:,}}{worth}) lower spend and are not purchases.": np.count_nonzero(is_refund),
-        "Orders with an amount of zero ({:,}) count as purchases.": (
-            np.count_nonzero(is_order & (orders.amount == 0))
-        ),
-        "Orders with no amount ({:,}) count as purchases, but not towards spend.": (
-            has_amounts and np.count_nonzero(is_order & np.isnan(orders.amount))
-        ),
-    }
-    return [sentence.format(tally) for sentence, tally in tallies.items() if tally]
 
 
 def _account_notes(

@@ -1,31 +1,34 @@
 """Signs, in a log alone, that the business is older than its records."""
 
 import math
+from functools import partial
 
 import numpy as np
 
-from surveyclv.arrays import Floats, Ints
+from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.ingest.dates import Days
-from surveyclv.ingest.orders.record import Purchases
+from surveyclv.ingest.orders.record import Log, Orders
+from surveyclv.ingest.orders.totals import Totals
 
 FEWEST_CUSTOMERS = 50
 SHORTEST_LOG_DAYS = 42
+_STRETCHES = 5
 _LEAST_SURGE = 1.1
 _SURE_Z = 2.5
 
 
-def has_opening_surge(purchases: Purchases) -> bool:
+def has_opening_surge(log: Log, totals: Totals, among: Bools) -> bool:
     """Whether the log begins with a crowd of old customers who only look new.
 
     A launch or a busy season brings a crowd too, but of ordinary newcomers. Old customers are
     seen first in the order of how often they buy, so the crowd then buys more than those after it.
     """
-    is_first = purchases.is_first
-    if np.count_nonzero(is_first) < FEWEST_CUSTOMERS:
+    among = among & (totals.count > 0)
+    if np.count_nonzero(among) < FEWEST_CUSTOMERS:
         return False
-    start = purchases.day.min()
-    length = int((purchases.day.max() - start).astype(int)) + 1
-    first = (purchases.day.compress(is_first) - start).astype(np.int32)
+    start = totals.first[among].min()
+    length = int((totals.last[among].max() - start).astype(int)) + 1
+    first = (totals.first[among] - start).astype(np.int32)
     # In a single cohort, first purchases stop early.
     if length < SHORTEST_LOG_DAYS or np.mean(first >= 0.75 * length) < 0.002:
         return False
@@ -38,14 +41,23 @@ def has_opening_surge(purchases: Purchases) -> bool:
     if arrivals[0] < 10 or arrivals[1] < 2 or _surge(arrivals, stages) < _LEAST_SURGE:
         return False
 
-    buyer = np.cumsum(is_first, dtype=np.int32) - 1
-    day = (purchases.day - start).astype(np.int32)
-    if _z_of_seniority(first, buyer, day, length) < _SURE_Z:
+    step = partial(_activity, start=start, late_start=late_start, length=length)
+    *by_stretch, lately = np.hstack(log.each(step, totals.first, among))
+    if _z_of_seniority(first, by_stretch, length) < _SURE_Z:
         return False
     # A season can favour the crowd's first months. But in the same months as younger customers,
     # a crowd of real newcomers buys clearly less, since more of it has had time to leave.
-    lately = np.sqrt(np.bincount(buyer[day >= late_start], minlength=len(first)))
     return _z(lately[early], lately[middle]) > -2
+
+
+def _activity(
+    orders: Orders, first: Days, among: Bools, start: np.datetime64, late_start: int, length: int
+) -> Floats:
+    """The square roots of some customers' purchases in each stretch of their age, and lately."""
+    buyer, day = orders.purchases(start, start + (length - 1))
+    stretch = (day - first[buyer] - 1).view(np.int64) // (length // 6)
+    periods = [*(stretch == number for number in range(_STRETCHES)), day >= start + late_start]
+    return np.sqrt([np.bincount(buyer[rows], minlength=len(first))[among] for rows in periods])
 
 
 def _surge(arrivals: Ints, stages: Ints) -> float:
@@ -58,17 +70,16 @@ def _surge(arrivals: Ints, stages: Ints) -> float:
     return math.exp(early - middle + max(late - middle, 0) * to_middle / to_late)
 
 
-def _z_of_seniority(first: Ints, buyer: Ints, day: Ints, length: int) -> float:
+def _z_of_seniority(first: Ints, by_stretch: list[Floats], length: int) -> float:
     """By how many standard errors those seen earlier bought more than others at the same age.
 
     Each stretch of age adds a covariance, among the customers whom the log follows through it.
     """
     width = length // 6
-    stretch = ((day - first[buyer] - 1) // width).astype(np.int8)
     pulls = np.zeros(len(first))
-    for number in range(5):
+    for number, everyones in enumerate(by_stretch):
         if (followed := first + (number + 1) * width < length).any():
-            bought = np.sqrt(np.bincount(buyer[stretch == number], minlength=len(first))[followed])
+            bought = everyones[followed]
             pulls[followed] += (first[followed].mean() - first[followed]) * (bought - bought.mean())
     return _z(pulls, np.zeros(1))
 

@@ -1,12 +1,13 @@
 """What the records hold on each customer: when they bought, how often and for how much."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.ingest.dates import Days
-from surveyclv.ingest.orders.record import Orders, Purchases, merge_days, pack, total_by
+from surveyclv.ingest.orders.record import Day, Log, Orders, joined, merge_days, pack, total_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,18 @@ class Totals:
     count: Ints
 
     @classmethod
-    def of(cls, purchases: Purchases, size: int) -> "Totals":
+    def of(cls, log: Log, size: int, since: Day | None, until: Day | None) -> "Totals":
+        """For `size` customers, from the purchases on and between two days."""
+        parts = log.each(partial(cls._of_part, since=since, until=until))
+        return cls(
+            joined([part.first for part in parts], size, "NaT"),
+            joined([part.last for part in parts], size, "NaT"),
+            joined([part.count for part in parts], size, 0),
+        )
+
+    @classmethod
+    def _of_part(cls, orders: Orders, since: Day | None, until: Day | None) -> "Totals":
+        purchases, size = orders.purchases(since, until), len(orders.ids)
         starts = np.flatnonzero(purchases.is_first)
         lengths = np.diff(starts, append=len(purchases.day))
         buyers = purchases.customer[starts]
@@ -29,17 +41,19 @@ class Totals:
         return cls(first, last, count)
 
 
-def mean_spend(orders: Orders, totals: Totals, first_is_repeat: Bools) -> tuple[Floats, Floats]:
+def mean_spend(
+    orders: Orders, first_day: Days, purchases: Ints, first_is_repeat: Bools
+) -> tuple[Floats, Floats]:
     """Each customer's mean net spend on a repeat purchase, and how many that averages over.
 
     With no repeat purchase it is the first's amount and 0, and with no amount at all both are NaN.
     """
-    size, customer = len(totals.count), orders.customer
+    size, customer = len(purchases), orders.customer
     is_priced = ~np.isnan(orders.amount)
     if not is_priced.any():
         return np.full(size, np.nan), np.full(size, np.nan)
     is_sale = is_priced & ~orders.is_refund
-    is_first = orders.day == totals.first[customer]
+    is_first = orders.day == first_day[customer]
     is_first &= is_sale & ~first_is_repeat[customer]
     first_buyer = customer.compress(is_first)
     first = total_by(first_buyer, orders.amount.compress(is_first), size)
@@ -47,7 +61,7 @@ def mean_spend(orders: Orders, totals: Totals, first_is_repeat: Bools) -> tuple[
     is_repeat = is_sale & ~is_first
     repeat = total_by(customer, np.where(is_repeat, orders.amount, 0), size)
     if is_priced.all():
-        count = totals.count - has_first
+        count = purchases - has_first
     else:
         count = np.bincount(merge_days(customer, orders.day, is_repeat).customer, minlength=size)
 

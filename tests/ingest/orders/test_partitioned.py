@@ -1,0 +1,108 @@
+"""A log read in parts, on a real local cluster, against the same log in memory."""
+
+from datetime import date
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+
+import surveyclv as sc
+from surveyclv.simulation import order_log, signups, simulate_population
+
+START = date(2024, 1, 1)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with sc.connect() as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def people():
+    return simulate_population(3000)
+
+
+@pytest.fixture(scope="module")
+def log(people):
+    """It starts late, repeats each order's total on its lines, and has guests and refunds."""
+    orders = order_log(people, records_start=START).rename(columns={"amount": "order_total"})
+    number = orders.index
+    orders["order_id"], orders["shop"] = number, np.where(orders.customer_id % 3, "north", "south")
+    orders["customer_id"] = orders.customer_id.astype(str).str.zfill(5).mask(number % 17 == 0)
+    orders.loc[number % 23 == 0, "order_total"] *= -1
+    return orders.loc[number.repeat(1 + number % 3)].reset_index(drop=True)
+
+
+@pytest.fixture
+def folder(log, tmp_path, monkeypatch):
+    monkeypatch.setattr("surveyclv.ingest.orders.partitioned.BYTES_A_PART", 60_000)
+    (folder := tmp_path / "orders").mkdir()
+    first, second, third = np.array_split(np.arange(len(log)), 3)
+    log.take(first).to_csv(folder / "2.csv", index=False, sep=";", decimal=",")
+    log.take(second).to_parquet(folder / "3.parquet", index=False)
+    log.head(0).to_csv(folder / "4.csv", index=False)
+    log.take(third).to_csv(folder / "10.csv", index=False)
+    (folder / "_SUCCESS").touch()
+    return folder
+
+
+def assert_same(parts, whole):
+    pd.testing.assert_frame_equal(sc.customer_table(parts), sc.customer_table(whole))
+    assert parts.audit.describe() == whole.audit.describe()
+    rows = [{g.reason: g.rows.tolist() for g in each.audit.left_out} for each in (parts, whole)]
+    assert rows[0] == rows[1]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"as_of": "2025-06-30", "records_start": "2024-03-01", "by": "shop"}]
+)
+def test_a_folder_gives_the_same_customers(client, folder, log, options):
+    assert_same(sc.read(folder, **options), sc.read(log, **options))
+
+
+def test_a_dask_frame_gives_the_same_customers_by_address(client, log, people):
+    listed = signups(people).assign(customer_id=lambda s: s.customer_id.astype(str).str.zfill(5))
+    parts = sc.read(dd.from_pandas(log, 4), signups=listed, scheduler=client.scheduler.address)
+    assert_same(parts, sc.read(log, signups=listed))
+
+
+def test_scores_in_partitions_are_the_same(client, log, monkeypatch):
+    monkeypatch.setattr("surveyclv.inference.partitioned.CUSTOMERS_A_PARTITION", 700)
+    customers = sc.read(log, opened="2021-01-01")
+    fit = sc.fit(customers)
+    scores = sc.predict_partitions(fit, customers, margin=0.3)
+    assert scores.npartitions > 1
+    expected = fit.predict(customers, margin=0.3)
+    pd.testing.assert_frame_equal(scores.compute(), expected, check_dtype=False, rtol=1e-8)
+
+
+def test_the_local_cluster_listens_on_this_machine_alone(client):
+    listening = [c for c in psutil.Process().net_connections() if c.status == psutil.CONN_LISTEN]
+    assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("customer_id,date\n1,2025-01-01\n", "11.csv has other columns than 2.csv"),
+        ("name,phone\nAnn,1\n", "11.csv: found no customer_id column"),
+        ("id,date,first_purchase,last_purchase\n1,,,\n", "11.csv: only an order log"),
+    ],
+)
+def test_a_stray_file_is_named(client, folder, text, message):
+    (folder / "11.csv").write_text(text)
+    with pytest.raises(sc.InputError, match=message):
+        sc.read(folder)
+
+
+def test_nothing_is_written_among_the_files(cli, folder):
+    run = cli("ingest", folder, "-o", folder / "2.csv")
+    assert (run.code, "in the folder that is being read" in run.err) == (2, True)
+
+
+def test_a_single_file_takes_no_scheduler(log):
+    with pytest.raises(sc.InputError, match="only for a log in a folder"):
+        sc.read(log, scheduler="tcp://127.0.0.1:8786")
