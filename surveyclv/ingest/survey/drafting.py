@@ -105,7 +105,7 @@ def _options(answers: Answers) -> Iterator[Option]:
         if not plain(label.text) or (is_band and are_numbers):
             continue
         # Listing an answer makes it an option, which would move its neighbours' bounds.
-        if label.is_rare and is_band and meaning is None:
+        if label.is_rare and is_band and (meaning is None or answers.is_calendar):
             continue
         is_single = label.is_rare and label.rows == 1
         if label.may_be_personal and not is_band and (answers.is_readable or is_single):
