@@ -133,12 +133,14 @@ class Scores:
         return np.concatenate([of_block(block) for block in self._blocks], axis=-1)
 
 
-def cumulative(purchases: Callable[[Sequence[Span]], Floats], weeks: Floats) -> Floats:
-    """`purchases` over each of many spans, along the last axis, interpolated to six digits."""
+def cumulative(
+    purchases: Callable[[Sequence[Span]], Floats], weeks: Floats, digits: int = 6
+) -> Floats:
+    """`purchases` over each of many spans, along the last axis, interpolated to so many digits."""
 
     def log_mean_rate(stretches: Floats) -> Floats:
         lengths = np.maximum(np.expm1(stretches), 1e-9)
         totals = np.moveaxis(purchases([Span(length) for length in lengths]), 0, -1)
         return np.log(np.maximum(totals / lengths, np.finfo(float).tiny))
 
-    return weeks * np.exp(tabulated(log_mean_rate, np.log1p(weeks), digits=6))
+    return weeks * np.exp(tabulated(log_mean_rate, np.log1p(weeks), digits))

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.special import betaln, digamma, log_expit
 
 from surveyclv.arrays import Floats, Ints, Real
-from surveyclv.models.fading import log_weeks_ahead
+from surveyclv.models.fading import over_spans, reach_of
 from surveyclv.models.gamma_rate import GammaRate, log_rising
 from surveyclv.models.histories import History, LastAt, LastBetween, Silent, Tally
 from surveyclv.models.process import Params, Span
 from surveyclv.numerics.logs import Log
 from surveyclv.numerics.overlap import Evaluator
 from surveyclv.numerics.quadrature import integrate
-from surveyclv.numerics.tabulate import Series, tabulated
+from surveyclv.numerics.tabulate import Series, Smooth, tabulated
 
 
 class BetaGeometricNBD:
@@ -61,21 +61,24 @@ class BetaGeometricNBD:
         if _is_one_time(history, T) and not np.ndim(self.a):
             return self.active(history, T) * self._ahead_of_active(np.zeros(len(T), int), T, spans)
 
-        def given(history: History, T: Floats, p: Floats, q: Floats) -> Log:
-            def ahead(count: int, quiet: Floats) -> Log:
-                weeks = quiet + p * (T - quiet)
-                return self.buying.events(count, weeks) * self._ahead(count, weeks, p, spans)
+        count, digits = int(isinstance(history, LastAt)), self.evaluator.digits
+        share_left = self._share_left(count, spans, T.max(), self.buying.scale)
 
-            match history:
+        def rate(rows: Ints, later: Floats) -> Log:
+            def after(quiet: Floats) -> Log:
+                z = (T[rows] + later - quiet) / (self.buying.scale + quiet)
+                return self.buying.events(count + 1, quiet) * Log(share_left(z))
+
+            match history.take(rows):
                 case Silent(window):
-                    return ahead(0, np.minimum(window, T))
+                    return after(np.minimum(window, T[rows]))
                 case LastAt(last):
-                    return Log.of(q) * ahead(1, last)
+                    return after(last) * Log.of(self.b / (self.a + self.b))
                 case LastBetween(low, high):
-                    return ahead(0, low) - ahead(0, np.minimum(high, T))
+                    return after(low) - after(np.minimum(high, T[rows]))
             raise TypeError(history)
 
-        return self._averaged(history, T, given)
+        return Log(over_spans(rate, spans, self.quickest_change + T / 2, digits))
 
     def _stay(self, count: Ints) -> Log:
         """E[(1−p)^count]."""
@@ -93,48 +96,48 @@ class BetaGeometricNBD:
         slopes = {"a": self.a * by_a, "b": self.b * by_b} if self.with_slopes else {}
         return Log(np.asarray(value), slopes)
 
-    def _ahead(self, count: int, weeks: Floats, p: Floats, spans: Sequence[Span]) -> Log:
-        """Purchases by an active customer with a known p, who made `count` in so many weeks."""
-        shape, scale = self.buying.shape + count, self.buying.scale + weeks
-        fading = log_weeks_ahead(shape + 1, scale / p, spans, self.evaluator.digits)
-        return Log(np.log(shape / scale) + fading)
-
     def _ahead_of_active(self, count: Ints, T: Floats, spans: Sequence[Span]) -> Log:
-        """The same, averaged over what surviving `count` purchases says of p.
-
-        Their rate u weeks from now is today's times a function of u / (α + T) alone, so one
-        average over p serves for every age.
-        """
+        """Purchases by a customer who is still active after making `count` in T weeks."""
         counts, which = np.unique(count, return_inverse=True)
-        digits, scales = self.evaluator.digits, self.buying.scale + T
-        fall = (digits + 1) * np.log(10)
-        lengths = [min(span.weeks, fall / span.discount if span.discount else np.inf) for span in spans]
-        shapes = self.buying.shape + counts[:, None]
-        quickest = min(np.min((self.a + self.b + counts[:, None]) / (self.a * (shapes + 1))), 1)
-
-        def log_share_left(stretch: Floats) -> Floats:
-            z = quickest * np.expm1(stretch)
-            return self.over_p(
-                lambda rows, p, _: Log(-(shapes + 1) * np.log1p(p * z[rows])),
-                len(z),
-                self.b + counts[:, None],
-            ).value
-
-        farthest = np.log1p(max(lengths) / scales.min() / quickest)
-        share_left = Series.of(log_share_left, 0, farthest, digits - 1) or log_share_left
-
-        def ahead(scale: Floats, length: float, discount: float) -> Floats:
-            def rate(rows: Ints, weeks: Floats) -> Log:
-                return Log(share_left(np.log1p(weeks / scale[rows] / quickest)) - discount * weeks)
-
-            total = integrate(rate, np.full(len(scale), length), quickest * scale, digits)
-            return total.value + np.log(shapes / scale)
+        counts, digits, scales = counts[:, None], self.evaluator.digits, self.buying.scale + T
+        share_left = self._share_left(counts, spans, 0.0, scales)
 
         def at(log_scale: Floats) -> Floats:
-            pairs = zip(lengths, spans, strict=True)
-            return np.array([ahead(np.exp(log_scale), end, span.discount) for end, span in pairs])
+            scale = np.exp(log_scale)
+
+            def rate(rows: Ints, later: Floats) -> Log:
+                return Log(share_left(later / scale[rows]))
+
+            weeks = over_spans(rate, spans, self._onset(counts) * scale, digits)
+            return weeks + np.log((self.buying.shape + counts) / scale)
 
         return Log(tabulated(at, np.log(scales), digits - 1, which))
+
+    def _share_left(
+        self, count: int | Ints, spans: Sequence[Span], age: float, scale: Real
+    ) -> Smooth:
+        """log E[(1 + pz)^−(r + count + 1)] as a function of z, as far as `spans` reach from `age`.
+
+        It is the share of their purchase rate that those who survived `count` purchases keep
+        after z times their rate's scale. So one average over p serves for every age and span.
+        """
+        power, onset = self.buying.shape + count + 1, self._onset(count)
+
+        def exactly(stretch: Floats) -> Floats:
+            z = onset * np.expm1(stretch)
+            return self.over_p(
+                lambda rows, p, _: Log(-power * np.log1p(p * z[rows])), len(z), self.b + count
+            ).value
+
+        digits = self.evaluator.digits
+        farthest = (age + max(reach_of(span, digits) for span in spans)) / np.min(scale)
+        series = Series.of(exactly, 0, np.log1p(farthest / onset), max(digits - 1, 5))
+        return lambda z: series(np.log1p(z / onset))
+
+    def _onset(self, count: int | Ints) -> float:
+        """Roughly the z at which `_share_left` starts to fall."""
+        mean_p = self.a / (self.a + self.b + count)
+        return float(min(np.min(1 / (mean_p * (self.buying.shape + count + 1))), 1))
 
     def _averaged(
         self, history: History, T: Floats, given: Callable[[History, Floats, Floats, Floats], Log]

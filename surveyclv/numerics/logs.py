@@ -32,6 +32,8 @@ class Log:
     @classmethod
     def joined(cls, parts: Sequence[Log]) -> Log:
         """The rows of every part, end to end."""
+        if len(parts) == 1:
+            return parts[0]
         names = dict.fromkeys(name for part in parts for name in part.slopes)
         return cls(
             np.concatenate([part.value for part in parts], axis=-1),

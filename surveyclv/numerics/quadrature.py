@@ -13,6 +13,7 @@ from surveyclv.numerics.logs import Log
 Integrand: TypeAlias = Callable[[Ints, Floats], Log]
 """Takes the number of the integral that each point belongs to, and the points."""
 
+_BLOCK = 1024
 _MOST_HALVINGS = 12
 # More rough panels than this to an integral means rounding noise, which halving cannot cure.
 _MOST_PANELS = 8
@@ -54,7 +55,10 @@ def integrate(integrand: Integrand, width: Floats, scale: Floats, digits: int) -
         error = total.value + Log.of(np.abs(tail).sum(axis=-2)).value * 2 * count / (count - 2)
         is_rough = error > whole - digits * np.log(10)
         rough = np.flatnonzero(is_rough.reshape(-1, len(owner)).any(axis=0))
-        if not 0 < rough.size < _MOST_PANELS * (len(width) + 4) or depth == _MOST_HALVINGS:
+        if (
+            not 0 < rough.size < _MOST_PANELS * (min(len(width), _BLOCK) + 4)
+            or depth == _MOST_HALVINGS
+        ):
             return total
 
         twice = rough.repeat(2)
@@ -69,4 +73,6 @@ def integrate(integrand: Integrand, width: Floats, scale: Floats, digits: int) -
         source[rough] = len(owner) + np.arange(rough.size)
         return Log.joined([total, halves.sum_runs(np.arange(0, twice.size, 2))]).take(source)
 
-    return panels(np.arange(len(width)), np.zeros(len(width)), np.log1p(width / scale), None, 0)
+    span = np.log1p(width / scale)
+    blocks = np.split(np.arange(len(width)), range(_BLOCK, len(width), _BLOCK))
+    return Log.joined([panels(rows, np.zeros(len(rows)), span[rows], None, 0) for rows in blocks])

@@ -25,15 +25,16 @@ class Series:
     middle: float
     radius: float
     terms: Floats
+    is_accurate: bool
 
     @classmethod
     def of(
         cls, function: Smooth, low: float, high: float, digits: int, budget: float = np.inf
-    ) -> Self | None:
-        """None if more than `budget` evaluations would be needed to reach 10^-digits."""
+    ) -> Self:
+        """Accurate to 10^-digits, unless that would take more than `budget` evaluations."""
         middle, radius = (low + high) / 2, (high - low) / 2
         values = None
-        for degree in (degree for degree in _DEGREES if degree <= budget):
+        for degree in _DEGREES:
             angles = np.linspace(0, np.pi, degree + 1)
             nodes = middle + radius * np.cos(angles)
             # Every other node is one of the degree before.
@@ -44,12 +45,17 @@ class Series:
             ends = np.r_[0.5, np.ones(degree - 1), 0.5]
             terms = values * ends @ np.cos(np.outer(angles, range(degree + 1))) * ends * 2 / degree
             matters = ~(np.abs(terms).reshape(-1, degree + 1).max(axis=0) < 10.0**-digits)
-            if not matters[-2:].any():
-                return cls(middle, radius, terms[..., : np.flatnonzero(matters).max(initial=0) + 1])
-        return None
+            if not matters[-2:].any() or 2 * degree > budget:
+                break
+        kept = terms[..., : np.flatnonzero(matters).max(initial=0) + 1]
+        return cls(middle, radius, kept, is_accurate=not matters[-2:].any())
 
     def __call__(self, points: Floats, which: Ints | None = None) -> Floats:
-        basis = chebyshev.chebvander((points - self.middle) / self.radius, self.terms.shape[-1] - 1)
+        x = (points - self.middle) / self.radius
+        if x.ndim > 1:
+            # Each row of terms has points of its own.
+            return chebyshev.chebval(x, np.moveaxis(self.terms, -1, 0)[..., None], tensor=False)
+        basis = chebyshev.chebvander(x, self.terms.shape[-1] - 1)
         if which is None:
             return self.terms @ basis.T
         return np.einsum("...nd,nd->...n", self.terms.take(which, axis=-2), basis)
@@ -69,7 +75,9 @@ def tabulated(function: Smooth, points: Floats, digits: int, which: Ints | None 
         values = function(points)
         return values if which is None else values[..., which, np.arange(len(which))]
 
-    evaluate = Series.of(function, low, high, digits, budget=len(points) / 3) or directly
+    budget = len(points) / 3
+    series = Series.of(function, low, high, digits, budget) if budget >= _DEGREES[0] else None
+    evaluate = series if series and series.is_accurate else directly
     blocks = [slice(start, start + _BLOCK) for start in range(0, len(points), _BLOCK)]
     parts = [evaluate(points[rows], None if which is None else which[rows]) for rows in blocks]
     return np.concatenate(parts, axis=-1)

@@ -152,7 +152,9 @@ class Prospects:
         """The average customer's purchases by each of these times, as (times, draws)."""
         own = cumulative(lambda spans: self._mean_of_own(self._own.purchases(spans)), weeks)
         spread = cumulative(
-            lambda spans: self._mean_of_cohorts(self._population.purchases(spans)), weeks
+            lambda spans: self._mean_of_cohorts(self._population.purchases(spans)),
+            weeks,
+            ROUGH.digits,
         )
         return _scaled(spread.T, own.T) * self._without_luck
 
@@ -167,8 +169,8 @@ class Prospects:
         """A new customer's repeat purchases by each of these times, as (times, draws)."""
 
         def by_time(outlook: Outlook) -> Floats:
-            newcomer = outlook.newcomer()
-            return cumulative(lambda spans: newcomer.purchases(spans)[..., 0], weeks).T
+            newcomer, digits = outlook.newcomer(), min(outlook.evaluator.digits, 6)
+            return cumulative(lambda spans: newcomer.purchases(spans)[..., 0], weeks, digits).T
 
         return self._of_one(by_time)
 

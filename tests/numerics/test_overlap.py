@@ -36,6 +36,17 @@ def test_the_closed_form_is_the_integral(p, q, A, B, length):
     assert value == pytest.approx(float(mp.log(integral)), abs=1e-12)
 
 
+@pytest.mark.parametrize("gap", [None, np.array([0.01, 3.0, 40.0])])
+def test_mpmath_copes_with_the_shapes_of_a_fit_at_a_limit(gap):
+    p, q = np.array([2e7, 7e5, 1.5]), np.array([1.007, 1e8, 5e4])
+    integrals = Overlap(
+        p, q, np.array([1e8, 9e5, 4.0]), np.array([3e6, 4e7, 10.0]), np.full(3, 30.0), gap
+    )
+    assert Mpmath()(integrals, False).value == pytest.approx(
+        EXACT(integrals, False).value, abs=1e-10
+    )
+
+
 def test_mpmath_takes_only_the_rows_that_float64_cannot(monkeypatch):
     handed_over, original = [], closed_form.log_overlap
     monkeypatch.setattr(
