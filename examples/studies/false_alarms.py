@@ -16,6 +16,7 @@ TOPICS = (
     "Just-bought respondents",
     "Bands",
     "Goodness of fit",
+    "too few to test fit",
     "Purchase counts",
     "Lapsed customers",
     "Your totals",
@@ -38,7 +39,10 @@ def alarms(
             customers, runs = survey(business, questionnaire, size, runs), runs + 1
             analysis = sc.analyse(customers, customer_count=_BASE, orders_last_year=orders)
             tally["withheld"] += bool(analysis.withheld)
-            tally.update(check.topic for check in analysis.checks if check.status != "ok")
+            raised = {check.topic for check in analysis.checks if check.status != "ok"}
+            if analysis.agreement.test()[2] is None:
+                raised = raised - {"Goodness of fit"} | {"too few to test fit"}
+            tally.update(raised)
     return {"runs": runs, **{topic: tally[topic] / runs for topic in ("withheld", *TOPICS)}}
 
 
@@ -59,17 +63,20 @@ def segment_differences(other: Business, size: int, repeats: int) -> float:
     return found / repeats
 
 
-def main() -> None:
+def of_checks() -> None:
     noisy = partial(worlds.survey, faults=Faults(recall_noise=0.3, dont_know=0.05))
     cases = [
-        ("CDNOW", [worlds.CDNOW], "minimal", 100),
-        ("CDNOW", [worlds.CDNOW], "ordinary", 75),
-        ("81 worlds", worlds.THESIS_WORLDS, "minimal", 2),
+        ("CDNOW", [worlds.CDNOW], "minimal", 75),
+        ("CDNOW", [worlds.CDNOW], "ordinary", 40),
+        ("81 worlds", worlds.THESIS_WORLDS, "minimal", 1),
         ("81 worlds", worlds.THESIS_WORLDS, "ordinary", 1),
         ("CDNOW, weighted", [worlds.CDNOW], "ordinary", 40, worlds.uneven_survey),
         ("CDNOW, random recall errors", [worlds.CDNOW], "ordinary", 40, noisy),
     ]
     worlds.show({"business": name, "questions": case[1]} | alarms(*case) for name, *case in cases)
+
+
+def of_segments() -> None:
     keener = worlds.world(0.55, 10.58 / 2, 0.61, 11.67)
     worlds.show(
         {"second segment": name, "runs": runs, "differ": segment_differences(other, 500, runs)}
@@ -81,4 +88,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    of_checks()
+    of_segments()

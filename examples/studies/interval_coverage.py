@@ -43,7 +43,7 @@ def main(part: str) -> None:
             for asked in (f"{whole}-count", whole)
         )
         return
-    repeats = 2 if "count" in worlds.asking(part).questions else 6
+    repeats = 2 if "count" in worlds.asking(part).questions else 4
     worlds.show(
         {"questions": part, "responses": size}
         | coverage(worlds.THESIS_WORLDS, part, [size], repeats)

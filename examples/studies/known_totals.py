@@ -71,7 +71,7 @@ def main() -> None:
         for name, faults in FAULTS.items()
         for asked in ("minimal", "ordinary")
     )
-    worlds.show(coverage(200, 1000))
+    worlds.show(coverage(100, 1000))
 
 
 if __name__ == "__main__":

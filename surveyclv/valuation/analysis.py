@@ -100,8 +100,7 @@ class Analysis:
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
-        prospects = Prospects(self.fit, self.assumptions, evaluator=ROUGH)
-        return checks_of(prospects, self.books, self.agreement, self._counts, self.is_survey)
+        return checks_of(self._headline, self.agreement, self._counts, self.is_survey)
 
     @property
     def withheld(self) -> str | None:

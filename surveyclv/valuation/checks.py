@@ -11,9 +11,12 @@ import numpy as np
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
 from surveyclv.inference.resolution import Resolution
 from surveyclv.inference.result import Fit
+from surveyclv.numerics.overlap import ROUGH
 from surveyclv.valuation.agreement import Agreement, band_names
-from surveyclv.valuation.books import Books, Scale
+from surveyclv.valuation.books import Scale
 from surveyclv.valuation.counts import CountComparison
+from surveyclv.valuation.figures import bounds
+from surveyclv.valuation.headline import Headline
 from surveyclv.valuation.prospects import Prospects
 from surveyclv.valuation.spike import Spike
 
@@ -44,19 +47,16 @@ class Check:
 
 
 def checks_of(
-    prospects: Prospects,
-    books: Books,
-    agreement: Agreement,
-    counts: CountComparison | None,
-    is_survey: bool,
+    headline: Headline, agreement: Agreement, counts: CountComparison | None, is_survey: bool
 ) -> tuple[Check, ...]:
     """The gravest first."""
-    fit = prospects.fit
+    fit = headline.fit
+    prospects = Prospects(fit, headline.assumptions, evaluator=ROUGH)
     found = [
         _size(fit, is_survey),
         _fit_to_answers(agreement, is_survey),
         *_lapsing(prospects, is_survey),
-        *_books(prospects, books),
+        *_books(prospects, headline),
     ]
     if is_survey or fit.cautions:
         found.append(_resolution(fit, is_survey))
@@ -164,7 +164,8 @@ def _spike(fit: Fit, agreement: Agreement, counts: CountComparison | None) -> Ch
     return Check(topic, "caution", finding, advice)
 
 
-def _books(prospects: Prospects, books: Books) -> Iterator[Check]:
+def _books(prospects: Prospects, headline: Headline) -> Iterator[Check]:
+    books = headline.books
     topic, scale = "Your totals", Scale.of(books, prospects)
     advice = (
         "Check that your totals cover the same customers as the data, with orders on one day "
@@ -174,6 +175,10 @@ def _books(prospects: Prospects, books: Books) -> Iterator[Check]:
         finding = f"The data hold more customers than the {books.customer_count:,.0f} you gave."
         yield Check(topic, "caution", finding, advice)
     elif scale.buying is not None and not 1 / _BOOKS_AGREE < scale.buying[0] < _BOOKS_AGREE:
+        assert headline.scale.buying is not None
+        _, low, high = bounds(headline.scale.buying)
+        if low < 1 < high:  # Chance alone can put a small survey that far out.
+            return
         finding = (
             f"Your books show {scale.buying[0]:,.2g} times the orders that the data imply. "
             "Calibration corrects the level, but not how long customers stay."

@@ -17,7 +17,8 @@ from surveyclv.valuation.slopes import nearby, slopes_of
 
 def variances(evidence: Evidence) -> Floats:
     """The sampling variance of each distinct record's weight. Unweighted, it is that weight."""
-    return np.bincount(evidence.places, effective_weights(evidence.customers.weight) ** 2)
+    squares = effective_weights(evidence.customers.weight) ** 2
+    return np.bincount(evidence.places, squares).astype(float)
 
 
 def design_effect(evidence: Evidence) -> float:
