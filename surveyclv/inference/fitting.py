@@ -109,7 +109,9 @@ def _require_repeat_buying(customers: Customers) -> None:
             f"A fit needs at least {FEWEST_CUSTOMERS} customers, and a useful one some hundreds. "
             f"There {'is' if len(customers) == 1 else 'are'} {len(customers)}."
         )
-    is_first_counted = customers.first_max < customers.counted_days
+    is_first_counted = (customers.first_max < customers.counted_days) | (
+        customers.first_unrecorded == 1
+    )
     may_repeat = customers.may_be_repeat & (customers.repeat != 0)
     if not (may_repeat & (customers.count_max > is_first_counted)).any():
         raise FitError(

@@ -109,7 +109,7 @@ def edges_of(low: Floats, high: Floats) -> Floats:
     """The edges of the bands that were offered, or usual ones where answers are dates."""
     edges = np.unique(np.append(low, 0))
     if len(edges) > _MOST_BANDS or (low == high).mean() > 0.5:
-        edges = np.array([0, *(edge for edge in _USUAL_EDGES if edge < low.max())])
+        edges = np.array([0.0, *(edge for edge in _USUAL_EDGES if edge < low.max())])
     return np.append(edges, max(high.max(), edges[-1] + 1))
 
 
