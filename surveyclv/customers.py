@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from surveyclv.arrays import Bools, Floats, Ints, Texts, is_constant
 from surveyclv.audit import Audit
 
-_UNKNOWN = {
+UNKNOWN = {
     "repeat": np.nan,
     "count_min": 0.0,
     "count_max": np.inf,
@@ -81,7 +81,7 @@ class Customers:
         **facts: ArrayLike,
     ) -> Customers:
         """Customers from the facts at hand. One number serves for all; the rest is unknown."""
-        given = _UNKNOWN | facts
+        given = UNKNOWN | facts
         given |= {
             "first_min": first_min,
             "first_max": first_max,
@@ -156,8 +156,8 @@ class Customers:
 
         def forget(name: str, where: Bools | bool) -> Floats:
             if np.all(where):
-                return np.broadcast_to(_UNKNOWN[name], len(self))
-            return np.where(where, _UNKNOWN[name], getattr(self, name))
+                return np.broadcast_to(UNKNOWN[name], len(self))
+            return np.where(where, UNKNOWN[name], getattr(self, name))
 
         return replace(
             self,

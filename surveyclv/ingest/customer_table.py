@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats, Ints, Texts
-from surveyclv.customers import Customers
+from surveyclv.customers import UNKNOWN, Customers
 from surveyclv.files import PathLike, unguard, write_csv
 from surveyclv.ingest.checks import RowChecks, keep_possible
 from surveyclv.ingest.facts import segments, weights
@@ -25,13 +25,9 @@ _BOUNDS = {
 }
 # What an empty cell means. A column in which every cell would be empty is not written.
 _NUMBERS = {
-    "count_min": 0.0,
-    "count_max": np.inf,
-    "counted_days": np.inf,
-    "screened_days": np.inf,
-    "spend_min": np.nan,
-    "spend_max": np.nan,
-    "spend_count": np.nan,
+    name: unknown
+    for name, unknown in UNKNOWN.items()
+    if name.startswith(("count", "screened", "spend"))
 }
 _TRUTHS = {"": np.nan} | {
     word: float(truth)
