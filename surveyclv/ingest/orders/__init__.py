@@ -25,4 +25,6 @@ def load_orders(source: Source, options: ReadOptions | None = None) -> Orders:
 
 
 def read_orders(table: Table, options: ReadOptions) -> Customers:
-    return summarise(orders_of(table), options).customers
+    orders = orders_of(table)
+    table.columns = ()  # The cells take more memory than all that follows.
+    return summarise(orders, options).customers
