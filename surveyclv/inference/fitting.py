@@ -18,6 +18,7 @@ from surveyclv.inference.resolution import Resolution
 from surveyclv.inference.result import Evidence, Fit, require_customers
 from surveyclv.inference.search import FLAT, find_peak, rough_peak
 from surveyclv.inference.specification import Specification
+from surveyclv.inference.weights import sandwich
 
 FEWEST_CUSTOMERS = 3
 
@@ -39,7 +40,8 @@ def fit(
         counts: False sets purchase counts aside, and fits the dates alone.
     """
     specification = Specification.choose(require_customers(customers), model, prior, counts)
-    return _fit(specification, customers, find_peak)
+    result = _fit(specification, customers, find_peak)
+    return replace(result, stderr=_standard_errors(result))
 
 
 def refit(
@@ -50,7 +52,7 @@ def refit(
     prior: str | None = None,
     counts: bool = True,
 ) -> Fit:
-    """A what-if, to about three digits: an earlier fit with its customers or its model changed."""
+    """A what-if, to about three digits and with no standard errors: an earlier fit, changed."""
     evidence = earlier.require_evidence()
     customers = customers or evidence.customers
     if model is None:
@@ -94,7 +96,6 @@ def _fit(
     return Fit(
         specification,
         params,
-        stderr=dict(zip(names, _standard_errors(peak), strict=True)),
         log_likelihood=float(peak.value - (weak(peak.point[None])[0][0] if weak else 0)),
         size=len(customers),
         limit=find_limit(peak, params, outlook, observed),
@@ -120,10 +121,15 @@ def _require_repeat_buying(customers: Customers) -> None:
         )
 
 
-def _standard_errors(peak: Peak) -> list[float | None]:
+def _standard_errors(result: Fit) -> dict[str, float | None]:
     """From the curvature at the peak. A parameter that slides along a flat ridge has none."""
+    peak = result.require_evidence().peak
     bends, axes = np.linalg.eigh(peak.curvature)
     is_flat = bends < FLAT
     slides = ((axes[:, is_flat] ** 2).sum(axis=1) > 1e-4) | (peak.point <= LOWEST)
-    errors = np.exp(peak.point) * np.sqrt(axes[:, ~is_flat] ** 2 @ (1 / bends[~is_flat]))
-    return [None if slid else error for slid, error in zip(slides, errors.tolist(), strict=True)]
+    spreads = sandwich(result) @ axes[:, ~is_flat] / np.sqrt(bends[~is_flat])
+    errors = np.exp(peak.point) * np.linalg.norm(spreads, axis=1)
+    return {
+        name: None if slid else error
+        for name, slid, error in zip(result.params, slides, errors.tolist(), strict=True)
+    }

@@ -20,10 +20,10 @@ from surveyclv.numerics.overlap import ROUGH, Float64
 Heights: TypeAlias = Callable[[Floats], Floats]
 
 DRAWS = 1000
-_ROUND = 250
+_ROUND = 400
 _MOST_ROUNDS = 12
-_ENOUGH = 300
-_TAIL_DEGREES = 6
+_ENOUGH = 800
+_TAIL_DEGREES = 4
 _WORTH_EMULATING = 800
 
 

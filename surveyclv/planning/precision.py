@@ -12,9 +12,9 @@ from surveyclv.inference.assumptions import Assumptions
 from surveyclv.inference.distinct import distinct
 from surveyclv.inference.outlook import Outlook
 from surveyclv.inference.prior import Prior
+from surveyclv.inference.slopes import nearby, slopes_of
 from surveyclv.models.observations import before_answering
 from surveyclv.valuation.cohorts import orders_last_year
-from surveyclv.valuation.slopes import nearby, slopes_of
 
 FIGURES = ("purchases", "p_alive", "new_clv", "calibrated_total")
 _NORMAL_95 = 1.96

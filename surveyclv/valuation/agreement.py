@@ -13,10 +13,10 @@ from surveyclv.arrays import Floats, Ints
 from surveyclv.customers import Customers
 from surveyclv.inference.outlook import Outlook
 from surveyclv.inference.result import Fit
+from surveyclv.inference.slopes import nearby, slopes_of
+from surveyclv.inference.weights import design_effect
 from surveyclv.units import MONTH, WEEK, YEAR, describe_span
 from surveyclv.valuation.cohorts import cohorts
-from surveyclv.valuation.slopes import nearby, slopes_of
-from surveyclv.valuation.weights import design_effect
 
 _USUAL_EDGES = (WEEK, MONTH, 3 * MONTH, 6 * MONTH, YEAR, 2 * YEAR, 3 * YEAR, 5 * YEAR, 10 * YEAR)
 _MOST_BANDS = 14

@@ -60,6 +60,18 @@ class Scale:
     """The mean spend on a purchase that the books imply."""
     revenue_per_purchase: Floats | None = None
     """With no size and no spend: the base's revenue for each purchase of the average customer."""
+    luck: float = 1.0
+    """The sample's luck, which the estimate of `buying`, or else of `spend`, has taken out."""
+
+    def for_newcomer(self, factor: Floats) -> Floats:
+        """`buying` or `spend` for a new customer, whose forecast had no such luck in it."""
+        return np.append(factor[0] * self.luck, factor[1:])
+
+    def buying_of(self, is_new: bool = False) -> Floats:
+        """The factor that calibrates purchases to the books."""
+        if self.buying is None:
+            return np.ones(1)
+        return self.for_newcomer(self.buying) if is_new else self.buying
 
     @classmethod
     def of(cls, books: Books, prospects: Prospects, each: Floats | None = None) -> Scale:
@@ -82,14 +94,14 @@ class Scale:
         elif revenue and prospects.spend and prospects.spend["purchases"][0] > 0:
             orders = revenue / prospects.spend["purchases"]
         elif revenue and size is not None:
-            return cls(size, spend=revenue / (size * each))
+            return cls(size, spend=revenue / (size * each), luck=prospects.luck)
         elif revenue:
             return cls(None, revenue_per_purchase=revenue / each)
 
         assert orders is not None
         if size is None:
             return cls(orders / each, spend=spend)
-        return cls(size, buying=orders / (size * each), spend=spend)
+        return cls(size, buying=orders / (size * each), spend=spend, luck=prospects.luck)
 
 
 def _size(books: Books, prospects: Prospects) -> Floats | None:

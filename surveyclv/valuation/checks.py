@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
 from surveyclv.inference.resolution import Resolution
 from surveyclv.inference.result import Fit
@@ -32,6 +30,8 @@ _SUSPECT_SPIKE, _SUSPECT_INFLATION = 1.65, 1.25
 _CLEAR_SPIKE, _GRAVE_INFLATION = 2.5, 2.0
 _BOOKS_AGREE = 1.5
 _NEARLY_ALL = 0.9
+# Days. Of those who pass a shorter screen, nearly all may well be active.
+_LONG_SCREEN = 370
 _NOT_AT_THE_TILL = (
     "Survey customers from a list, by e-mail or post, and leave out any who answered at the till, "
     "from a receipt or just after ordering."
@@ -120,7 +120,7 @@ def _lapsing(prospects: Prospects, is_survey: bool) -> Iterator[Check]:
     )
     if fit.limit == NO_DROPOUT:
         yield Check(topic, "caution", LIMITS[NO_DROPOUT], advice)
-    elif fit.model == "bg-nbd" or np.isfinite(prospects.customers.screened_days).all():
+    elif fit.model == "bg-nbd" or (prospects.customers.screened_days < _LONG_SCREEN).all():
         return
     elif (active := prospects.p_alive[0]) > _NEARLY_ALL:
         finding = (

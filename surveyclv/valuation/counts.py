@@ -12,9 +12,9 @@ from surveyclv.inference.fitting import refit
 from surveyclv.inference.prior import Prior
 from surveyclv.inference.result import Fit
 from surveyclv.inference.search import objective
+from surveyclv.inference.weights import design_effect
 from surveyclv.numerics.overlap import EXACT
 from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, next_year
-from surveyclv.valuation.weights import design_effect
 
 _SURPRISING = 0.01
 _MATERIAL = 1.1

@@ -27,7 +27,7 @@ def forecast(headline: Headline) -> pd.DataFrame:
     """
     customers = 1.0 if headline.scale.customers is None else headline.scale.customers
     by_month = headline.prospects.existing_by(weeks(np.arange(len(_MONTHS) + 1)))
-    return _by_month(np.diff(by_month, axis=0).clip(0) * buying(headline) * customers)
+    return _by_month(np.diff(by_month, axis=0).clip(0) * headline.scale.buying_of() * customers)
 
 
 def retention(headline: Headline) -> pd.DataFrame:
@@ -37,13 +37,15 @@ def retention(headline: Headline) -> pd.DataFrame:
 
 def new_customer(headline: Headline) -> pd.DataFrame:
     """A new customer's repeat purchases so far, month by month."""
-    return _by_month(headline.prospects.new_by(weeks(_MONTHS)) * buying(headline))
+    return _by_month(
+        headline.prospects.new_by(weeks(_MONTHS)) * headline.scale.buying_of(is_new=True)
+    )
 
 
 def new_customer_value(headline: Headline) -> pd.DataFrame:
     """Their discounted value so far, first purchase included. With no spend known, each is 1."""
     months, spend = np.union1d(_MONTHS, EARLY_MONTHS), spend_of(headline.prospects, headline.scale)
-    so_far = headline.prospects.new_by(weeks(months)) * buying(headline)
+    so_far = headline.prospects.new_by(weeks(months)) * headline.scale.buying_of(is_new=True)
     factors = discount_factors(months, headline.assumptions.discount)
     so_far[1:] = np.cumsum(np.diff(so_far, axis=0) * factors[:, None], axis=0)
     each = spend["new"] * headline.assumptions.kept if spend else 1
@@ -60,7 +62,7 @@ def scores(headline: Headline, customers: Customers) -> pd.DataFrame:
     assumptions, level = _spend_level(headline)
     table = headline.fit.score(customers, assumptions, five_years=True)
     for name in table.columns.intersection([*MONEY, *PURCHASES.values()]):
-        table[name] *= buying(headline)[0] * (level if name in MONEY else 1)
+        table[name] *= headline.scale.buying_of()[0] * (level if name in MONEY else 1)
     return table
 
 
@@ -91,11 +93,6 @@ def _spend_level(headline: Headline) -> tuple[Assumptions, float]:
     if stated and stated["purchases"][0] > 0:
         return headline.assumptions, float(implied[0] / stated["purchases"][0])
     return replace(headline.assumptions, spend=float(implied[0])), 1.0
-
-
-def buying(headline: Headline) -> Floats:
-    """The factor that calibrates purchases to the books."""
-    return np.ones(1) if headline.scale.buying is None else headline.scale.buying
 
 
 def weeks(months: Floats | Ints) -> Floats:

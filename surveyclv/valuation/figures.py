@@ -48,10 +48,9 @@ def bounds(values: Floats) -> Floats:
 
 def draws_of(prospects: Prospects, scale: Scale) -> Draws:
     """Every figure. Money is left out where no spend is known."""
-    buying = 1.0 if scale.buying is None else scale.buying
     existing, new = (
-        {name: buying * values for name, values in group.items()}
-        for group in (prospects.existing, prospects.new)
+        {name: scale.buying_of(is_new) * values for name, values in group.items()}
+        for is_new, group in ((False, prospects.existing), (True, prospects.new))
     )
     average, newcomer = (
         {label: group[name] for name, label in PURCHASES.items() if name in group}
@@ -78,8 +77,13 @@ def spend_of(prospects: Prospects, scale: Scale) -> dict[str, Floats] | None:
     if scale.spend is None:
         return spend
     if not spend or not spend["purchases"][0] > 0:
-        return dict.fromkeys([*prospects.spans, "new"], scale.spend)
-    return {name: scale.spend * values / spend["purchases"] for name, values in spend.items()}
+        spend = dict.fromkeys([*prospects.spans, "new"], scale.spend)
+    else:
+        level: Floats = scale.spend / spend["purchases"]
+        spend = {name: level * each for name, each in spend.items()}
+    if scale.buying is None:
+        spend["new"] = scale.for_newcomer(spend["new"])
+    return spend
 
 
 def is_calibrated(group: str, name: str, books: Books, scale: Scale) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +11,10 @@ from surveyclv.inference.assumptions import LOWEST_DISCOUNT, Assumptions
 from surveyclv.inference.fitting import refit
 from surveyclv.inference.posterior import Posterior
 from surveyclv.inference.result import Fit
+from surveyclv.inference.weights import sandwich
 from surveyclv.valuation.books import Books, Scale
 from surveyclv.valuation.figures import Draws, Estimate, draws_of, is_calibrated
 from surveyclv.valuation.prospects import Prospects
-from surveyclv.valuation.weights import with_weights
 
 _FEWEST_DRAWS = 100
 
@@ -32,7 +32,9 @@ class Headline:
         weak = self.fit if self.fit.prior == "weak" else refit(self.fit, prior="weak")
         evidence = weak.require_evidence()
         rng = np.random.default_rng([self.seed, 0])
-        return with_weights(Posterior.around(evidence.peak, evidence.likelihood, rng), weak)
+        posterior = Posterior.around(evidence.peak, evidence.likelihood, rng)
+        centre = evidence.peak.point
+        return replace(posterior, points=centre + (posterior.points - centre) @ sandwich(weak).T)
 
     @cached_property
     def prospects(self) -> Prospects:

@@ -20,6 +20,7 @@ from surveyclv.inference.assumptions import Assumptions
 from surveyclv.inference.outlook import Outlook, Scores, cumulative
 from surveyclv.inference.posterior import Posterior
 from surveyclv.inference.result import Fit
+from surveyclv.inference.weights import variances
 from surveyclv.models.process import Span
 from surveyclv.models.spend.model import relative_error
 from surveyclv.numerics.overlap import EXACT, ROUGH, Evaluator
@@ -31,7 +32,8 @@ from surveyclv.valuation.cohorts import (
     orders_last_year,
     unscreened,
 )
-from surveyclv.valuation.weights import variances
+
+_MOST_MISFIT = 10
 
 
 class Prospects:
@@ -92,7 +94,8 @@ class Prospects:
         """The average customer's purchases in each of `spans`."""
         totals = self._mean_of_own(self._own_purchases)
         if self.draws:
-            totals = _scaled(self._population_purchases, totals) * self._without_luck
+            spread = self._mean_of_cohorts(self._population.purchases(list(self.spans.values())))
+            totals = _scaled(spread, totals) * self._without_luck
         return dict(zip(self.spans, totals, strict=True))
 
     @cached_property
@@ -135,9 +138,18 @@ class Prospects:
         It is at the level of the customers' own forecasts, so that the luck of who answered
         cancels when one is divided by the other.
         """
-        own = self._mean_of_own(self._own.purchases([Span(YEAR / WEEK)]))[0, 0]
-        level = max(own, 1e-100) / next_year(self._own.outlook, self._cohorts) * self._without_luck
+        level = self._own_level * self._without_luck
         return level * self._mean_of_cohorts(orders_last_year(self._outlook, self._cohorts))
+
+    @cached_property
+    def luck(self) -> float:
+        """How much keener these customers are than their population, as far as chance explains.
+
+        A wider gap is the model's misfit.
+        """
+        each = self._own_year / self._mean_of_own(self._own_year)
+        error = np.sqrt(self._mean_of_own((each - 1) ** 2) / self._weight.sum())
+        return float(np.clip(self._own_level, np.exp(-error), np.exp(error)))
 
     @cached_property
     def bought_last_year(self) -> Floats:
@@ -183,22 +195,20 @@ class Prospects:
         return self._own.purchases(list(self.spans.values()))
 
     @cached_property
-    def _population_purchases(self) -> Floats:
-        return self._mean_of_cohorts(self._population.purchases(list(self.spans.values())))
+    def _own_year(self) -> Floats:
+        return self._own.purchases([Span(YEAR / WEEK)])[0, 0] + 1e-100
 
     @cached_property
-    def _without_luck(self) -> Floats:
-        """Moves draws from the customers' own level to their population's, as far as luck explains.
+    def _own_level(self) -> float:
+        """Next year's purchases by the customers themselves, over their population's."""
+        return float(self._mean_of_own(self._own_year)) / next_year(
+            self._own.outlook, self._cohorts
+        )
 
-        A sample can hold more keen buyers than its fit implies. A wider gap is the model's misfit.
-        """
-        if not self.draws:
-            return np.ones(1)
-        own = self._own_purchases[0, 0] + 1e-100
-        mean, size = self._mean_of_own(own), self._weight.sum()
-        luck = np.sqrt(self._mean_of_own((own / mean - 1) ** 2) / size)
-        gap = np.log((self._population_purchases[0, 0] + 1e-100) / mean)
-        return np.append(1, np.full(self.draws, np.exp(np.clip(gap, -luck, luck))))
+    @property
+    def _without_luck(self) -> Floats:
+        """Moves draws from the customers' own level to their population's."""
+        return np.append(1, np.full(self.draws, 1 / self.luck))
 
     @cached_property
     def _own_spend(self) -> Floats | None:
@@ -227,7 +237,13 @@ class Prospects:
 
 
 def _scaled(spread: Floats, estimate: Floats) -> Floats:
-    return estimate * (spread / np.maximum(spread[..., :1], np.finfo(float).tiny))
+    """The draws in `spread`, at the level of the estimate that leads them.
+
+    At a limit both estimates can be all but 0, and their ratio then means nothing.
+    """
+    level = (estimate + 1e-100) / (spread[..., :1] + 1e-100)
+    draws = spread[..., 1:] * level.clip(1 / _MOST_MISFIT, _MOST_MISFIT)
+    return np.concatenate([estimate, draws], axis=-1)
 
 
 def _shifted(shares: Floats, estimate: Floats) -> Floats:

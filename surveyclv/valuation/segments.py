@@ -128,7 +128,7 @@ def _part_of(scale: Scale, whole: Headline, part: Headline, share: Floats) -> Sc
         None if total is None else total * share
         for total in (scale.customers, scale.revenue_per_purchase)
     )
-    return Scale(customers, scale.buying, spend, revenue)
+    return replace(scale, customers=customers, spend=spend, revenue_per_purchase=revenue)
 
 
 def _same_everywhere(draws: Floats) -> float:

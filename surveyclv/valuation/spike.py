@@ -19,11 +19,11 @@ from surveyclv.inference.newton import Objective, climb
 from surveyclv.inference.prior import Prior
 from surveyclv.inference.result import Fit
 from surveyclv.inference.search import objective
+from surveyclv.inference.weights import design_effect
 from surveyclv.models.arrivals import Arrivals
 from surveyclv.models.observations import Observations
 from surveyclv.numerics.overlap import ROUGH
 from surveyclv.valuation.cohorts import MOST_COHORTS, cohorts, next_year
-from surveyclv.valuation.weights import design_effect
 
 # Starting well above no excess gets past the peak at which fast buyers explain it.
 _FIRST_GUESS = 1.0

@@ -9,7 +9,7 @@ import numpy as np
 
 from surveyclv.arrays import Bools, Floats, Real
 from surveyclv.units import MONTH
-from surveyclv.valuation.curves import EARLY_MONTHS, buying, discount_factors, weeks
+from surveyclv.valuation.curves import EARLY_MONTHS, discount_factors, weeks
 from surveyclv.valuation.figures import Draws, draws_of, spend_of
 from surveyclv.valuation.headline import Headline
 
@@ -49,12 +49,12 @@ class Timeline:
             return np.diff(so_far, axis=0).clip(0)
 
         new, existing = (
-            by_period(by(weeks(months))) * buying(headline)
-            for by in (prospects.new_by, prospects.existing_by)
+            by_period(by(weeks(months))) * headline.scale.buying_of(is_new)
+            for is_new, by in ((True, prospects.new_by), (False, prospects.existing_by))
         )
         weighted, spent = existing[:, 0], prospects.spend_by(weeks(months))
         if spent is not None and prospects.spend and (mean := prospects.spend["new"][0]) > 0:
-            weighted = by_period(spent) * buying(headline)[0] / mean
+            weighted = by_period(spent) * headline.scale.buying_of()[0] / mean
         return cls(headline, months, stretches, new, existing, weighted)
 
     def within(self, start: float, end: float) -> Bools:
@@ -71,7 +71,8 @@ class Timeline:
             return max(self.exact(is_new, "clv") - self.exact(is_new, "value_5y"), 0.0)
         headline = self.headline
         prospects, spend = headline.prospects, spend_of(headline.prospects, headline.scale)
-        total = (prospects.new if is_new else prospects.existing)[name][0] * buying(headline)[0]
+        total = (prospects.new if is_new else prospects.existing)[name][0]
+        total *= headline.scale.buying_of(is_new)[0]
         if spend and not is_new and spend["new"][0] > 0:
             total *= spend[name][0] / spend["new"][0]
         return float(total)

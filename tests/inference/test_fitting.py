@@ -130,3 +130,14 @@ def test_a_choice_that_does_not_suit_the_answers_is_refused(population, options,
 def test_a_data_frame_is_sent_to_read_first(population):
     with pytest.raises(sc.InputError, match=r"surveyclv\.read"):
         sc.fit(summary_table(population))
+
+
+def test_standard_errors_allow_for_weights_that_follow_the_answers():
+    """Recent buyers tell most of the purchase rate, and here a tenth of them are sampled."""
+    everyone, rng = summary(simulate_population(300_000)), np.random.default_rng(0)
+    odds = np.where(everyone.last_min < 365, 0.1, 1.0)
+    weighted = replace(everyone, weight=1 / odds)
+    fits = [sc.fit(weighted.take(rng.random(len(odds)) < odds / 100)) for _ in range(60)]
+    scatter = np.std([np.log(each.params["alpha"]) for each in fits])
+    stated = np.mean([each.stderr["alpha"] / each.params["alpha"] for each in fits])
+    assert stated == pytest.approx(scatter, rel=0.25)

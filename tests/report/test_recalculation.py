@@ -51,6 +51,11 @@ CASES = {
         {"active_customers": 900, "orders_last_year": 2500, "spend": 30, "horizon": "39w"},
         {"spend": 20, "margin": 0.5, "discount": 0.2},
     ),
+    "revenue and count": (
+        "log",
+        {"revenue_last_year": 2e6, "customer_count": 40_000},
+        {"margin": 0.3},
+    ),
     "revenue alone": ("survey", {"revenue_last_year": 2e6}, {"margin": 0.3, "discount": 0.05}),
 }
 

@@ -5,7 +5,7 @@ import pytest
 import surveyclv as sc
 from examples.studies import worlds
 from surveyclv.audit import Audit
-from surveyclv.simulation import Faults
+from surveyclv.simulation import Faults, simulate_population, summary
 from surveyclv.units import YEAR
 
 
@@ -97,3 +97,12 @@ def test_a_panel_is_scaled_by_the_share_who_ever_bought(ask):
 def test_totals_that_cannot_be_used_are_refused(options, message):
     with pytest.raises(sc.InputError, match=message):
         sc.analyse(worlds.survey(worlds.CDNOW, "minimal", 300, 0), **options).to_dict()
+
+
+@pytest.mark.parametrize("sales", [{"orders_last_year": 90_000}, {"revenue_last_year": 3e6}])
+def test_the_samples_luck_does_not_push_a_calibrated_newcomer_off_their_range(sales):
+    for seed in range(3):
+        customers = summary(simulate_population(2000, seed=seed))
+        figure = sc.analyse(customers, customer_count=80_000, **sales).figures["new_customer"]
+        low, estimate, high = (getattr(figure["value_5y"], e) for e in ("low", "estimate", "high"))
+        assert 0.35 < (estimate - low) / (high - low) < 0.65

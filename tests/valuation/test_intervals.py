@@ -26,7 +26,7 @@ def every_figure(analysis):
     ]
 
 
-def test_a_large_sample_recovers_every_figure(base, ask):
+def test_a_large_sample_recovers_every_figure(base, ask, usual):
     figures = sc.analyse(ask(100_000), margin=0.3, customer_count=len(base)).figures
     worth = 0.3 * base.mean_spend
     truth = {
@@ -39,7 +39,8 @@ def test_a_large_sample_recovers_every_figure(base, ask):
     }
     for (group, name), true in truth.items():
         assert figures[group][name].estimate == pytest.approx(true, rel=0.06), name
-        assert width(figures[group][name]) < 0.1
+        narrowing = width(usual.figures[group][name]) / width(figures[group][name])
+        assert narrowing == pytest.approx(np.sqrt(100_000 / 2000), rel=0.3), name
 
 
 def test_the_posterior_matches_a_sum_over_a_grid(ask):
@@ -50,16 +51,16 @@ def test_the_posterior_matches_a_sum_over_a_grid(ask):
     heights, _ = objective(evidence.likelihood, posterior.prior, ROUGH, False)(grid)
     weights = np.exp(heights - heights.max())
     mean = np.average(grid, axis=0, weights=weights)
-    spread = np.average(np.abs(grid - mean), axis=0, weights=weights)
+    spread = np.sqrt(np.average((grid - mean) ** 2, axis=0, weights=weights))
     assert (np.abs(posterior.points.mean(axis=0) - mean) < 0.2 * spread).all()
-    assert np.abs(posterior.points - mean).mean(axis=0) == pytest.approx(spread, rel=0.15)
+    assert posterior.points.std(axis=0) == pytest.approx(spread, rel=0.15)
 
 
 def test_a_seed_fixes_the_ranges_and_another_barely_moves_them(usual):
     assert every_figure(sc.analyse(usual.customers)) == every_figure(usual)
     other = every_figure(sc.analyse(usual.customers, seed=1))
     assert other != every_figure(usual)
-    assert other == pytest.approx(every_figure(usual), rel=0.1)
+    assert other == pytest.approx(every_figure(usual), rel=0.06)
 
 
 def test_a_loose_range_reaches_further_up_than_down(ask):
@@ -121,7 +122,7 @@ def test_complete_records_are_valued_without_a_surveys_doubts(model):
 def test_heavy_weights_on_the_keenest_widen_the_range_as_a_bootstrap_does():
     customers = worlds.uneven_survey(worlds.CDNOW, "ordinary-count", 10_000, 0, recent_odds=0.2)
     rng, size = np.random.default_rng(0), len(customers)
-    resampled = [customers.take(rng.integers(size, size=size)) for _ in range(40)]
+    resampled = [customers.take(rng.integers(size, size=size)) for _ in range(200)]
     spread = np.std([np.log(worlds.forecast(sc.fit(each))) for each in resampled], ddof=1)
     figure = sc.analyse(customers).figures["per_customer"]["purchases"]
-    assert width(figure) == pytest.approx(2 * 1.96 * spread, rel=0.25)
+    assert width(figure) == pytest.approx(2 * 1.96 * spread, rel=0.15)

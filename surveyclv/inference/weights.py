@@ -4,15 +4,13 @@ A fit counts weighted responses as Kish's effective number, which is right where
 nothing to do with the answers. Where the keenest buyers weigh most, the sample is worth less.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.customers import effective_weights
-from surveyclv.inference.posterior import Posterior
+from surveyclv.inference.prior import Prior
 from surveyclv.inference.result import Evidence, Fit
-from surveyclv.valuation.slopes import nearby, slopes_of
+from surveyclv.inference.slopes import nearby, slopes_of
 
 
 def variances(evidence: Evidence) -> Floats:
@@ -27,18 +25,17 @@ def design_effect(evidence: Evidence) -> float:
     return max(float(np.mean(variances(evidence) / np.maximum(weight, 1e-100))), 1.0)
 
 
-def with_weights(posterior: Posterior, fit: Fit) -> Posterior:
-    """The draws, stretched about the fit to the spread that the sandwich formula gives."""
+def sandwich(fit: Fit) -> Floats:
+    """The matrix that stretches errors in the log-parameters to the sandwich formula's spread."""
     evidence = fit.require_evidence()
+    kinds, names = evidence.likelihood.customers, evidence.likelihood.names
     if not np.ptp(evidence.customers.weight):
-        return posterior
-    kinds, centre = evidence.likelihood.customers, evidence.peak.point
+        return np.eye(len(names))
     scores = slopes_of(nearby(fit.outlook).on(kinds).log_likelihood())
     bread, meat = (
-        scores * weight @ scores.T + posterior.prior.precision
+        scores * weight @ scores.T + Prior(names).precision
         for weight in (kinds.weight, variances(evidence))
     )
     root = np.linalg.cholesky(np.linalg.inv(bread))
     ratios, axes = np.linalg.eigh(root.T @ meat @ root)
-    stretch = root @ (axes * np.sqrt(ratios)) @ axes.T @ np.linalg.inv(root)
-    return replace(posterior, points=centre + (posterior.points - centre) @ stretch.T)
+    return root @ (axes * np.sqrt(ratios)) @ axes.T @ np.linalg.inv(root)
