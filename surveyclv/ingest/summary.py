@@ -16,6 +16,7 @@ _X = ("x", "frequency", "frequency_cal")
 _T_X = ("t_x", "recency", "recency_cal")
 _T = ("T", "T_cal")
 _SPEND = ("monetary_value", "monetary_value_cal", "m_x", "zbar", "spend")
+_LARGEST_COUNT = 1e9
 _T_X_MEANING = (
     "t_x is the time from the first purchase to the last, not the time since the last: "
     "a 40-week customer who last bought 2 weeks ago has t_x = 38, and a one-time buyer has 0"
@@ -73,6 +74,7 @@ def _check_times(checks: RowChecks, t_x: Floats, T: Floats, unseen: Floats, long
 def _check_counts(checks: RowChecks, x: Floats, t_x: Floats, unseen: Floats) -> None:
     is_recorded: Bools = t_x > unseen
     checks.refuse(np.floor(x) < x, "x is not a whole number", "It counts repeat purchases.")
+    checks.refuse(x > _LARGEST_COUNT, "x is too large to be a count", "Correct it.")
     checks.refuse(
         (x == 0) & is_recorded, "x is 0 but t_x shows a repeat purchase", f"{_T_X_MEANING}."
     )

@@ -91,3 +91,8 @@ def test_weights_and_segments(save):
     ]
     with pytest.raises(sc.InputError, match=r"weight is missing or negative \(row 2\)"):
         sc.read(save("x,t_x,T,weight\n2,38,40,-1\n"), unit="week")
+
+
+def test_an_absurd_count_is_refused_with_its_row():
+    with pytest.raises(sc.InputError, match=r"too large to be a count \(row 1\)"):
+        sc.read(pd.DataFrame({"x": [1e23], "t_x": [1], "T": [2]}), unit="week")
