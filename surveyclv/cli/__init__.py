@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -34,12 +35,29 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in COMMANDS:
-    app.command()(with_flag_groups(command))
+    app.command(short_help=(command.__doc__ or "").splitlines()[0])(with_flag_groups(command))
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(version("surveyclv"))
+        raise typer.Exit
 
 
 @app.callback()
-def surveyclv() -> None:
-    """What your customers are worth, from two survey answers or an incomplete order log."""
+def surveyclv(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """What your customers are worth, from two survey answers or an incomplete order log.
+
+    \b
+    surveyclv simulate -o practice.csv
+    surveyclv report practice.csv
+    """
 
 
 def main() -> None:

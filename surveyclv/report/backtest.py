@@ -1,6 +1,8 @@
 """What is said of a backtest."""
 
+import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Literal
 
 import pandas as pd
@@ -21,6 +23,7 @@ from surveyclv.report.formats import (
 from surveyclv.units import WEEK
 
 TITLE = "How well the forecasts would have done"
+_WEEKS_SHOWN = 8
 _TOTALS = {
     "forecast": ("Forecast", WHOLE),
     "actual": (ACTUAL, WHOLE),
@@ -48,6 +51,14 @@ _STORY = (
 def overview(result: Backtest) -> Iterator[Block]:
     yield _verdict(result)
     yield _accuracy(result)
+    if result.spend is not None:
+        yield from _money(result, result.spend)
+    yield from (replace(chart.table, title=chart.title) for chart in _histograms(result))
+    total, _ = _tracking(result)
+    weeks = total.table.frame
+    some = weeks.iloc[:: -math.ceil(len(weeks) / _WEEKS_SHOWN)].sort_index()
+    yield replace(total.table, title=total.title, frame=some)
+    yield from _fit_to_histograms(result)
 
 
 def sections(result: Backtest) -> Iterator[Section]:
@@ -59,7 +70,8 @@ def sections(result: Backtest) -> Iterator[Section]:
     yield Section("Summary", TITLE, [_verdict(result), accuracy, errors])
     after = f"The fits saw the weeks up to {spell_day(result.cutoff)}. The rest is forecast."
     yield Section("Tracking", "Purchases week by week", [Passage("", [after]), total, weekly])
-    yield Section("Histograms", "How often customers bought", list(_histograms(result)))
+    histograms: list[Block] = [b for chart in _histograms(result) for b in (chart, chart.table)]
+    yield Section("Histograms", "How often customers bought", histograms)
     if result.spend is not None:
         yield Section("Revenue", "Revenue after the cutoff", list(_money(result, result.spend)))
     yield Section("Customers", "Customers", [_customers(result)])
@@ -119,7 +131,7 @@ def _tracking(result: Backtest) -> Iterator[Chart]:
         yield _against_actual(result, name, title, weeks, ("Week ending", axis), "line", seen)
 
 
-def _histograms(result: Backtest) -> Iterator[Block]:
+def _histograms(result: Backtest) -> Iterator[Chart]:
     before, after = "Repeat purchases before the cutoff", "Purchases after the cutoff"
     means = result.conditional.drop(columns="customers")
     for name, title, frame, axes in (
@@ -132,8 +144,7 @@ def _histograms(result: Backtest) -> Iterator[Block]:
             (before, "Mean purchases after"),
         ),
     ):
-        chart = _against_actual(result, name, title, frame, axes, "column")
-        yield from (chart, chart.table)
+        yield _against_actual(result, name, title, frame, axes, "column")
 
 
 def _customers(result: Backtest) -> Table:
@@ -145,7 +156,7 @@ def _customers(result: Backtest) -> Table:
     return Table("customers", "Customers", frame, formats, note)
 
 
-def _models(result: Backtest) -> Iterator[Block]:
+def _fit_to_histograms(result: Backtest) -> Iterator[Block]:
     methods = result.methods
     notes = [f"{title}: {note}" for title, note in methods[["title", "note"]].to_numpy() if note]
     yield Passage("Notes on the methods", notes)
@@ -153,12 +164,16 @@ def _models(result: Backtest) -> Iterator[Block]:
     tested = methods.dropna(subset="chi2_holdout")
     if len(tested):
         yield _by_method("chi_squared", "Fit to the histograms", tested, _SHAPES, note)
+
+
+def _models(result: Backtest) -> Iterator[Block]:
+    yield from _fit_to_histograms(result)
     if result.fits:
         params = pd.DataFrame.from_dict(
             {n: dict(f.params) for n, f in result.fits.items()}, "index"
         )
         columns = {name: (name, PRECISE) for name in params.columns}
-        params = params.assign(title=methods["title"])
+        params = params.assign(title=result.methods["title"])
         yield _by_method(
             "parameters", "Parameters", params, columns, "alpha and beta are in weeks."
         )

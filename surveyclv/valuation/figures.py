@@ -48,6 +48,8 @@ def bounds(values: Floats) -> Floats:
 
 def draws_of(prospects: Prospects, scale: Scale) -> Draws:
     """Every figure. Money is left out where no spend is known."""
+    existing: dict[str, Floats]
+    new: dict[str, Floats]
     existing, new = (
         {name: scale.buying_of(is_new) * values for name, values in group.items()}
         for is_new, group in ((False, prospects.existing), (True, prospects.new))
