@@ -48,12 +48,11 @@ def bounds(values: Floats) -> Floats:
 
 def draws_of(prospects: Prospects, scale: Scale) -> Draws:
     """Every figure. Money is left out where no spend is known."""
-    existing: dict[str, Floats]
-    new: dict[str, Floats]
-    existing, new = (
-        {name: scale.buying_of(is_new) * values for name, values in group.items()}
-        for is_new, group in ((False, prospects.existing), (True, prospects.new))
-    )
+
+    def calibrated(group: dict[str, Floats], is_new: bool) -> dict[str, Floats]:
+        return {name: scale.buying_of(is_new) * values for name, values in group.items()}
+
+    existing, new = calibrated(prospects.existing, False), calibrated(prospects.new, True)
     average, newcomer = (
         {label: group[name] for name, label in PURCHASES.items() if name in group}
         for group in (existing, new)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
 from scipy.special import betaln, digamma, polygamma
 
 from surveyclv.arrays import Floats
@@ -31,6 +30,8 @@ class GammaGamma:
 
 def fit_gamma_gamma(spend: Floats, count: Floats, weight: Floats) -> GammaGamma:
     """Fit to positive means `spend` of `count` amounts each."""
+    from scipy.optimize import OptimizeResult, minimize  # Slow to import, and only logs need it.
+
     size = weight.sum()
     log_unit = weight @ np.log(spend) / size
     total = count * spend / np.exp(log_unit)

@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 
 from surveyclv.arrays import Floats
 from surveyclv.customers import effective_weights
@@ -68,6 +67,8 @@ def fit_stated(low: Floats, high: Floats, weight: Floats) -> SpendModel:
 
 def _fit(low: Floats, high: Floats, tally: Floats) -> tuple[Floats, Floats, float, Floats]:
     """The posterior mode of (μ, ln σ), its covariance, the log-likelihood and each score."""
+    from scipy.optimize import minimize  # Slow to import, and most surveys need none of it.
+
     size = tally.sum()
     level = np.where(np.isfinite(high), (low + high) / 2, low)
     prior = np.array([tally @ np.log(level) / size, math.log(USUAL_SIGMA)])
