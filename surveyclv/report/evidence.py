@@ -61,7 +61,7 @@ def model_section(analysis: Analysis) -> Section:
     if not analysis.withheld:
         blocks += _parameters(analysis)
     blocks.append(Passage("Notes", [*analysis.notes, *arithmetic(analysis)]))
-    return Section("Model", "The model, and how well it fits", blocks)
+    return Section("Model", "For specialists: the model, and how well it fits", blocks)
 
 
 def arithmetic(analysis: Analysis) -> list[str]:
@@ -149,7 +149,10 @@ def provenance(audit: Audit | None, size: int, who: str) -> str:
 def _agreement(analysis: Analysis) -> Iterator[Block]:
     series = ("Observed", "Expected")
     frame = analysis.agreement.table().set_axis(["Last purchase", *series], axis=1)
-    table = Table("agreement", "Observed against expected", frame, dict.fromkeys(series, WHOLE))
+    note = "The times are repeat buyers' only. " * analysis.agreement.has_once
+    note += "Anyone whose answers fit several rows is shared among them."
+    formats = dict.fromkeys(series, WHOLE)
+    table = Table("agreement", "Observed against expected", frame, formats, note)
     yield table
     yield Chart("agreement", "Time since the last purchase", "bar", table, series, "Customers")
 

@@ -18,6 +18,7 @@ from surveyclv.valuation.analysis import Analysis
 TITLE = "What the customers are worth"
 RANGES = "Low and High are the ends of a 95% range."
 REVENUE = "revenue, before any costs"
+OF_SPEND = "of spend, before the cost of winning customers"
 NO_SPEND = "No spend is known, so the figures are purchases."
 LATER = (
     "Of their value for life, {} comes later still. That part is extrapolation: budget on five "
@@ -39,7 +40,8 @@ def meaning(analysis: Analysis) -> Passage:
         covered += " They are not scaled up to the whole customer base."
     still = (
         f"About {active.estimate:.0%} of existing customers are still active, which means that "
-        "they have not stopped buying for good."
+        "they have not stopped buying for good. The average includes those who have, and no "
+        "first purchase."
     )
     return Passage("What this means", [ahead, still, covered])
 
@@ -75,7 +77,7 @@ def trust(analysis: Analysis) -> Passage:
             "much of the five years is projection too."
         )
     cautions = [f"Caution: {c.finding}" for c in analysis.checks if c.status != "ok"]
-    sentences += cautions or ["Every check on the data and the model passed."]
+    sentences += cautions or ["The checks found nothing wrong, but they cannot rule that risk out."]
     return Passage("How far to trust it", sentences)
 
 
@@ -83,7 +85,7 @@ def next_steps(analysis: Analysis) -> Passage:
     def steps() -> Iterator[str]:
         yield from (f"{c.topic}: {c.advice}" for c in analysis.checks if c.advice)
         if analysis.is_survey and not analysis.books.has_sales:
-            yield "To remove most of the total's risk, calibrate it (--orders-last-year)."
+            yield "Last year's order count removes most of the total's risk (--orders-last-year)."
         if _is_only_a_sample(analysis):
             yield "For the whole base, give its size (--active-customers or --customer-count)."
         if worth(analysis) != "value_5y":
@@ -107,7 +109,7 @@ def basis(analysis: Analysis) -> str:
     money = (
         REVENUE
         if assumptions.margin is None
-        else f"margin, at {percent(assumptions.margin)} of spend"
+        else f"margin, at {percent(assumptions.margin)} {OF_SPEND}"
     )
     return f"Money is {money}, discounted at {percent(assumptions.discount)} a year."
 
@@ -140,9 +142,9 @@ def _largest_risk(analysis: Analysis, chance: float) -> str:
         most = math.floor(100 * largest) + 1
         return f"{future} Each doubt that was tested moves the figures by less than {most}%."
     return (
-        f"The largest risk is not in the ranges. If {doubt[0].lower()}{doubt[1:]}, a new "
-        f"customer's five-year figure is really {_change(new)}, and total sales in the "
-        f"next {describe_span(analysis.assumptions.horizon_days)} are {_change(total)}."
+        f"The largest risk is not in the ranges: that {doubt[0].lower()}{doubt[1:]}. A new "
+        f"customer's five-year figure would then be {_change(new)}, and the total for the "
+        f"next {describe_span(analysis.assumptions.horizon_days)} {_change(total)}."
     )
 
 

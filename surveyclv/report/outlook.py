@@ -13,11 +13,12 @@ from surveyclv.valuation.analysis import Analysis
 
 NEW_PURCHASES = "Repeat purchases so far"
 NEW_VALUE = "{money} so far, discounted"
-FIRST_PURCHASE = "First purchase"
+FIRST_PURCHASE = "First purchase down, last across"
 FORECAST_FOR = "The forecast is for {}."
 _HOW_TO_SCORE = (
     "Ask a customer how long ago they first bought, and how long ago they last did. Find the first "
-    "answer down the side, and the second along the top. Empty cells are impossible pairs."
+    "answer down the side, and the second along the top. Empty cells are impossible pairs. Scores "
+    "count future purchases only."
 )
 
 
@@ -81,7 +82,7 @@ def _grids(analysis: Analysis) -> Iterator[Table]:
         frame = grid.pivot_table(name, "first_purchase", "last_purchase", sort=False)
         formats = dict.fromkeys(map(str, frame), kind)
         frame = frame.rename_axis(index=FIRST_PURCHASE, columns=None).reset_index()
-        yield Table(key, title, frame, formats, "Across: time since the last purchase.", True)
+        yield Table(key, title, frame, formats, "", True)
 
 
 def _score(analysis: Analysis, name: str, values: "pd.Series[float]") -> tuple[str, Format]:

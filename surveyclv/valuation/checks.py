@@ -150,7 +150,7 @@ def _spike(fit: Fit, agreement: Agreement, counts: CountComparison | None) -> Ch
     topic = "Just-bought respondents"
     spike = Spike.of(fit, agreement.last_edges[1])
     if spike.evidence < _SUSPECT_SPIKE or spike.inflation < _SUSPECT_INFLATION:
-        return Check(topic, "ok", "Nothing shows that people were recruited as they bought.")
+        return Check(topic, "ok", "The answers used show no sign of being given at the till.")
     # Counts far below what the dates imply are a second sign of the same fault.
     is_clear = spike.evidence >= _CLEAR_SPIKE or (counts and counts.conflict and counts.ratio < 1)
     finding = (

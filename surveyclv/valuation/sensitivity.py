@@ -22,8 +22,10 @@ def scenarios(fit: Fit, is_survey: bool) -> Iterator[tuple[str, Fit | SurveyCLVE
         changes = {
             "Dates were recalled 10% too recent": _longer_ago(customers, 0.1),
             "Dates were recalled 20% too recent": _longer_ago(customers, 0.2),
-            "Customers lapsed over a year replied half as often": _doubled(fit, YEAR),
-            "Half of those lapsed over two years forgot ever buying": _forgotten(fit, 2 * YEAR),
+            "Those with no purchase for a year were half as likely to answer": _doubled(fit, YEAR),
+            "Half of those with no purchase for two years forgot ever buying": _forgotten(
+                fit, 2 * YEAR
+            ),
         }
     if customers.first_max_inferred is not None and customers.first_max_inferred.any():
         changes["The oldest customers go back half as far as assumed"] = _aged(customers, 0.5)
@@ -34,11 +36,11 @@ def scenarios(fit: Fit, is_survey: bool) -> Iterator[tuple[str, Fit | SurveyCLVE
     ]
     if fit.model == "bg-nbd":
         usual = Specification.choose(customers, None, None, counts=True).model
-        attempts.append(("Customers can leave at any time (Pareto/NBD)", customers, usual))
+        attempts.append(("Another model is the right one (Pareto/NBD)", customers, usual))
     elif not customers.first_unrecorded.any():
         # BG/NBD reads no banded counts, and losing them moves the figures too.
         drops_counts = fit.model == "interval" and evidence.likelihood.customers.has_count.any()
-        name = f"Customers leave only on buying again (BG/NBD{', no counts' * bool(drops_counts)})"
+        name = f"Another model is the right one (BG/NBD{', no counts' * bool(drops_counts)})"
         attempts.append((name, customers, "bg-nbd"))
     for name, changed, model in attempts:
         try:

@@ -14,7 +14,7 @@ from surveyclv.units import YEAR
     [
         (Faults(too_recent=0.1), "10% too recent"),
         (Faults(too_recent=0.2), "20% too recent"),
-        (Faults(lapsed_reply=0.5), "replied half as often"),
+        (Faults(lapsed_reply=0.5), "half as likely to answer"),
         (Faults(lapsed_days=2 * YEAR, lapsed_never=0.5), "forgot ever buying"),
     ],
 )

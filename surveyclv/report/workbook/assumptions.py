@@ -82,15 +82,15 @@ def _inputs(workings: Workings) -> Table:
             used("SpendUsed", "Spend", workings.spend),
             "The data give none. Type one to see money figures."
             if workings.spend is None
-            else "One figure for everyone. Empty, it is as in the analysis."
+            else "One figure for everyone. If it is empty, the analysis's stands."
             if given.spend or not analysis.fit.spend
-            else "Empty, each customer keeps their own spend, with this average.",
+            else "If it is empty, each customer keeps their own spend. This is their average.",
         ),
         (
             "Margin",
             Input("Margin", given.margin, 0, 1, "Type a share from 0% to 100%."),
             replace(used("Kept", "Margin", 1.0), value=given.kept),
-            "The share of spend that is kept. Empty, money is revenue.",
+            "The share of spend that is kept. If it is empty, money is revenue.",
         ),
         (
             "Discount rate",
@@ -167,8 +167,11 @@ def _plan(workings: Workings) -> Table:
     labels += ["Cost of winning new customers", "{money} less that cost"]
     years = {f"Year {year}": list(_year(workings, year)) for year in _YEARS}
     frame = pd.DataFrame({"Figure": list(map(workings.label, labels)), **years})
-    note = "Estimates, not discounted. This table alone includes customers who have yet to buy."
-    return Table("plan", "Year by year", frame, dict.fromkeys(years, COUNT), note)
+    note = (
+        "With no discount, money is higher than on the Summary. This table alone includes "
+        "customers who have yet to buy."
+    )
+    return Table("plan", "Year by year, not discounted", frame, dict.fromkeys(years, COUNT), note)
 
 
 def _year(workings: Workings, year: int) -> Iterator[Formula]:

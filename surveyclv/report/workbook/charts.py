@@ -108,7 +108,8 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     if chart.kind == "bar":
         # Excel lists bars from the bottom up, unless the axis is reversed.
         drawn.set_y_axis(along | {"reverse": True, "crossing": "max", "interval_unit": 1})
-        drawn.set_x_axis(values)
+        # Bars with their numbers beside them need no gridlines, which would cross those.
+        drawn.set_x_axis(values if chart.band else values | {"major_gridlines": {"visible": False}})
     else:
         drawn.set_x_axis(along)
         drawn.set_y_axis(values)

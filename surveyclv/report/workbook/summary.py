@@ -114,11 +114,9 @@ def _lead(workings: Workings, lines: Sequence[Line]) -> list[Formula]:
 
 
 def _basis(workings: Workings) -> Formula:
-    kept = 'IF(ISNUMBER(Margin),"margin, at "&ROUND(100*Kept,2)&"% of spend","{}")'
-    money = (
-        f'"Money is "&{kept.format(findings.REVENUE)}&", discounted at "&ROUND(100*Rate,2)'
-        '&"% a year."'
-    )
+    margin = f'"margin, at "&ROUND(100*Kept,2)&"% {findings.OF_SPEND}"'
+    kept = f'IF(ISNUMBER(Margin),{margin},"{findings.REVENUE}")'
+    money = f'"Money is "&{kept}&", discounted at "&ROUND(100*Rate,2)&"% a year."'
     rest = f" {findings.RANGES} To ask “what if”, type on the Assumptions sheet."
     return Formula(
         f'IF(COUNT(Each,EachForAll),{money},"{findings.NO_SPEND}")&"{rest}"',
