@@ -21,6 +21,7 @@ _NEVER = 1e12
 
 def distinct(customers: Customers) -> tuple[Customers, Ints]:
     """One customer of each record, carrying the weight of all, and each customer's place there."""
+    customers = _compact(customers)
     return _grouped(customers, _varying(customers, _TIMES + _COUNTS + _FLAGS))
 
 
@@ -71,6 +72,20 @@ def _likenesses(customers: Customers, spread: float) -> Iterator[Floats]:
         order *= 3
         order += (one > other).view(np.int8) + (one >= other)
     yield order.astype(float)
+
+
+def _compact(customers: Customers) -> Customers:
+    """Equal facts as one array, and any that all share as one number, however they came."""
+    facts: dict[str, Any] = {}
+    for name in _TIMES + _COUNTS + _FLAGS:
+        values = getattr(customers, name)
+        bits = np.asarray(values, float).view(np.uint64)
+        if is_constant(values) or (len(bits) and bits.min() == bits.max()):
+            facts[name] = np.broadcast_to(values[:1], len(values))
+        else:
+            twins = (each for each in facts.values() if np.array_equal(each[:99], values[:99]))
+            facts[name] = next((e for e in twins if e is values or (e == values).all()), values)
+    return replace(customers, **facts)
 
 
 def _varying(customers: Customers, names: tuple[str, ...]) -> Iterable[Floats]:

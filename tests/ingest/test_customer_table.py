@@ -47,7 +47,7 @@ def test_reading_it_back_gives_the_same_fit(population, tmp_path, source):
     customers = SOURCES[source](population)
     first, second = sc.fit(customers), sc.fit(read_back(customers, tmp_path))
     assert second.model == first.model
-    assert dict(second.params) == pytest.approx(dict(first.params), rel=1e-6)
+    assert second.params == first.params
 
 
 def test_text_that_a_spreadsheet_would_run_reads_back_as_it_was(tmp_path):
