@@ -1,11 +1,22 @@
 """The options that choose a model, and those that turn its purchases into money."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+
+def number(option: str, metavar: str, help: str, may_be_fine: bool = False) -> Any:
+    """An option that takes a number as people write it, with thousands marks or a currency."""
+
+    def parse(text: str) -> float:
+        from surveyclv.ingest.numbers import typed_number
+
+        return typed_number(text, option, may_be_fine=may_be_fine)
+
+    return typer.Option(option, metavar=metavar, help=help, parser=parse)
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,7 @@ class ValueFlags:
     ] = "12m"
     spend: Annotated[
         float | None,
-        typer.Option(metavar="AMOUNT", help="Spend on one purchase, in place of any in the input."),
+        number("--spend", "AMOUNT", "Spend on one purchase, in place of any in the input.", True),
     ] = None
     margin: Annotated[
         str | None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from surveyclv.cli.assuming import AsJson, ModelFlags, ValueFlags
+from surveyclv.cli.assuming import AsJson, ModelFlags, ValueFlags, number
 from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
 
 if TYPE_CHECKING:
@@ -19,20 +19,21 @@ if TYPE_CHECKING:
 class BookFlags:
     customer_count: Annotated[
         float | None,
-        typer.Option(metavar="N", help="Everyone who ever bought, to scale totals to."),
+        number("--customer-count", "N", "Everyone who ever bought, to scale totals to."),
     ] = None
     active_customers: Annotated[
-        float | None, typer.Option(metavar="N", help="Or those who bought in the last 12 months.")
+        float | None,
+        number("--active-customers", "N", "Or those who bought in the last 12 months."),
     ] = None
     population: Annotated[
-        float | None, typer.Option(metavar="N", help="Or whom a panel represents, buyers or not.")
+        float | None, number("--population", "N", "Or whom a panel represents, buyers or not.")
     ] = None
     orders_last_year: Annotated[
         float | None,
-        typer.Option(metavar="N", help="Orders in the last 12 months, to calibrate to."),
+        number("--orders-last-year", "N", "Orders in the last 12 months, to calibrate to."),
     ] = None
     revenue_last_year: Annotated[
-        float | None, typer.Option(metavar="AMOUNT", help="Their revenue, to calibrate to.")
+        float | None, number("--revenue-last-year", "AMOUNT", "Their revenue, to calibrate to.")
     ] = None
 
 

@@ -21,6 +21,7 @@ from surveyclv.inference.specification import Specification
 from surveyclv.inference.weights import sandwich
 
 FEWEST_CUSTOMERS = 3
+_MISSED_ONE_TIME_BUYERS = 30
 
 
 def fit(
@@ -77,6 +78,7 @@ def _fit(
 ) -> Fit:
     observed = specification.observed(customers)
     _require_repeat_buying(observed)
+    _require_one_time_buyers(observed)
     kinds, places = distinct(replace(observed, weight=effective_weights(observed.weight)))
     likelihood = Likelihood(specification.process, kinds)
     names = likelihood.names
@@ -118,6 +120,20 @@ def _require_repeat_buying(customers: Customers) -> None:
         raise FitError(
             "No customer has made a repeat purchase, so nothing shows how often they come back. "
             "Check that the data cover long enough for a second purchase."
+        )
+
+
+def _require_one_time_buyers(customers: Customers) -> None:
+    """Wherever many bought twice, many bought once, unless they were filtered out."""
+    if not (customers.repeat == 1).all() or np.isfinite(customers.counted_days).any():
+        return
+    twice, thrice = (np.count_nonzero(customers.count_max == n) for n in (2, 3))
+    # The fewest that any mixture of Poisson rates leaves with no repeat purchase.
+    if twice**2 / (2 * thrice + 1) > _MISSED_ONE_TIME_BUYERS:
+        raise FitError(
+            f"{twice:,} customers bought exactly twice and none only once, so the one-time buyers "
+            "seem to have been filtered out, as with frequency > 0. Without them every figure "
+            "would be too high. Fit all the customers: spend uses only the repeat buyers anyway."
         )
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from surveyclv.arrays import Floats, Texts
+from surveyclv.errors import InputError
 from surveyclv.ingest.options import DECIMAL_MARKS
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import MISSING, as_text, quote
@@ -28,6 +29,7 @@ _WITH_MARK = {
     )
     for mark, group in (".,", ",.")
 }
+_TO_PLAIN = {mark: str.maketrans(dict.fromkeys(".,' ") | {mark: "."}) for mark in ".,"}
 THOUSANDS_OR_DECIMALS = re.compile(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*")
 _LONGEST_NUMBER = 60
 
@@ -79,13 +81,35 @@ def numbers_of(table: Table, column: Column, values: Texts, *, money: bool = Fal
             written[i] = match
     _refuse_mixed_currencies(table, column, list(written.values()))
     mark = _decimal_mark(table, column, [match["digits"] for match in written.values()], money)
-    to_plain = str.maketrans(dict.fromkeys(".,' ") | {mark: "."})
     for i, match in written.items():
         if _WITH_MARK[mark].fullmatch(match["digits"]):
-            number = float(match["digits"].translate(to_plain))
-            is_negative = any(match[part] in ("-", "(") for part in ("sign", "inner", "end"))
-            numbers[i] = math.nan if math.isinf(number) else -number if is_negative else number
+            numbers[i] = _value(match, mark)
     return numbers
+
+
+def typed_number(text: str, option: str, *, may_be_fine: bool = False) -> float:
+    """A number typed as an option, such as 52,000 or €6,50.
+
+    In 1.250, the mark sets off thousands, unless the number `may_be_fine` enough for decimals.
+    """
+    match = _split(text, money=True)
+    digits = match["digits"] if match else "none"
+    marks = [mark for mark, form in _WITH_MARK.items() if form.fullmatch(digits)]
+    if THOUSANDS_OR_DECIMALS.fullmatch(digits):
+        if may_be_fine:
+            whole = re.sub("[.,]", "", digits)
+            decimals = digits.replace(",", ".")
+            raise InputError(f"{option} {text} is ambiguous. Write {whole} or {decimals}0.")
+        marks = [mark for mark in marks if mark not in digits]
+    if not (match and marks):
+        raise InputError(f"{option}: cannot read {quote(text)} as a number, such as 52000 or 6.50.")
+    return _value(match, marks[0])
+
+
+def _value(match: re.Match[str], mark: str) -> float:
+    number = float(match["digits"].translate(_TO_PLAIN[mark]))
+    is_negative = any(match[part] in ("-", "(") for part in ("sign", "inner", "end"))
+    return math.nan if math.isinf(number) else -number if is_negative else number
 
 
 def _split(text: str, money: bool) -> re.Match[str] | None:

@@ -141,11 +141,13 @@ def parse_date(value: object, option: str) -> date:
         ) from None
 
 
-def _one_of(choices: Collection[str]) -> Callable[[object, str], str]:
+def _one_of(choices: Collection[str], initials: bool = False) -> Callable[[object, str], str]:
     def parse(value: object, option: str) -> str:
         typed = str(value).strip().lower()
         for choice in choices:
-            if typed.removesuffix("s") == choice.removesuffix("s"):
+            if typed.removesuffix("s") == choice.removesuffix("s") or (
+                initials and typed == choice[0]
+            ):
                 return choice
         raise InputError(f'{option} must be one of {", ".join(choices)}, not "{value}".')
 
@@ -173,7 +175,7 @@ _PARSERS: dict[str, Callable[[Any, str], Any]] = {
     "opened": parse_date,
     "records_start": parse_date,
     "signups": _as_given,
-    "unit": _one_of(get_args(Unit)),
+    "unit": _one_of(get_args(Unit), initials=True),
     "questionnaire": _as_given,
     "screened": parse_span,
     "date_order": _one_of(get_args(DateOrder)),

@@ -177,8 +177,12 @@ class Table:
         return column
 
     def list_columns(self) -> str:
-        columns = self.questions if self.layout else self.columns
-        names = [quote(column.heading) for column in columns if column.heading]
+        shown = set(self.questions if self.layout else self.columns)
+        names = [
+            f"{quote(column.heading)} ({number})"
+            for number, column in enumerate(self.columns, 1)
+            if column.heading and column in shown
+        ]
         rest = len(names) - MOST_HEADINGS_SHOWN
         more = f" and {rest:,} more" if rest > 0 else ""
         return f"The columns are {', '.join(names[:MOST_HEADINGS_SHOWN]) or 'all metadata'}{more}."

@@ -11,6 +11,7 @@ import pandas as pd
 
 from surveyclv.audit import Audit
 from surveyclv.errors import name_rows
+from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
 from surveyclv.ingest.options import KIND_NAMES, flag
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.formats import HUNDREDTHS, PRECISE, WHOLE, spell_day
@@ -124,7 +125,7 @@ def record(audit: Audit | None, command: str, options: Mapping[str, object]) -> 
     reading = {"as_of": audit.as_of, **audit.options} if audit else {}
     for name, value in {**reading, **options}.items():
         if value is not None:
-            words += [flag(name), f"{value:.15g}" if isinstance(value, float) else str(value)]
+            words += [flag(name), _typed(value) if isinstance(value, float) else str(value)]
     facts = {
         "Input": audit and f"{Path(audit.source).name}, read as {KIND_NAMES[audit.kind]}",
         "Exported from": audit and audit.layout,
@@ -134,6 +135,12 @@ def record(audit: Audit | None, command: str, options: Mapping[str, object]) -> 
     }
     known = [(name, fact) for name, fact in facts.items() if fact]
     return Table("record", "To reproduce them", pd.DataFrame(known, columns=["Item", "Detail"]))
+
+
+def _typed(number: float) -> str:
+    """With a fourth decimal where three would look like thousands."""
+    text = f"{number:.15g}"
+    return text + "0" * bool(THOUSANDS_OR_DECIMALS.fullmatch(text))
 
 
 def provenance(audit: Audit | None, size: int, who: str) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
 from surveyclv.inference.resolution import Resolution
 from surveyclv.inference.result import Fit
@@ -160,7 +162,7 @@ def _spike(fit: Fit, agreement: Agreement, counts: CountComparison | None) -> Ch
     )
     if is_clear and spike.inflation >= _GRAVE_INFLATION:
         return Check(topic, "stop", finding, _NOT_AT_THE_TILL)
-    advice = f"Check how they were invited. {_NOT_AT_THE_TILL}"
+    advice = f"About 1 fair survey in 20 gets this caution by chance. {_NOT_AT_THE_TILL}"
     return Check(topic, "caution", finding, advice)
 
 
@@ -171,8 +173,10 @@ def _books(prospects: Prospects, headline: Headline) -> Iterator[Check]:
         "Check that your totals cover the same customers as the data, with orders on one day "
         "counted once."
     )
-    if books.customer_count and books.customer_count < len(prospects.customers):
-        finding = f"The data hold more customers than the {books.customer_count:,.0f} you gave."
+    size = books.customer_count or (np.inf if scale.customers is None else scale.customers[0])
+    # A size that is worked out from other totals is only an estimate.
+    if size * (1 if books.customer_count else _BOOKS_AGREE) < len(prospects.customers):
+        finding = f"The data hold more customers than the {size:,.0f} that your totals imply."
         yield Check(topic, "caution", finding, advice)
     elif scale.buying is not None and not 1 / _BOOKS_AGREE < scale.buying[0] < _BOOKS_AGREE:
         assert headline.scale.buying is not None

@@ -34,6 +34,8 @@ from surveyclv.valuation.cohorts import (
 )
 
 _MOST_MISFIT = 10
+# Spend is as sure at any discount rate, which lets a workbook follow a new rate.
+_UNDISCOUNTED = {"value": "purchases", "value_5y": "purchases_5y", "clv": "purchases_5y"}
 
 
 class Prospects:
@@ -116,13 +118,15 @@ class Prospects:
             return dict.fromkeys([*self.spans, "new"], fixed)
 
         spend = {"new": np.append(model.mean, model.mean_draws(self.random(1), self.draws))}
+        errors = {}
         for name, purchases in zip(self.spans, self._own_purchases[:, 0], strict=True):
             pull = purchases[self._places] + np.finfo(float).tiny
             pull /= np.average(pull, weights=self._weight)
             mean = float(np.average(pull * self._own_spend, weights=self._weight))
             # A few keen buyers make most purchases, so their spend is less sure than everyone's.
-            error = relative_error(pull * (self._own_spend - mean), self._weight, mean)
-            keen = replace(model, mean=mean, mean_error=max(error, model.mean_error))
+            errors[name] = relative_error(pull * (self._own_spend - mean), self._weight, mean)
+            error = max(errors[_UNDISCOUNTED.get(name, name)], model.mean_error)
+            keen = replace(model, mean=mean, mean_error=error)
             spend[name] = np.append(mean, keen.mean_draws(self.random(1), self.draws))
         return spend
 

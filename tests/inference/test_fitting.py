@@ -141,3 +141,9 @@ def test_standard_errors_allow_for_weights_that_follow_the_answers():
     scatter = np.std([np.log(each.params["alpha"]) for each in fits])
     stated = np.mean([each.stderr["alpha"] / each.params["alpha"] for each in fits])
     assert stated == pytest.approx(scatter, rel=0.25)
+
+
+def test_a_summary_of_repeat_buyers_alone_is_refused(population):
+    everyone = summary(population)
+    with pytest.raises(sc.FitError, match="one-time buyers seem to have been filtered out"):
+        sc.fit(everyone.take(everyone.repeat == 1))

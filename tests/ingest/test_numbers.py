@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from surveyclv import InputError
-from surveyclv.ingest.numbers import parse_numbers
+from surveyclv.ingest.numbers import parse_numbers, typed_number
 
 
 @pytest.fixture
@@ -68,3 +68,18 @@ def test_two_currencies_are_refused(numbers):
 def test_only_money_has_a_currency(numbers):
     with pytest.raises(InputError, match="cannot read"):
         numbers("$5", money=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [("52000", 52e3), ("52.000", 52e3), ("52,000", 52e3), ("1 250 000", 1.25e6), ("2e6", 2e6),
+     ("6,50", 6.5), ("€6.50", 6.5), ("1.234,56", 1234.56), ("0.125", 0.125)],
+)  # fmt: skip
+def test_an_option_takes_a_number_as_people_write_it(text, number):
+    assert typed_number(text, "--option") == number
+
+
+@pytest.mark.parametrize(("text", "message"), [("1.250", "1250 or 1.2500"), ("lots", "such as")])
+def test_a_doubtful_spend_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        typed_number(text, "--spend", may_be_fine=True)

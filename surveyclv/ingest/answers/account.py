@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
@@ -16,6 +17,7 @@ from surveyclv.ingest.answers.labels import TOO_MANY
 from surveyclv.ingest.answers.ladder import Bounds, overlapping
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
+from surveyclv.ingest.options import column_option, flag
 from surveyclv.ingest.text import quote
 from surveyclv.questionnaire.definition import TIME_ROLES
 from surveyclv.units import DAYS_IN
@@ -134,9 +136,11 @@ def refusal(answers: Answers) -> InputError:
         else "Correct the answers, or give their meanings"
     )
     file = answers.table.source.partition(", sheet")[0]
+    named = {role: answers.table.options.column_for(role) for role in TIME_ROLES}
+    options = [word for role, at in named.items() if at for word in (flag(column_option(role)), at)]
+    command = shlex.join(["surveyclv", "ingest", file, *options, "--draft", "survey.toml"])
     return answers.error(
         why_unreadable(answers),
         answers.said(None),
-        f"{remedy} in a questionnaire file: `surveyclv ingest {file} --draft survey.toml` "
-        "writes one to edit.",
+        f"{remedy} in a questionnaire file: `{command}` writes one to edit.",
     )

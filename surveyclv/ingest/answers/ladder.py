@@ -74,6 +74,11 @@ def time_bounds(rungs: Sequence[Rung], day: date | None = None) -> Bounds:
     is_named = np.array([isinstance(rung.claim, Named) for rung in rungs])
     known = ~is_rest & ~_flags(rungs, "is_rare")
     low[is_rest] = np.where(np.isfinite(high), high, low)[known].max(initial=0.0)
+    shortest = high[known & (low == 0)].min(initial=math.inf)
+    # A rare "today" may be an option or a remark. Joining it to the shortest option suits both.
+    joins = (high <= shortest) & (shortest < math.inf) & ~_flags(rungs, "is_fixed")
+    joins &= (_flags(rungs, "is_rare") | (low == 0)) & ~is_named
+    low[joins], high[joins] = 0.0, shortest
     low, high = _nest(rungs, Bounds(low, high), (low == 0) | is_named, is_point)
     # A month is said to follow "2-3 weeks", though it is more than a week further on.
     reach = np.where(step == WEEK, MONTH - 3 * WEEK, step)

@@ -10,8 +10,10 @@ from surveyclv.ingest.orders import columns
 from surveyclv.ingest.orders.lines import Lines
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
+from surveyclv.numerics.logs import quotient
 
 _CONVERTED = ("converted", "base")
+_UNCONVERTED = ("amount", "grand_total")
 LARGEST_AMOUNT = 1e15
 
 
@@ -71,10 +73,13 @@ def read_refunds(table: Table, amounts: Amounts, lines: Lines | None) -> Floats 
     """What a column says was refunded on each order, unless the amounts are net of it."""
     if amounts.column is None or any(key.startswith("net") for key in amounts.column.keys):
         return None
-    column = columns.usual(table, "refund", _like(amounts.column, columns.REFUNDS))
+    alike = columns.usual(table, "refund", _like(amounts.column, columns.REFUNDS))
+    column = alike or columns.usual(table, "refund", columns.REFUNDS)
     if column is None:
         return None
     refunded = np.abs(parse_numbers(table, column, money=True))
+    if not alike and (paid := _optional_numbers(table, _UNCONVERTED)) is not None:
+        refunded = refunded * np.abs(quotient(amounts.values, paid))
     if lines is not None:
         is_level = lines.repeat_a_total(np.where(refunded > 0, refunded, np.nan))
         refunded = lines.totals(refunded, repeated=is_level or not amounts.is_per_line)

@@ -129,7 +129,8 @@ def _usable_signups(
 
     is_recent = day >= start
     omits_firsts = np.count_nonzero(is_recent) >= _A_CROWD and is_apart[is_recent].mean() > 0.8
-    if signups.names_purchases and omits_firsts:
+    # A log of repeat orders would lack the one-time buyers altogether.
+    if signups.names_purchases and omits_firsts and _many_lack(is_recent, ~np.isnat(logged_first)):
         notes.append("The log seems to omit first purchases, so those come from --signups.")
         return day
     if moved := np.count_nonzero((logged_first < day) | (is_recent & (logged_first > day))):
@@ -139,6 +140,15 @@ def _usable_signups(
         )
     day[is_recent] = logged_first[is_recent]
     return day
+
+
+def holds_non_buyers(signups: Signups, origins: Origins, start: np.datetime64) -> bool:
+    """Whether the list has leads as well, to judge by those who signed up within the records."""
+    return _many_lack(signups.day >= start, ~np.isnat(origins.first))
+
+
+def _many_lack(among: Bools, has: Bools) -> bool:
+    return bool(np.count_nonzero(among) >= _A_CROWD and has[among].mean() < 0.95)
 
 
 def is_purged(is_old: Bools, has_bought: Bools) -> bool:

@@ -23,7 +23,7 @@ _PURCHASE_DATES = (
 _ACCOUNT_DATES = (
     *("signup", "signup_date", "signed_up", "customer_since", "member_since", "joined"),
     *("join_date", "registered", "registration_date", "date_registered", "acquisition_date"),
-    *("created_at", "date_created", "created", "date"),
+    *("created_at", "date_created", "create_date", "created_date", "created", "date"),
 )
 
 
@@ -63,7 +63,10 @@ def read_signups(source: Source, log: Log, options: ReadOptions) -> Signups:
     listed = read_keys(table, found[0])
     table.leave_out((listed.values == "")[listed.codes], "no ID")
     days = parse_dates(table, date_column)
-    if options.opened and (is_early := (days < np.datetime64(options.opened)) & table.kept).any():
+    opened = np.datetime64(options.opened or "NaT")
+    # Another time zone can put the first day's sign-ups on the day before.
+    days = np.where(days == opened - np.timedelta64(1, "D"), opened, days)
+    if (is_early := (days < opened) & table.kept).any():
         raise table.error(
             f"some customers first bought before --opened {options.opened}",
             date_column,

@@ -12,7 +12,13 @@ from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders.origins import Origins, find_origins, is_purged, records_start
+from surveyclv.ingest.orders.origins import (
+    Origins,
+    find_origins,
+    holds_non_buyers,
+    is_purged,
+    records_start,
+)
 from surveyclv.ingest.orders.record import Log, joined
 from surveyclv.ingest.orders.settlement import settle
 from surveyclv.ingest.orders.signups import Signups, read_signups
@@ -46,7 +52,9 @@ def summarise(log: Log, options: ReadOptions) -> Snapshot:
 
     counted_days = float((end - start).astype(int) + 1)
     is_old = origins.first < start
-    screened_days = _screened_days(log, is_old, start, counted_days, options, notes)
+    screened_days = _screened_days(
+        log, is_old, holds_non_buyers(signups, origins, start), start, counted_days, options, notes
+    )
     last_ago = np.where(totals.count > 0, _days(end - totals.last), counted_days)
     is_customer = origins.first <= end
     is_screened_out = is_customer & (np.fmin(last_ago, _days(end - origins.first)) >= screened_days)
@@ -111,6 +119,7 @@ def _days(span: NDArray[np.timedelta64] | np.timedelta64) -> Floats:
 def _screened_days(
     log: Log,
     is_old: Bools,
+    has_leads: bool,
     start: np.datetime64,
     counted_days: float,
     options: ReadOptions,
@@ -122,6 +131,13 @@ def _screened_days(
         return counted_days if is_whole else options.screened
     if not is_old.any():
         return math.inf
+    if has_leads:
+        notes.append(
+            f"Many who signed up since {start} have never bought, so older accounts with no order "
+            "may not be customers either. They are left out, the fit allows for that, and totals "
+            "cover only those who bought on record."
+        )
+        return counted_days
     # A purge knows nothing of the as-of date, so later orders show it too.
     entries = log.each(lambda o: np.bincount(o.customer[o.day >= start], minlength=len(o.ids)))
     if not is_purged(is_old, joined(entries, len(is_old), 0) > 0):

@@ -113,3 +113,11 @@ def test_calendar_bands_count_back_from_the_day_of_the_response(read_column, lad
     ago = [(days[0] - np.datetime64(f"{month}-01")).astype(int) + 1 for month in edges.split()]
     bounds = read_column(labels).bounds(days)
     assert list(zip(*bounds, strict=True)) == list(pairwise([0, *ago, math.inf]))
+
+
+@pytest.mark.parametrize("typed", ["today", "yesterday", "2 days ago"])
+def test_a_typed_answer_does_not_split_the_shortest_option(read_column, typed):
+    labels = ["Within the past week", "Within the past month", typed]
+    read = reading(read_column(labels + labels[:2] * 100), labels)
+    week, month = expected("", "0 1w 1m")
+    assert [read[label] for label in labels] == [week, month, week]

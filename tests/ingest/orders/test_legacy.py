@@ -217,3 +217,21 @@ def test_a_launch_is_no_surge_of_old_customers():
     steady = order_log(simulate_population(1500, Business(), seed=2))
     log = pd.concat([launch, steady.assign(customer_id=steady.customer_id + 1500)])
     assert not read(log).first_unrecorded.any()
+
+
+def test_leads_on_the_list_do_not_count_as_dormant_customers(population, late_log):
+    buyers = signups(population)
+    leads = buyers.iloc[::2].assign(customer_id=lambda listed: listed.customer_id + 10**6)
+    options = {"records_start": START, "as_of": AS_OF}
+    mixed = read(late_log, signups=pd.concat([buyers, leads]), **options)
+    recorded = read(late_log, signups=buyers, screened="730d", **options)
+    assert says(mixed, "have never bought")
+    assert fit(mixed).params == fit(recorded).params
+
+
+def test_accounts_opened_before_the_first_order_add_no_purchase():
+    population = simulate_population(500)
+    log, listed = order_log(population), signups(population)
+    early = listed.assign(first_purchase=listed.first_purchase - timedelta(20))
+    joined = read(log, signups=early, records_start=early.first_purchase.min(), as_of=AS_OF)
+    assert joined.count_min.sum() == read(log, as_of=AS_OF).count_min.sum()

@@ -322,3 +322,12 @@ def test_the_summary_agrees_with_plain_python(rows):
         spend = np.mean([sum(by_day[day]) for day in days[1:] or days]).round(6)
         expected[who] = (len(days) - 1, days[-1] - days[0], 9 - days[0], spend)
     assert list(histories(read(log, as_of="2025-01-10")).items()) == list(expected.items())
+
+
+def test_a_refund_in_the_buyers_currency_lowers_a_converted_amount(read_log):
+    log = """
+        Customer ID,Created date (UTC),Amount,Amount Refunded,Converted Amount
+        a,2025-01-01,100,0,50
+        a,2025-02-01,100,40,50
+        """
+    assert read_log(log).spend_min.tolist() == [30]
