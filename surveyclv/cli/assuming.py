@@ -5,18 +5,23 @@ from typing import Annotated, Any
 
 import typer
 
+from surveyclv.errors import InputError
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 
-def number(option: str, metavar: str, help: str, may_be_fine: bool = False) -> Any:
+def number(metavar: str, help: str, may_be_fine: bool = False) -> Any:
     """An option that takes a number as people write it, with thousands marks or a currency."""
 
     def parse(text: str) -> float:
         from surveyclv.ingest.numbers import typed_number
 
-        return typed_number(text, option, may_be_fine=may_be_fine)
+        try:
+            return typed_number(text, may_be_fine=may_be_fine)
+        except InputError as error:
+            raise typer.BadParameter(str(error)) from None
 
-    return typer.Option(option, metavar=metavar, help=help, parser=parse)
+    return typer.Option(metavar=metavar, help=help, parser=parse)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class ValueFlags:
     ] = "12m"
     spend: Annotated[
         float | None,
-        number("--spend", "AMOUNT", "Spend on one purchase, in place of any in the input.", True),
+        number("AMOUNT", "Spend on one purchase, in place of any in the input.", may_be_fine=True),
     ] = None
     margin: Annotated[
         str | None,

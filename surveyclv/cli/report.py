@@ -19,21 +19,21 @@ if TYPE_CHECKING:
 class BookFlags:
     customer_count: Annotated[
         float | None,
-        number("--customer-count", "N", "Everyone who ever bought, to scale totals to."),
+        number("N", "Everyone who ever bought, to scale totals to."),
     ] = None
     active_customers: Annotated[
         float | None,
-        number("--active-customers", "N", "Or those who bought in the last 12 months."),
+        number("N", "Or those who bought in the last 12 months."),
     ] = None
     population: Annotated[
-        float | None, number("--population", "N", "Or whom a panel represents, buyers or not.")
+        float | None, number("N", "Or whom a panel represents, buyers or not.")
     ] = None
     orders_last_year: Annotated[
         float | None,
-        number("--orders-last-year", "N", "Orders in the last 12 months, to calibrate to."),
+        number("N", "Orders in the last 12 months, to calibrate to."),
     ] = None
     revenue_last_year: Annotated[
-        float | None, number("--revenue-last-year", "AMOUNT", "Their revenue, to calibrate to.")
+        float | None, number("AMOUNT", "Their revenue, to calibrate to.")
     ] = None
 
 

@@ -87,7 +87,7 @@ def numbers_of(table: Table, column: Column, values: Texts, *, money: bool = Fal
     return numbers
 
 
-def typed_number(text: str, option: str, *, may_be_fine: bool = False) -> float:
+def typed_number(text: str, *, may_be_fine: bool = False) -> float:
     """A number typed as an option, such as 52,000 or €6,50.
 
     In 1.250, the mark sets off thousands, unless the number `may_be_fine` enough for decimals.
@@ -99,10 +99,10 @@ def typed_number(text: str, option: str, *, may_be_fine: bool = False) -> float:
         if may_be_fine:
             whole = re.sub("[.,]", "", digits)
             decimals = digits.replace(",", ".")
-            raise InputError(f"{option} {text} is ambiguous. Write {whole} or {decimals}0.")
+            raise InputError(f"{text} is ambiguous. Write {whole} or {decimals}0.")
         marks = [mark for mark in marks if mark not in digits]
     if not (match and marks):
-        raise InputError(f"{option}: cannot read {quote(text)} as a number, such as 52000 or 6.50.")
+        raise InputError(f"Cannot read {quote(text)} as a number, such as 52000 or 6.50.")
     return _value(match, marks[0])
 
 

@@ -76,10 +76,10 @@ def test_only_money_has_a_currency(numbers):
      ("6,50", 6.5), ("€6.50", 6.5), ("1.234,56", 1234.56), ("0.125", 0.125)],
 )  # fmt: skip
 def test_an_option_takes_a_number_as_people_write_it(text, number):
-    assert typed_number(text, "--option") == number
+    assert typed_number(text) == number
 
 
 @pytest.mark.parametrize(("text", "message"), [("1.250", "1250 or 1.2500"), ("lots", "such as")])
 def test_a_doubtful_spend_is_refused(text, message):
     with pytest.raises(InputError, match=message):
-        typed_number(text, "--spend", may_be_fine=True)
+        typed_number(text, may_be_fine=True)
