@@ -9,16 +9,14 @@ from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from surveyclv.errors import InputError
+from surveyclv.errors import InputError, install
 
 
 @contextmanager
 def connect(scheduler: str | None = None) -> Iterator[Any]:
     """A Dask client: for the scheduler at this address, else the open one, else a local one."""
     if find_spec("distributed") is None:
-        raise InputError(
-            'To read a log in parts, install the dask extra: pip install "surveyclv[dask]"'
-        )
+        raise InputError(f"To read a log in parts, {install('dask')}")
     from distributed import Client
 
     with ExitStack() as stack:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from surveyclv.arrays import Bools, Floats, Ints, Texts, is_constant
 from surveyclv.audit import Audit
 
+TIMES = ("first_min", "first_max", "last_min", "last_max", "counted_days", "screened_days")
 UNKNOWN = {
     "repeat": np.nan,
     "count_min": 0.0,

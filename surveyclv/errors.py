@@ -20,6 +20,11 @@ class FitError(SurveyCLVError):
     """The data were read, but they do not support a forecast."""
 
 
+def install(extra: str) -> str:
+    """How to get an optional dependency."""
+    return f'install the {extra} extra: in surveyclv\'s folder, pip install ".[{extra}]"'
+
+
 def name_rows(rows: Iterable[int], most: int = 5) -> str:
     """Spell out row numbers for a message: "row 4", or "rows 4, 9 and 120 more"."""
     rows = rows if isinstance(rows, Sized) else list(rows)

@@ -50,15 +50,18 @@ def type_span(days: float) -> str:
     return number + unit[0]
 
 
-def parse_share(share: float | str, option: str) -> float:
-    """A share from 0 to 1, given as 0.1 or "10%". A bare 10 could be either, and is refused."""
+def parse_share(share: float | str, option: str, may_be_whole: bool = False) -> float:
+    """A share from 0 to 1, given as 0.1 or "10%". A bare 10 could be either, and is refused.
+
+    So is a bare 1, unless the share `may_be_whole`.
+    """
     text = str(share).strip().replace(",", ".")
     is_percent = text.endswith("%")
     try:
         number = float(text.removesuffix("%")) / (100 if is_percent else 1)
     except ValueError:
         number = math.nan
-    if not is_percent and 1 < number <= 100:
+    if not is_percent and 1 <= number <= 100 and not (may_be_whole and number == 1):
         raise InputError(
             f"{option} {text} is ambiguous. Write {text}% or {number / 100:g} for {text} percent."
         )

@@ -58,7 +58,9 @@ def summary(rng, size):
 def customer_list(rng, size):
     people = population(rng, size)
     days = {"first_purchase": people.first, "last_purchase": people.last}
-    table = pd.DataFrame({name: np.datetime64(AS_OF) - t.astype(int) for name, t in days.items()})
+    table = pd.DataFrame(
+        {name: np.datetime64(AS_OF) - t.astype(int).astype("m8[D]") for name, t in days.items()}
+    )
     table.loc[rng.random(size) < rng.choice([0, 0.3]), "last_purchase"] = pd.NaT
     return table, some(rng, {"--records-start": ["2025-01-01"]})
 

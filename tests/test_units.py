@@ -32,6 +32,12 @@ def test_spellings_of_a_tenth(share):
     assert parse_share(share, "--discount") == 0.1
 
 
+def test_a_bare_one_is_ambiguous_where_one_percent_is_likelier():
+    assert parse_share(1, "--margin", may_be_whole=True) == 1
+    with pytest.raises(InputError, match=r"Write 1% or 0\.01"):
+        parse_share(1, "--discount")
+
+
 def test_a_bare_ten_is_ambiguous():
     with pytest.raises(InputError, match=r"--discount 10 is ambiguous. Write 10% or 0\.1"):
         parse_share("10", "--discount")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Floats, Ints
+from surveyclv.arrays import ONE_DAY, Floats, Ints
 from surveyclv.backtesting.entries import Entries
 from surveyclv.backtesting.methods import Method, methods, own_spend
 from surveyclv.backtesting.result import Backtest
@@ -112,7 +112,7 @@ def _tracking(
         name: entries.cumulative_purchases(fit, ends_ago)
         for name, (fit, entries) in followed.items()
     }
-    index = pd.DatetimeIndex(np.datetime64(split.cutoff) - ends_ago, name="week_ending")
+    index = pd.DatetimeIndex(np.datetime64(split.cutoff) - ends_ago * ONE_DAY, name="week_ending")
     totals, period = {"actual": actual, **expected}, {"is_holdout": ends_ago < 0}
     steps = {name: np.diff(total, prepend=0) for name, total in totals.items()}
     return pd.DataFrame(period | steps, index), pd.DataFrame(period | totals, index)

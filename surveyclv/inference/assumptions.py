@@ -40,7 +40,7 @@ class Assumptions:
             parse_span(horizon, "--horizon"),
             parse_share(discount, "--discount"),
             positive(spend, "--spend"),
-            None if margin is None else parse_share(margin, "--margin"),
+            None if margin is None else parse_share(margin, "--margin", may_be_whole=True),
         )
 
     @property

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats, Ints, is_constant
-from surveyclv.customers import Customers
+from surveyclv.customers import TIMES, Customers
 from surveyclv.units import WEEK
 
-_TIMES = ("first_min", "first_max", "last_min", "last_max", "counted_days", "screened_days")
 _COUNTS = ("count_min", "count_max")
 _FLAGS = ("repeat", "first_unrecorded")
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -22,7 +21,7 @@ _NEVER = 1e12
 def distinct(customers: Customers) -> tuple[Customers, Ints]:
     """One customer of each record, carrying the weight of all, and each customer's place there."""
     customers = _compact(customers)
-    return _grouped(customers, _varying(customers, _TIMES + _COUNTS + _FLAGS))
+    return _grouped(customers, _varying(customers, TIMES + _COUNTS + _FLAGS))
 
 
 def pooled(customers: Customers, spread: float) -> Customers:
@@ -39,7 +38,7 @@ def pooled(customers: Customers, spread: float) -> Customers:
         shift = np.bincount(places, (values - member[places]) * customers.weight) / pools.weight
         return getattr(pools, name) + (shift.round() if name in _COUNTS else shift)
 
-    columns = {name: getattr(customers, name) for name in _TIMES + _COUNTS}
+    columns = {name: getattr(customers, name) for name in TIMES + _COUNTS}
     names = {id(values): name for name, values in columns.items() if not is_constant(values)}
     means = {array: mean(name) for array, name in names.items()}
     changes: dict[str, Any] = {
@@ -67,7 +66,7 @@ def _likenesses(customers: Customers, spread: float) -> Iterator[Floats]:
 
     # A mean of records whose times all come in one order is itself a record that can occur.
     order = np.zeros(len(customers), np.int32)
-    times = {id(days): days for days in (getattr(customers, name) for name in _TIMES)}
+    times = {id(days): days for days in (getattr(customers, name) for name in TIMES)}
     for one, other in combinations(times.values(), 2):
         order *= 3
         order += (one > other).view(np.int8) + (one >= other)
@@ -77,7 +76,7 @@ def _likenesses(customers: Customers, spread: float) -> Iterator[Floats]:
 def _compact(customers: Customers) -> Customers:
     """Equal facts as one array, and any that all share as one number, however they came."""
     facts: dict[str, Any] = {}
-    for name in _TIMES + _COUNTS + _FLAGS:
+    for name in TIMES + _COUNTS + _FLAGS:
         values = getattr(customers, name)
         bits = np.asarray(values, float).view(np.uint64)
         if is_constant(values) or (len(bits) and bits.min() == bits.max()):

@@ -82,7 +82,7 @@ def _fit(
     kinds, places = distinct(replace(observed, weight=effective_weights(observed.weight)))
     likelihood = Likelihood(specification.process, kinds)
     names = likelihood.names
-    weak = Prior(names) if specification.prior == "weak" else None
+    weak = specification.prior_over(names)
     peak = search(likelihood, weak)
     if not peak.converged:
         remedy = (

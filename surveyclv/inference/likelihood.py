@@ -36,6 +36,11 @@ class Likelihood:
     def cost(self) -> int:
         return sum(observations.cost for observations, _ in self._blocks)
 
+    @property
+    def rough_noise(self) -> float:
+        """How far off the rough evaluator's log-likelihood may be."""
+        return float(self.customers.weight.sum() * 1e-6)
+
     def pooled(self, spread: float) -> Likelihood:
         """A cheaper likelihood of much the same shape, or this one if little would be saved."""
         if self.cost < _WORTH_POOLING:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaincc
 
+from surveyclv.arrays import Bools
 from surveyclv.customers import Customers
 from surveyclv.units import WEEK, describe_span
 
@@ -25,12 +26,9 @@ class Resolution:
 
     @classmethod
     def of(cls, params: Mapping[str, float], customers: Customers) -> Resolution:
-        recent = customers.last_max[customers.last_max > 0]
-        is_dated = customers.last_min == customers.last_max
-        shortest = 1.0 if is_dated.mean() > 0.5 or not recent.size else float(recent.min())
-        shortest = min(shortest, customers.first_max.max()) or 1.0
+        shortest = min(_shortest_answer(customers), customers.first_max.max()) or 1.0
         fastest = _SATURATING_PURCHASES * WEEK / shortest
-        if (is_counted := customers.has_count).any():
+        if _most(customers, is_counted := customers.has_count):
             watched = np.minimum(customers.counted_days, customers.first_max)[is_counted]
             if np.isfinite(customers.count_max[is_counted]).all():
                 return cls(shortest, 0.0)
@@ -50,3 +48,18 @@ class Resolution:
             "answers cannot tell how often. Either respondents were recruited as they bought, or "
             "the bands are too coarse for this business."
         )
+
+
+def _shortest_answer(customers: Customers) -> float:
+    """The days that the most recent band covers, for most of those in it. A date covers one."""
+    low, high = customers.last_min, customers.last_max
+    is_closed_band = (low < high) & np.isfinite(high)
+    if _most(customers, low == high) or not is_closed_band.any():
+        return 1.0
+    latest = is_closed_band & (low == low[is_closed_band].min())
+    weights = customers.weight[latest]
+    return float(np.quantile(high[latest], 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _most(customers: Customers, rows: Bools) -> bool:
+    return bool(np.average(rows, weights=customers.weight) > 0.5)

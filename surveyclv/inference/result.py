@@ -20,7 +20,6 @@ from surveyclv.inference.likelihood import Likelihood
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
 from surveyclv.inference.newton import Peak
 from surveyclv.inference.outlook import Outlook, Scores
-from surveyclv.inference.prior import Prior
 from surveyclv.inference.profile import profile_interval
 from surveyclv.inference.search import objective
 from surveyclv.inference.specification import Specification
@@ -96,7 +95,7 @@ class Fit:
         table = pd.DataFrame({"estimate": self.params, "stderr": self.stderr}, dtype=float)
         if profile:
             evidence = self.require_evidence()
-            prior = Prior(tuple(self.params)) if self.prior == "weak" else None
+            prior = self.specification.prior_over(tuple(self.params))
             surface = objective(evidence.likelihood, prior, EXACT)
             ends = [profile_interval(surface, evidence.peak, i) for i in range(len(self.params))]
             table[["low", "high"]] = np.array(ends)

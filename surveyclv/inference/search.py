@@ -94,9 +94,8 @@ def _roughly(
     borrowed: Floats | None = None,
     precision: float = 0.01,
 ) -> Peak:
-    noise = float(likelihood.customers.weight.sum() * 1e-6)
     surface = objective(likelihood, prior, ROUGH)
-    return climb(surface, start, precision, borrowed=borrowed, noise=noise)
+    return climb(surface, start, precision, borrowed=borrowed, noise=likelihood.rough_noise)
 
 
 def _starting_point(likelihood: Likelihood) -> Floats:

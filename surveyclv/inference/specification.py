@@ -9,6 +9,7 @@ import numpy as np
 from surveyclv.arrays import Bools
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError
+from surveyclv.inference.prior import Prior
 from surveyclv.models.bg_nbd import BetaGeometricNBD
 from surveyclv.models.pareto_nbd import ParetoNBD
 from surveyclv.models.process import Process
@@ -29,7 +30,7 @@ class Specification:
     model: str
     prior: str
     counts: bool = True
-    """False where counts were given and set aside."""
+    """False where counts were given and set aside. It holds for whoever is scored later, too."""
 
     def __post_init__(self) -> None:
         for name, allowed in (("model", tuple(MODELS)), ("prior", PRIORS)):
@@ -49,7 +50,9 @@ class Specification:
             model = "recency-only" if is_dated and not has_counts else "interval"
         model = model.lower()
         is_classic = is_complete and model in ("pareto-nbd", "bg-nbd")
-        chosen = cls(model, (prior or ("none" if is_classic else "weak")).lower(), counts)
+        prior = (prior or ("none" if is_classic else "weak")).lower()
+        # With the counts of a complete record, the interval model would be plain Pareto/NBD.
+        chosen = cls(model, prior, counts and not (model == "interval" and is_complete))
 
         if model == "pareto-nbd" and not (is_complete and counts):
             instead = "recency-only" if is_dated else "interval"
@@ -73,18 +76,10 @@ class Specification:
         return MODELS[self.model][1]
 
     def observed(self, customers: Customers) -> Customers:
-        """The customers as this model sees them."""
+        """The customers as this model sees them. Each is seen the same, whoever is beside them."""
         if not customers.has_count.any():
             return customers
-        is_complete = is_complete_record(customers)
-        has_gap = (customers.counted_days <= customers.first_max).any()
-        reads_counts = {
-            "pareto-nbd": True,
-            "recency-only": False,
-            "interval": not is_complete,
-            "bg-nbd": is_complete and not has_gap,
-        }[self.model]
-        if self.counts and reads_counts:
+        if self.counts and self.model in ("pareto-nbd", "interval"):
             _check_counts(customers)
             return customers
         if customers.first_unrecorded.any():
@@ -93,7 +88,16 @@ class Specification:
                 "log. Leave --model out, give --signups, or give the log's first day as --opened "
                 "to take everyone for new."
             )
-        return customers.without_counts()
+        if not self.counts or self.model == "recency-only":
+            return customers.without_counts()
+        is_whole = (customers.count_min == customers.count_max) & customers.has_exact_dates
+        is_whole &= customers.counted_days > customers.first_max
+        readable = customers if is_whole.all() else customers.without_counts(~is_whole)
+        _check_counts(readable)
+        return readable
+
+    def prior_over(self, names: tuple[str, ...]) -> Prior | None:
+        return Prior(names) if self.prior == "weak" else None
 
 
 def is_complete_record(customers: Customers) -> bool:

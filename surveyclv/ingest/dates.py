@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyclv.arrays import Texts
+from surveyclv.arrays import NO_DAY, Texts
 from surveyclv.ingest.options import DateOrder
 from surveyclv.ingest.table import Column, Distinct, Table
 from surveyclv.ingest.text import MISSING, as_text, quote
@@ -97,7 +97,7 @@ def _whole_days(moments: NDArray[np.datetime64]) -> Days:
     """As `astype` would give them, but several times faster."""
     a_day = np.datetime64(1, "D").astype(moments.dtype).astype(np.int64)
     days = (moments.view(np.int64) // a_day).view("datetime64[D]")
-    days[np.isnat(moments)] = np.datetime64("NaT")
+    days[np.isnat(moments)] = NO_DAY
     return days
 
 

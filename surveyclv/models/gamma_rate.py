@@ -17,7 +17,7 @@ from surveyclv.numerics.logs import Log, quotient
 class GammaRate:
     shape: Real
     scale: Real
-    """In weeks. The mean rate is shape / scale."""
+    """The papers' α or β: a time in weeks, and so the gamma distribution's rate parameter."""
     names: tuple[str, str] | None = None
     """The two parameters' names, where slopes are wanted."""
 

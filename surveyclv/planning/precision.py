@@ -12,12 +12,12 @@ from surveyclv.inference.assumptions import Assumptions
 from surveyclv.inference.distinct import distinct
 from surveyclv.inference.outlook import Outlook
 from surveyclv.inference.prior import Prior
+from surveyclv.inference.profile import Z_95
 from surveyclv.inference.slopes import nearby, slopes_of
 from surveyclv.models.observations import before_answering
 from surveyclv.valuation.cohorts import orders_last_year
 
 FIGURES = ("purchases", "p_alive", "new_clv", "calibrated_total")
-_NORMAL_95 = 1.96
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Precision:
         slopes = self.slopes + self.pulls * self.shares @ self.scores.T
         variance = (slopes @ self._covariance(responses) * slopes).sum(axis=1)
         variance += self.cohort_pulls**2 @ self.shares / responses
-        return np.sinh(_NORMAL_95 * np.sqrt(variance))
+        return np.sinh(Z_95 * np.sqrt(variance))
 
     def responses_for(self, target: float) -> list[int | None]:
         """The fewest that bring each margin within `target`, to two digits, from 100 up."""

@@ -104,6 +104,7 @@ def method_section(analysis: Analysis) -> Section:
         "model": fit.model,
         "prior": fit.prior,
         **asdict(assumptions),
+        "discount": f"{100 * assumptions.discount:.12g}%",
         "horizon_days": None,
         "horizon": type_span(assumptions.horizon_days),
         **asdict(analysis.books),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from surveyclv.errors import install
 from surveyclv.report import palette
 from surveyclv.report.content import Chart
 
@@ -9,7 +10,7 @@ try:
     from matplotlib import pyplot
     from matplotlib.axes import Axes
 except ImportError as error:
-    raise ImportError('Charts need matplotlib: pip install "surveyclv[plot]".') from error
+    raise ImportError(f"For charts, {install('plot')}") from error
 
 
 def plot(chart: Chart, axes: Axes | None = None) -> Axes:

@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Floats
+from surveyclv.arrays import ONE_DAY, Floats
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.simulation.business import AS_OF
@@ -80,4 +80,4 @@ def summary_table(population: Population) -> pd.DataFrame:
 
 def _dates(days_ago: Floats, as_of: date) -> pd.DatetimeIndex:
     """Now is the last moment of `as_of`."""
-    return pd.DatetimeIndex(np.datetime64(as_of) - days_ago.astype(int))
+    return pd.DatetimeIndex(np.datetime64(as_of) - days_ago.astype(int) * ONE_DAY)

@@ -50,7 +50,7 @@ class Survey:
         seconds = np.linspace(*_OFFICE_HOURS, len(self)).astype(int)
         columns: dict[str, object] = {
             "id": np.arange(1, len(self) + 1),
-            "timestamp": np.datetime64(as_of, "s") + seconds,
+            "timestamp": np.datetime64(as_of, "s") + seconds.astype("timedelta64[s]"),
         }
         for name, question in self.questionnaire.questions.items():
             heading = question.column or (worded and question.text) or name

@@ -184,7 +184,7 @@ def _books(prospects: Prospects, headline: Headline) -> Iterator[Check]:
         if low < 1 < high:  # Chance alone can put a small survey that far out.
             return
         finding = (
-            f"Your books show {scale.buying[0]:,.2g} times the orders that the data imply. "
+            f"Your books show {scale.buying[0]:,.2f} times the orders that the data imply. "
             "Calibration corrects the level, but not how long customers stay."
         )
         yield Check(topic, "caution", finding, advice)

@@ -6,11 +6,11 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.customers import Customers
-from surveyclv.inference.distinct import distinct
+from surveyclv.inference.distinct import distinct, pooled
 from surveyclv.inference.outlook import Outlook
 from surveyclv.models.observations import before_answering
 from surveyclv.models.process import Span
-from surveyclv.units import MONTH, WEEK, YEAR
+from surveyclv.units import WEEK, YEAR
 
 MOST_COHORTS = 24
 
@@ -18,18 +18,10 @@ MOST_COHORTS = 24
 def cohorts(customers: Customers, most: int) -> Customers:
     """One weighted row for each first-purchase band, with like ages pooled to keep to `most`."""
     kinds, _ = distinct(before_answering(customers))
-    pooled, step = kinds, 0.01
-    while len(pooled) > most and step < 10:
-        low, high = (
-            np.round(np.log1p(days / MONTH) / step) for days in (kinds.first_min, kinds.first_max)
-        )
-        pooled, places = distinct(replace(kinds, first_min=low, first_max=high))
-        low, high = (
-            np.bincount(places, kinds.weight * days) / pooled.weight
-            for days in (kinds.first_min, kinds.first_max)
-        )
-        pooled, step = replace(pooled, first_min=low, first_max=high), step * 1.5
-    return pooled
+    pools, spread = kinds, 0.01
+    while len(pools) > most and spread < 10:
+        pools, spread = pooled(kinds, spread), spread * 1.5
+    return pools
 
 
 def unscreened(customers: Customers) -> Customers:

@@ -9,7 +9,6 @@ from scipy.special import chdtrc
 
 from surveyclv.customers import Customers
 from surveyclv.inference.fitting import refit
-from surveyclv.inference.prior import Prior
 from surveyclv.inference.result import Fit
 from surveyclv.inference.search import objective
 from surveyclv.inference.weights import design_effect
@@ -36,7 +35,7 @@ class CountComparison:
             return None
         dates_only = refit(fit, counts=False)
         dates = dates_only.require_evidence()
-        prior = Prior(dates.likelihood.names) if fit.prior == "weak" else None
+        prior = fit.specification.prior_over(dates.likelihood.names)
         pulled, _ = objective(dates.likelihood, prior, EXACT, False)(evidence.peak.point[None])
         statistic = max(2 * (dates.peak.value - pulled[0]), 0) / design_effect(evidence)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from surveyclv.customers import Customers
+from surveyclv.customers import TIMES, Customers
 from surveyclv.errors import SurveyCLVError
 from surveyclv.inference.fitting import refit
 from surveyclv.inference.result import Fit
@@ -52,8 +52,7 @@ def scenarios(fit: Fit, is_survey: bool) -> Iterator[tuple[str, Fit | SurveyCLVE
 def _longer_ago(customers: Customers, share: float) -> Customers:
     """Every time stretched, but for the day that the business is known to have opened."""
     stretch = 1 / (1 - share)
-    names = ("first_min", "first_max", "last_min", "last_max", "counted_days", "screened_days")
-    times = {name: getattr(customers, name) * stretch for name in names}
+    times = {name: getattr(customers, name) * stretch for name in TIMES}
     opened = customers.first_max.max()
     is_open_ended = (customers.first_min < customers.first_max) & (
         customers.first_max > 0.97 * opened

@@ -54,7 +54,7 @@ class Spike:
             (gain, by_gain), (loss, by_loss) = answered(points), invited(points)
             return values + gain - loss, np.pad(gradients, [(0, 0), (0, 1)]) + by_gain - by_loss
 
-        noise = likelihood.customers.weight.sum() * 1e-6
+        noise = likelihood.rough_noise
         honest = climb(plain, peak.point, 0.05, borrowed=peak.curvature, noise=noise)
         best = climb(selective, np.append(honest.point, _FIRST_GUESS), 0.05, noise=noise)
         excess = float(np.exp(best.point[-1]))

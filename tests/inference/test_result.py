@@ -1,10 +1,13 @@
 """What `predict` gives for parameters that are already known."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import surveyclv as sc
+from surveyclv import Customers
 from surveyclv.inference.specification import Specification
 from surveyclv.simulation import CDNOW, Business, simulate_population, simulate_survey, summary
 from surveyclv.units import YEAR
@@ -85,3 +88,28 @@ def test_rows_come_back_in_input_order():
     scores = known().predict(sc.read(table, unit="week"))
     assert list(scores["id"]) == ["007", "b", "a"]
     assert list(np.argsort(scores["purchases"], kind="stable")) == [1, 0, 2]
+
+
+@pytest.mark.parametrize("model", ["interval", "bg-nbd"])
+def test_a_score_does_not_depend_on_who_else_is_scored(model):
+    result = sc.fit(simulate_survey(simulate_population(500), "ordinary").customers(), model=model)
+    pair = Customers.of(
+        first_min=[700, 300],
+        first_max=[700, 400],
+        last_min=[10, 30],
+        last_max=[10, 90],
+        count_min=[40, 3],
+        count_max=[40, 5],
+    )
+    alone = [result.predict(pair.take(np.array([row])))["purchases"].item() for row in (0, 1)]
+    assert result.predict(pair)["purchases"].tolist() == pytest.approx(alone, rel=1e-9)
+
+
+def test_memory_follows_the_distinct_histories():
+    few = summary(simulate_population(500))
+    many = few.take(np.tile(np.arange(500), 400))
+    tracemalloc.start()
+    sc.fit(many).predict(many, spend=30)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 150 * len(many)

@@ -101,6 +101,7 @@ def redone(analysis, options, typed):
     options = {
         name: value for name, value in (options | typed).items() if name not in ("won", "cost")
     }
+    options["discount"] = f"{100 * options.get('discount', 0.1):g}%"
     books = {name: options.pop(name) for name in vars(Books()) if name in options}
     headline = replace(
         analysis.headline, assumptions=Assumptions.of(**options), books=Books(**books)

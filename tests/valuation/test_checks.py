@@ -75,3 +75,13 @@ def test_counts_that_contradict_the_dates_are_set_aside(ask):
     assert analysis.fit.params == pytest.approx(sc.fit(customers.without_counts()).params)
     if_right = analysis.sensitivity["The remembered counts are right after all"]["per_customer"]
     assert if_right["purchases"] > 1.3 * analysis.figures["per_customer"]["purchases"].estimate
+
+
+@pytest.mark.parametrize(
+    "facts", [{"last_min": 1, "last_max": 1}, {"count_min": 1, "count_max": 5}]
+)
+def test_one_precise_respondent_does_not_vouch_for_everyones_bands(facts):
+    customers = worlds.survey(worlds.NEAR_DAILY, "minimal", 2000, 0)
+    is_precise = np.arange(len(customers)) == customers.first_min.argmax()
+    changes = {name: np.where(is_precise, n, getattr(customers, name)) for name, n in facts.items()}
+    assert "shortest answer" in sc.analyse(replace(customers, **changes)).withheld

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from surveyclv.answer import Band, Period
-from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.errors import InputError
 from surveyclv.ingest.answers import ladder
 from surveyclv.ingest.answers.labels import MOST_CODES, Label, gather, interpret, look_like_codes
@@ -133,7 +133,8 @@ class Answers:
         is_used = np.bincount(since_first) > 0
         if is_used.sum() * len(self.labels) > MOST_LABEL_DAYS:
             raise self.error(f"too many different answers for {is_used.sum():,} days of responses")
-        by_day = np.array([self.label_bounds(day) for day in days.min() + np.flatnonzero(is_used)])
+        used = days.min() + np.flatnonzero(is_used) * ONE_DAY
+        by_day = np.array([self.label_bounds(day) for day in used])
         day = (np.cumsum(is_used) - 1)[since_first]
         return Bounds(by_day[day, 0, self.codes], by_day[day, 1, self.codes])
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Floats
+from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Floats
 from surveyclv.ingest.answers.labels import is_relative
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.dates import Days, parse_dates
@@ -23,11 +23,13 @@ class Dates:
 
     def before(self, days: Days) -> Bounds:
         """The days from each date to the day of its response."""
-        ago = (days - self.start) / np.timedelta64(1, "D")
+        ago = (days - self.start) / ONE_DAY
         if not self.are_months:
             return Bounds(ago, ago)
-        following = (self.start.astype("datetime64[M]") + 1).astype("datetime64[D]")
-        return Bounds(np.maximum((days - following) / np.timedelta64(1, "D") + 1, 0), ago + 1)
+        following = (self.start.astype("datetime64[M]") + np.timedelta64(1, "M")).astype(
+            "datetime64[D]"
+        )
+        return Bounds(np.maximum((days - following) / ONE_DAY + 1, 0), ago + 1)
 
 
 def typed_dates(table: Table, column: Column, unit: float | None) -> tuple[Dates | None, Column]:
@@ -42,7 +44,7 @@ def typed_dates(table: Table, column: Column, unit: float | None) -> tuple[Dates
         return None, column
     is_telling = len(distinct) > 2 or (len(distinct) == 2 and is_date.sum() >= 10)
     are_months = is_telling and bool((distinct == distinct.astype("datetime64[M]")).all())
-    return Dates(np.where(is_date, days, np.datetime64("NaT")), are_months), rest
+    return Dates(np.where(is_date, days, NO_DAY), are_months), rest
 
 
 def _were_bands(rest: Column, is_date: Bools, unit: float | None) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Ints
-from surveyclv.errors import InputError
+from surveyclv.errors import InputError, install
 from surveyclv.ingest.limits import MOST_CELLS
 from surveyclv.ingest.opening.grid import Cells, Grid, check_size
 from surveyclv.ingest.text import tidy
@@ -91,6 +91,4 @@ def _import_extra(module: str, extra: str, reason: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise InputError(
-            f'{reason}. To read it, install the {extra} extra: pip install "surveyclv[{extra}]"'
-        ) from None
+        raise InputError(f"{reason}. To read it, {install(extra)}") from None

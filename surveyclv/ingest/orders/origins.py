@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyclv.arrays import Bools
+from surveyclv.arrays import NO_DAY, ONE_DAY, Bools
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.record import Log
@@ -116,12 +116,12 @@ def _usable_signups(
     day = signups.day.copy()
     if np.isnat(day).all():
         return day
-    is_apart = ~(np.abs(day - logged_first) <= np.timedelta64(1, "D"))
+    is_apart = ~(np.abs(day - logged_first) <= ONE_DAY)
     dates, tally = np.unique(day[is_apart & ~np.isnat(day)], return_counts=True)
     if len(tally) and tally.max() >= max(_A_CROWD, 10 * np.sort(np.append(0, tally))[-2]):
         is_placeholder = day == dates[tally.argmax()]
         if tally.max() >= 0.1 * np.count_nonzero(~np.isnat(day)):
-            day[is_placeholder] = np.datetime64("NaT")
+            day[is_placeholder] = NO_DAY
             notes.append(
                 f"The {np.count_nonzero(is_placeholder):,} sign-ups on {dates[tally.argmax()]} "
                 "look like the day of a migration, so their dates are taken as unknown."

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Bools, Floats, Ints, Texts
+from surveyclv.arrays import NO_DAY, Bools, Floats, Ints, Texts
 from surveyclv.ingest.dates import Days, parse_dates
 from surveyclv.ingest.facts import segments
 from surveyclv.ingest.orders import columns
@@ -73,7 +73,7 @@ def orders_of(table: Table) -> Orders:
 def _read_days(table: Table, column: Column) -> Days:
     day = parse_dates(table, column)
     early = np.flatnonzero(day <= _NO_DATES[-1])
-    day[early[np.isin(day[early], _NO_DATES)]] = np.datetime64("NaT")
+    day[early[np.isin(day[early], _NO_DATES)]] = NO_DAY
     return day
 
 

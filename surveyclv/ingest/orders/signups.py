@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Bools, Ints, Texts
+from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Ints, Texts
 from surveyclv.ingest.dates import Days, parse_dates
 from surveyclv.ingest.facts import segments
 from surveyclv.ingest.opening import open_table
@@ -44,7 +44,7 @@ class Signups:
 
     def until(self, end: np.datetime64) -> "Signups":
         """The list as it stood at the end of a day."""
-        return replace(self, day=np.where(self.day > end, np.datetime64("NaT"), self.day))
+        return replace(self, day=np.where(self.day > end, NO_DAY, self.day))
 
 
 def read_signups(source: Source, log: Log, options: ReadOptions) -> Signups:
@@ -63,9 +63,9 @@ def read_signups(source: Source, log: Log, options: ReadOptions) -> Signups:
     listed = read_keys(table, found[0])
     table.leave_out((listed.values == "")[listed.codes], "no ID")
     days = parse_dates(table, date_column)
-    opened = np.datetime64(options.opened or "NaT")
+    opened = np.datetime64(options.opened) if options.opened else NO_DAY
     # Another time zone can put the first day's sign-ups on the day before.
-    days = np.where(days == opened - np.timedelta64(1, "D"), opened, days)
+    days = np.where(days == opened - ONE_DAY, opened, days)
     if (is_early := (days < opened) & table.kept).any():
         raise table.error(
             f"some customers first bought before --opened {options.opened}",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.options import ReadOptions
@@ -113,7 +113,7 @@ def _customers(
 
 def _days(span: NDArray[np.timedelta64] | np.timedelta64) -> Floats:
     """As numbers, with NaN for NaT."""
-    return np.asarray(span / np.timedelta64(1, "D"))
+    return np.asarray(span / ONE_DAY)
 
 
 def _screened_days(

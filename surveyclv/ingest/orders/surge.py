@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.orders.record import Log, Orders
 from surveyclv.ingest.orders.totals import Totals
@@ -54,9 +54,12 @@ def _activity(
     orders: Orders, first: Days, among: Bools, start: np.datetime64, late_start: int, length: int
 ) -> Floats:
     """The square roots of some customers' purchases in each stretch of their age, and lately."""
-    buyer, day = orders.purchases(start, start + (length - 1))
-    stretch = (day - first[buyer] - 1).view(np.int64) // (length // 6)
-    periods = [*(stretch == number for number in range(_STRETCHES)), day >= start + late_start]
+    buyer, day = orders.purchases(start, start + (length - 1) * ONE_DAY)
+    stretch = (day - first[buyer] - ONE_DAY).view(np.int64) // (length // 6)
+    periods = [
+        *(stretch == number for number in range(_STRETCHES)),
+        day >= start + late_start * ONE_DAY,
+    ]
     return np.sqrt([np.bincount(buyer[rows], minlength=len(first))[among] for rows in periods])
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Ints
+from surveyclv.arrays import ONE_DAY, Bools, Ints
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.dates import Days
@@ -75,7 +75,7 @@ def read_list(firsts: Answers, lasts: Answers, days: Days) -> Listed:
         first_bounds = by_day(first_by, days, is_old, first_bounds)
         predates = is_old | ~(first >= start)
         is_lapsed |= is_empty & predates
-        last_bounds = by_day(start - 1, days, is_lapsed, last_bounds)
+        last_bounds = by_day(start - ONE_DAY, days, is_lapsed, last_bounds)
         if last_stamp is not None:
             last_bounds = by_day(last_stamp, days, last == last_stamp, last_bounds)
         _note(table, is_lapsed, f"have not bought since records began on {start}")
@@ -92,7 +92,7 @@ def read_list(firsts: Answers, lasts: Answers, days: Days) -> Listed:
 
 def by_day(day: np.datetime64, days: Days, rows: Bools, bounds: Bounds) -> Bounds:
     """The bounds, with some rows changed to `day` or any time earlier."""
-    ago = np.maximum((days - day) / np.timedelta64(1, "D"), 0)
+    ago = np.maximum((days - day) / ONE_DAY, 0)
     return Bounds(ago, np.full(len(ago), np.inf)).where(rows, bounds)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Floats
+from surveyclv.arrays import ONE_DAY, Bools, Floats
 from surveyclv.customers import Customers
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.answers.account import label_readings, refusal, remarks
@@ -86,7 +86,7 @@ def _close_first(
     inferred = inferred_age(kept, weight[table.kept])
     if inferred is None:
         raise firsts.error("the answers do not say how old the business is. Give --opened.")
-    when = "" if day is None else f" (about {day - round(inferred)})"
+    when = "" if day is None else f" (about {day - round(inferred) * ONE_DAY})"
     table.notes.append(
         f"Open-ended first purchases end {inferred / YEAR:.1f} years ago{when}, when the business "
         "would have opened if it won customers at the same rate. Give the real day with --opened."

@@ -103,7 +103,7 @@ def test_a_mutated_file_gives_a_result_or_a_refusal(tmp_path, name):
 def test_a_missing_extra_is_named(tmp_path, monkeypatch, name, module, extra):
     WRITERS[name](path := tmp_path / "orders")
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=rf'pip install "surveyclv\[{extra}\]"'):
+    with pytest.raises(InputError, match=rf'pip install "\.\[{extra}\]"'):
         read(path)
 
 

@@ -312,7 +312,7 @@ def test_bad_logs_are_refused_with_the_cause(read_log, rows, options, message):
 )
 def test_the_summary_agrees_with_plain_python(rows):
     log = pd.DataFrame(rows, columns=["customer_id", "day", "amount"])
-    log["day"] = np.datetime64("2025-01-01") + log["day"].to_numpy()
+    log["day"] = np.datetime64("2025-01-01") + log["day"].to_numpy().astype("m8[D]")
     spent = {}
     for who, day, amount in rows:
         spent.setdefault(who, {}).setdefault(day, []).append(amount)

@@ -20,9 +20,9 @@ def ago():
 
 def listed(ago, old_first=None, old_last=None):
     first, last = (
-        (END - days).astype(str)
+        (END - days.astype("m8[D]")).astype(str)
         if old is None
-        else np.where(days > RECORDED, old, (END - days).astype(str))
+        else np.where(days > RECORDED, old, (END - days.astype("m8[D]")).astype(str))
         for days, old in zip(ago, (old_first, old_last), strict=True)
     )
     return pd.DataFrame({"Customer ID": range(2000), "First order": first, "Last order": last})
