@@ -1,11 +1,15 @@
 """How an input was read: what each column and label was taken for, and what was left out."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from hashlib import file_digest
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from surveyclv.arrays import Ints
+from surveyclv.files import PathLike
 
 Kind: TypeAlias = Literal["survey", "log", "summary", "customers"]
 
@@ -63,6 +67,13 @@ class Audit:
     @property
     def rows_used(self) -> int:
         return self.rows_read - sum(len(group.rows) for group in self.left_out)
+
+    def sources(self, output: PathLike) -> list[PathLike | None]:
+        """The files read, which `output` must not replace. The main one is known by its content."""
+        is_main = False
+        with suppress(OSError), Path(output).open("rb") as file:
+            is_main = file_digest(file, "sha256").hexdigest() == self.checksum
+        return [output if is_main else None, *map(self.options.get, ("signups", "questionnaire"))]
 
     def describe(self) -> dict[str, Any]:
         """The part of a command's JSON that says how its input was read."""

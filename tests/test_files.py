@@ -1,6 +1,7 @@
 import csv
 import errno
 import os
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,8 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import surveyclv as sc
 from surveyclv import InputError
 from surveyclv.files import check_output, guard, replacing, unguard, write_csv
+from surveyclv.simulation import order_log, simulate_population
 
 
 @pytest.fixture
@@ -109,3 +112,12 @@ def test_csv_keeps_text_as_text_and_numbers_as_numbers(old):
 def test_the_guard_can_be_undone(text):
     assert not guard(text).lstrip().startswith(tuple("=+-@"))
     assert unguard(guard(text)) == text
+
+
+def test_the_library_never_writes_over_what_it_read(tmp_path):
+    order_log(simulate_population(200)).to_csv(path := tmp_path / "orders.csv", index=False)
+    before, customers = path.read_bytes(), sc.read(path)
+    for write in (sc.fit(customers).save, partial(sc.write_customer_table, customers)):
+        with pytest.raises(InputError, match="it is an input"):
+            write(path)
+    assert path.read_bytes() == before

@@ -1,5 +1,6 @@
 """The `surveyclv` command. Commands import the library when they run, to keep --help quick."""
 
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -61,8 +62,10 @@ def surveyclv(
 
 
 def main() -> None:
+    # Leaving by an exception lets a half-written file be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app()
-    except SurveyCLVError as error:
+    except (SurveyCLVError, OSError) as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -39,7 +39,8 @@ def describe(fit: Fit) -> dict[str, Any]:
 
 def save(fit: Fit, path: PathLike) -> None:
     text = json.dumps(describe(fit), indent=2, allow_nan=False)
-    with replacing(path) as temporary:
+    audit = fit.evidence and fit.evidence.customers.audit
+    with replacing(path, audit.sources(path) if audit else ()) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")
 
 

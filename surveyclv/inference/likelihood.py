@@ -54,7 +54,7 @@ class Likelihood:
         """Values and gradients at `points`, whose rows are logarithms of the parameters."""
         values, gradients = np.zeros(len(points)), np.zeros(points.shape)
         for observations, weight in self._blocks:
-            for chosen, params in batches(self.names, points, observations.cost):
+            for chosen, params in batches(self.process, self.names, points, observations.cost):
                 model = self.process(params, evaluator, with_slopes)
                 chances = observations.total(model.chance, model, Arrivals(params, with_slopes))
                 values[chosen] += chances.value @ weight
@@ -73,9 +73,11 @@ def blocks(customers: Customers, points: int = _POINTS) -> Iterator[Customers]:
         yield customers.take(slice(start, stop))
 
 
-def batches(names: tuple[str, ...], points: Floats, cost: int) -> Iterator[tuple[slice, Params]]:
+def batches(
+    process: type[Process], names: tuple[str, ...], points: Floats, cost: int
+) -> Iterator[tuple[slice, Params]]:
     """Rows of log-parameters, as many at a time as suits a block of this cost."""
-    step = max(_POINTS // cost, 1)
+    step = min(max(_POINTS // cost, 1), process.most_at_once)
     for start in range(0, len(points), step):
         batch = np.exp(points[start : start + step])
         columns = batch[0].tolist() if len(batch) == 1 else batch.T[..., None]

@@ -124,7 +124,7 @@ class Scores:
 
         def of_block(block: Observations) -> Floats:
             parts = []
-            for _, params in batches(outlook.names, outlook.points, block.cost):
+            for _, params in batches(outlook.process, outlook.names, outlook.points, block.cost):
                 model = outlook.process(params, outlook.evaluator)
                 value = block.total(score(model), model, Arrivals(params)).value
                 parts.append(value if np.ndim(params["r"]) else value[..., None, :])

@@ -25,6 +25,7 @@ _MOST_ROUNDS = 12
 _ENOUGH = 800
 _TAIL_DEGREES = 4
 _WORTH_EMULATING = 800
+_HOPELESS = 20
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,15 @@ def _surface(likelihood: Likelihood, prior: Prior, centre: Floats, root: Floats)
     # Pooling keeps the shape but moves the peak a little, and this moves it back.
     tilt = np.zeros(len(centre)) if sketch is likelihood else with_slopes(centre[None])[1][0]
 
+    # The likelihood cannot make up for so little prior, and such points are the slowest to score.
+    lowest_prior = prior(centre[None])[0][0] - _HOPELESS
+
     def heights(points: Floats) -> Floats:
-        if emulator is None:
-            values, _ = exact(points)
-        else:
-            values, in_doubt = emulator(points)
-            values[in_doubt], _ = exact(points[in_doubt])
+        unknown = np.empty(len(points)), np.ones(len(points), bool)
+        values, in_doubt = emulator(points) if emulator else unknown
+        is_hopeless = in_doubt & (prior(points)[0] < lowest_prior)
+        values[is_hopeless], in_doubt = -np.inf, in_doubt & ~is_hopeless
+        values[in_doubt], _ = exact(points[in_doubt])
         return values - (points - centre) @ tilt
 
     return heights

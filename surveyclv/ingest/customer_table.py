@@ -76,7 +76,8 @@ def customer_table(customers: Customers) -> pd.DataFrame:
 def write_customer_table(
     customers: Customers, path: PathLike, inputs: Iterable[PathLike | None] = ()
 ) -> None:
-    """Save the customer table as CSV, but never over one of `inputs`."""
+    """Save the customer table as CSV, but never over their source or one of `inputs`."""
+    inputs = [*inputs, *(customers.audit.sources(path) if customers.audit else ())]
     frame = customer_table(customers)
     for name in frame.select_dtypes(["bool", "boolean"]):
         frame[name] = frame[name].map({True: "true", False: "false"})

@@ -8,9 +8,10 @@ from surveyclv.ingest.dates import Days, parse_dates
 from surveyclv.ingest.layouts import PLAIN, layout_named
 from surveyclv.ingest.numbers import parse_numbers
 from surveyclv.ingest.table import Column, Table
-from surveyclv.ingest.text import name_key
+from surveyclv.ingest.text import are_personal, name_key, quote
 
 NO_SEGMENT = "(blank)"
+_HEAVIEST = 1e100
 _WEIGHTS = ("weight", "weights", "survey_weight", "sample_weight", "sampling_weight", "wt", "wgt")
 # What LimeSurvey writes when it was told not to record dates.
 _NO_DATE = np.datetime64("1980-01-01")
@@ -37,6 +38,13 @@ def row_ids(table: Table) -> tuple[Texts | Ints, Bools]:
         keys, values = table.ids(column)
         ids, is_blank = values[keys], ~values.astype(bool)[keys]
         ids[is_blank] = [f"row {row}" for row in table.rows[is_blank]]
+        if table.options.id_column is None and are_personal(values):
+            heading = quote(column.heading)
+            table.notes.append(
+                f"{heading} is personal, so results give row numbers. To show it, give "
+                f"--id-column {heading}."
+            )
+            ids = table.rows
         if len(values) == len(table):
             return ids, is_repeat
         counted = table.kept & ~is_blank
@@ -92,6 +100,8 @@ def weights(table: Table) -> Floats:
             is_bad,
             "Give every row a weight, or 0 to leave it out.",
         )
+    if (is_huge := (weight > _HEAVIEST) & table.kept).any():
+        raise table.error("a weight is absurdly large", column, is_huge, "Correct it.")
     table.leave_out(weight == 0, "weight of zero")
     return weight
 

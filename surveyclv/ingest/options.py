@@ -134,11 +134,14 @@ def flag(name: str) -> str:
 def parse_date(value: object, option: str) -> date:
     """A date given as an option. Only year-first text is taken, since it cannot be misread."""
     try:
-        return datetime.fromisoformat(str(value).strip().replace("/", "-")).date()
+        day = datetime.fromisoformat(str(value).strip().replace("/", "-")).date()
     except ValueError:
         raise InputError(
             f'{option}: cannot read "{value}" as a date. Write it year first, as in 2024-03-31.'
         ) from None
+    if not 1000 < day.year < 3000:
+        raise InputError(f"{option} {day} is too far off. Check the year.")
+    return day
 
 
 def _one_of(choices: Collection[str], initials: bool = False) -> Callable[[object, str], str]:

@@ -9,6 +9,7 @@ from surveyclv.customers import Customers
 from surveyclv.ingest.checks import RowChecks, keep_possible
 from surveyclv.ingest.facts import segments, weights
 from surveyclv.ingest.options import ReadOptions
+from surveyclv.ingest.slips import without_slips
 from surveyclv.ingest.table import Table
 from surveyclv.units import DAYS_IN, LONGEST_SPAN, describe_span
 
@@ -94,7 +95,7 @@ def _spend(table: Table, checks: RowChecks, x: Floats | None) -> dict[str, Float
     column = table.find("spend", *_SPEND)
     if column is None:
         return {}
-    spend = checks.numbers(column, may_be_empty=True, money=True)
+    spend = without_slips(table, column, checks.numbers(column, may_be_empty=True, money=True))
     if refunded := np.count_nonzero((spend < 0) & table.kept):
         table.notes.append(f"Negative spend is taken as not known ({refunded:,} customers).")
         spend = np.where(spend < 0, np.nan, spend)

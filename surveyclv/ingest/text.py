@@ -8,6 +8,8 @@ from datetime import datetime, time
 import numpy as np
 import pandas as pd
 
+from surveyclv.arrays import Texts
+
 LONGEST_QUOTE = 60
 MISSING = frozenset({"", "-", "--", ".", "#n/a", "n/a", "na", "nan", "nat", "none", "null", "\\n"})
 """How programs write an empty date, number or ID, in lower case."""
@@ -52,6 +54,11 @@ def name_key(heading: str) -> str:
 def mask(text: str) -> str:
     """The text without any e-mail address, IP address or coordinates."""
     return _PERSONAL.sub("[hidden]", text)
+
+
+def are_personal(texts: Texts) -> bool:
+    """Whether IDs are e-mail or IP addresses, to judge by the first thousand."""
+    return any(_PERSONAL.fullmatch(text) for text in texts[:1000])
 
 
 def quote(cell: object) -> str:

@@ -26,6 +26,7 @@ class BetaGeometricNBD:
     """
 
     names: ClassVar[tuple[str, ...]] = ("r", "alpha", "a", "b")
+    most_at_once: ClassVar[int] = 32
 
     def __init__(self, params: Params, evaluator: Evaluator, with_slopes: bool = False) -> None:
         self.evaluator, self.with_slopes = evaluator, with_slopes

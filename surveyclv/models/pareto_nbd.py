@@ -22,6 +22,7 @@ class ParetoNBD:
     """The purchase rate is Gamma(r, α) across customers, and the rate of leaving Gamma(s, β)."""
 
     names: ClassVar[tuple[str, ...]] = ("r", "alpha", "s", "beta")
+    most_at_once: ClassVar[int] = 1000
 
     def __init__(self, params: Params, evaluator: Evaluator, with_slopes: bool = False) -> None:
         self.evaluator, self.with_slopes = evaluator, with_slopes

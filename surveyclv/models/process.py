@@ -26,6 +26,8 @@ class Span:
 
 class Process(Protocol):
     names: ClassVar[tuple[str, ...]]
+    most_at_once: ClassVar[int]
+    """Sets of parameters to score together. The hardest of them sets the nodes for all."""
 
     def __init__(self, params: Params, evaluator: Evaluator, with_slopes: bool = False) -> None: ...
 

@@ -159,7 +159,7 @@ def _calibration(analysis: Analysis) -> str:
     if figures["new_customer"]["purchases"].calibrated:
         return "Purchases and money are calibrated to last year's sales in the books."
     if analysis.books.has_sales:
-        if figures["new_customer"][worth(analysis)].calibrated:
+        if analysis.headline.scale.spend is not None:
             return "Money is calibrated to last year's sales. One customer's purchases are not."
         return "Totals are calibrated to last year's sales. One customer's figures are not."
     source = "what respondents remember" if analysis.is_survey else "the recorded purchases"

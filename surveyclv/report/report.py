@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from hashlib import file_digest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,7 +71,7 @@ class Report:
         Past `MOST_CUSTOMERS`, the second is a CSV file of all the customers.
         """
         path, result = Path(path), self._result
-        inputs = [*inputs, *self._sources(path)]
+        inputs = [*inputs, *(self._audit.sources(path) if self._audit else ())]
         check_output(path, inputs, ".xlsx")
         sections, side = self._sections, None
         everyone = next((b for b in self._blocks if getattr(b, "name", "") == "customers"), None)
@@ -105,15 +103,6 @@ class Report:
     @property
     def _charts(self) -> dict[str, Chart]:
         return {block.name: block for block in self._blocks if isinstance(block, Chart)}
-
-    def _sources(self, path: Path) -> list[PathLike | None]:
-        """The files that were read. The audit knows the main one only by its content."""
-        if not (audit := self._audit):
-            return []
-        is_main = False
-        with suppress(OSError), path.open("rb") as file:
-            is_main = file_digest(file, "sha256").hexdigest() == audit.checksum
-        return [path if is_main else None, *map(audit.options.get, ("signups", "questionnaire"))]
 
 
 def _shortened(sections: list[Section], everyone: Table, file: str) -> list[Section]:

@@ -79,7 +79,7 @@ def _selection(fit: Fit, customers: Customers, days: float) -> Objective:
     weight = kinds.weight[may_be]
 
     def evaluate(points: Floats) -> tuple[Floats, Floats]:
-        ((_, params),) = batches(names, points[:, :-1], cost=1)
+        ((_, params),) = batches(process, names, points[:, :-1], cost=1)
         model, arrivals = process(params, ROUGH, True), Arrivals(params, True)
         within, anywhere = (each.total(model.chance, model, arrivals) for each in (part, whole))
         ratio = within / anywhere

@@ -8,13 +8,13 @@ from surveyclv.arrays import Bools, Floats
 from surveyclv.ingest.numbers import parse_numbers
 from surveyclv.ingest.orders import columns
 from surveyclv.ingest.orders.lines import Lines
+from surveyclv.ingest.slips import without_slips
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
 from surveyclv.numerics.logs import quotient
 
 _CONVERTED = ("converted", "base")
 _UNCONVERTED = ("amount", "grand_total")
-LARGEST_AMOUNT = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +51,8 @@ def read_amounts(table: Table, is_refund: Bools) -> Amounts:
 
     _refuse_mixed_currencies(table, column)
     values = parse_numbers(table, column, money=True)
-    if (is_huge := ((values > LARGEST_AMOUNT) | (values < -LARGEST_AMOUNT)) & table.kept).any():
-        raise table.error("an amount is too large to be money", column, is_huge, "Correct it.")
     is_refund = is_refund | (values < 0)
+    values = without_slips(table, column, values)
     is_per_line = columns.is_named(column, columns.LINE_TOTALS + columns.PRICES)
     if quantity is not None:
         # A user who names a column called "price" as the amount means the whole amount.

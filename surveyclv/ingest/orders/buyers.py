@@ -7,6 +7,7 @@ import numpy as np
 from surveyclv.arrays import Bools, Texts
 from surveyclv.ingest.orders import columns
 from surveyclv.ingest.table import Column, Distinct, Table
+from surveyclv.ingest.text import are_personal
 
 _GUEST_WORDS = {
     spell(word.replace("_", gap))
@@ -24,7 +25,8 @@ def find_buyers(table: Table) -> tuple[Distinct, bool]:
         return _without_guests(table, table.require("customer_id")), False
     candidates = columns.every(table, columns.CUSTOMER_IDS + columns.CUSTOMER_DETAILS)
     if not candidates:
-        return _without_guests(table, table.require("customer_id", "customer_id", "id")), False
+        buyers = _without_guests(table, table.require("customer_id", "customer_id", "id"))
+        return buyers, are_personal(buyers.values)
 
     # Where most people check out without an account, only their address tells who they are.
     tried = []
@@ -40,7 +42,7 @@ def find_buyers(table: Table) -> tuple[Distinct, bool]:
         any("name" in key for key in column.keys)
         or any(map(_NAME_OR_ADDRESS.search, buyers.values[:1000]))
     )
-    return buyers, is_personal
+    return buyers, is_personal or are_personal(buyers.values)
 
 
 def read_keys(table: Table, column: Column) -> Distinct:

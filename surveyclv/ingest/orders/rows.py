@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import NO_DAY, Bools, Floats, Ints, Texts
+from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Floats, Ints, Texts
 from surveyclv.ingest.dates import Days, parse_dates
 from surveyclv.ingest.facts import segments
 from surveyclv.ingest.orders import columns
@@ -19,6 +19,8 @@ from surveyclv.ingest.text import MISSING, name_key, quote
 
 # What databases and spreadsheets write for a date that is not there.
 _NO_DATES = np.array(["1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01"], "datetime64[D]")
+_LATELY, _SHORTEST_SILENCE = 90, 14
+_CUSTOMERS_SAMPLED = 200
 
 
 def orders_of(table: Table) -> Orders:
@@ -44,6 +46,8 @@ def orders_of(table: Table) -> Orders:
     lines = lines or _lines_by_total(table, amounts)
     if lines is not None:
         lines = lines.split_by(customer, day.view(np.int64), amounts.is_refund, table.kept)
+    else:
+        _leave_out_copies(table, customer, day, amounts.values)
     amount = amounts.by_order(table, lines)
     refunded = read_refunds(table, amounts, lines)
     if refunded is None and was_refunded.any():
@@ -78,23 +82,47 @@ def _read_days(table: Table, column: Column) -> Days:
 
 
 def _latest_day(table: Table, column: Column, day: Days) -> date:
-    """The log's last day. One mistyped year would make every customer look long gone."""
+    """The log's last day. One mistyped date would make every customer look long gone."""
     dated = day if table.kept.all() else day[table.kept]
     if not len(dated):
         raise table.error("no row has a date. Name the right column with --date-column.", column)
     latest = dated.max()
-    if table.options.as_of is None:
-        is_late = dated > latest - np.timedelta64(300, "D")
-        if np.count_nonzero(is_late) <= len(dated) / 200:
-            end = dated[~is_late].max()
-            if dated[is_late].min() - end > np.timedelta64(180, "D"):
-                raise table.error(
-                    f"the log runs to {end}, but for a few dates as late as {latest}",
-                    column,
-                    (day > end) & table.kept,
-                    f"Correct them, or give --as-of {end} to leave them out.",
-                )
+    if table.options.as_of is None and (end := _end_before_strays(dated)) < latest:
+        raise table.error(
+            f"the log runs to {end}, but for a few dates as late as {latest}",
+            column,
+            (day > end) & table.kept,
+            f"Correct them, or give --as-of {end} to leave them out, or --as-of {latest} to keep "
+            "them.",
+        )
     return latest.item()
+
+
+def _end_before_strays(dated: Days) -> np.datetime64:
+    """The day before the first silence that is too long for the few orders after it."""
+    first = dated.min()
+    tally = np.bincount((dated - first).view(np.int64))
+    days, so_far = np.flatnonzero(tally), tally.cumsum()
+    before, silence = days[:-1], np.diff(days)
+    lately = so_far[before] - np.where(before >= _LATELY, so_far[(before - _LATELY).clip(0)], 0)
+    missed, later = lately * silence / _LATELY, len(dated) - so_far[before]
+    is_end = (later <= len(dated) / 200) & (silence > _SHORTEST_SILENCE) & (missed > 20 * later)
+    return first + np.append(before[is_end], days[-1])[0] * ONE_DAY
+
+
+def _leave_out_copies(table: Table, customer: Ints, day: Days, amount: Floats) -> None:
+    """An export that was pasted in twice. Real orders are alike now and then, but not all."""
+
+    def orders(rows: Bools) -> pd.DataFrame:
+        return pd.DataFrame({"customer": customer[rows], "day": day[rows], "amount": amount[rows]})
+
+    sample = orders(table.kept & (customer < _CUSTOMERS_SAMPLED)).value_counts()
+    if sample.index.get_level_values("amount").nunique() < 20 or (sample % 2).any():
+        return
+    kept = orders(table.kept)
+    is_copy = np.zeros(len(table), bool)
+    is_copy[table.kept] = kept.groupby(list(kept.columns), dropna=False).cumcount() % 2 == 1
+    table.leave_out(is_copy, "copy of another row, as every row has one")
 
 
 def _read_statuses(

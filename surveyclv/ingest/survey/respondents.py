@@ -14,6 +14,7 @@ from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.checks import keep_possible
 from surveyclv.ingest.facts import response_ids, segments, weights
 from surveyclv.ingest.options import ReadOptions
+from surveyclv.ingest.slips import without_slips
 from surveyclv.ingest.survey.exclusions import leave_out_excluded
 from surveyclv.ingest.survey.opening_date import inferred_age
 from surveyclv.ingest.survey.purchases import MANY, Purchases, leave_out_few, read_purchases
@@ -102,6 +103,8 @@ def _spend(answers: Answers | None) -> dict[str, Any]:
         return {}
     low, high = answers.bounds()
     is_known = (low > 0) | ((high > 0) & np.isfinite(high))
+    typed = np.where(low == high, low, np.nan)
+    is_known &= (low < high) | ~np.isnan(without_slips(answers.table, answers.column, typed))
     return {
         "spend_min": np.where(is_known, low, np.nan),
         "spend_max": np.where(is_known, high, np.nan),

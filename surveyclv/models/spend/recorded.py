@@ -14,6 +14,7 @@ FEWEST_REPEAT_BUYERS = 10
 # Two means differ if their gap exceeds both this share and this many standard errors.
 MISFIT = (0.05, 2.0)
 DEPENDENCE = (0.1, 3.0)
+STRONG_CORRELATION = 0.3
 
 
 def fit_recorded(spend: Floats, count: Floats, weight: Floats) -> SpendModel:
@@ -101,9 +102,12 @@ def _allow_for_frequency(
     gap = by_purchase / by_customer - 1
     gap_error = relative_error(pull - (spend - by_customer), weight, by_customer)
     moments = np.cov(spend, count, aweights=weight, ddof=0)
-    correlation = f"correlation {moments[0, 1] / math.sqrt(moments[0, 0] * moments[1, 1]):.2f}"
+    strength = moments[0, 1] / math.sqrt(moments[0, 0] * moments[1, 1])
+    correlation = f"correlation {strength:.2f}"
     if not _differ(gap, gap_error, *DEPENDENCE):
         note = f"Spend shows no strong link to how often a customer buys ({correlation})."
+        if abs(strength) > STRONG_CORRELATION:
+            note = f"Spend's link to how often a customer buys ({correlation}) rests on too few."
         return replace(model, notes=(*model.notes, note))
     note = (
         f"Frequent buyers spend {'more' if gap > 0 else 'less'} on each purchase ({correlation}), "

@@ -116,8 +116,8 @@ def _band_notes(low: Floats, high: Floats, spend: Floats, share: Floats) -> tupl
 def _of_amounts(spend: Floats, weight: Floats) -> SpendModel:
     mean = float(np.average(spend, weights=weight))
     notes: tuple[str, ...] = ()
-    largest = np.argmax(spend * weight)
-    if len(spend) >= 50 and spend[largest] * weight[largest] > 0.2 * mean * weight.sum():
+    largest = np.argmax(spend)
+    if len(spend) >= 50 and spend[largest] > 0.2 * spend.sum():
         notes = (
             f"One spend, {spend[largest]:,.2f}, makes up over a fifth of the mean. "
             "Check that it is not a slip.",

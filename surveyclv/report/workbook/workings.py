@@ -271,7 +271,7 @@ class Workings:
 
 def _multiples(figure: Floats) -> Floats:
     """Low and high over the estimate, along the first axis."""
-    return np.divide(figure[1:], figure[0], out=np.ones_like(figure[1:]), where=figure[0] > 0)
+    return np.divide(figure[1:], figure[0], out=np.ones_like(figure[1:]), where=figure[0] > 1e-200)
 
 
 def _name(line: Line, end: str) -> str:

@@ -14,6 +14,7 @@ from surveyclv.errors import InputError
 from surveyclv.ingest import read
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders import load_orders, summarise
+from surveyclv.simulation import order_log, simulate_population
 
 HEADER = "customer_id,date,amount\n"
 
@@ -331,3 +332,35 @@ def test_a_refund_in_the_buyers_currency_lowers_a_converted_amount(read_log):
         a,2025-02-01,100,40,50
         """
     assert read_log(log).spend_min.tolist() == [30]
+
+
+@pytest.fixture(scope="module")
+def tidy_log():
+    return order_log(simulate_population(600))
+
+
+def test_a_barcode_among_the_amounts_is_no_sale(tidy_log):
+    is_slip = tidy_log.index == len(tidy_log) - 1
+    slipped, blank = (
+        read(tidy_log.assign(amount=tidy_log.amount.mask(is_slip, value)))
+        for value in (5012345678900, np.nan)
+    )
+    np.testing.assert_array_equal(slipped.spend_min, blank.spend_min)
+    assert any(f"row {len(tidy_log)}" in note for note in slipped.audit.notes)
+
+
+def test_an_export_pasted_in_twice_counts_once(tidy_log):
+    twice = read(pd.concat([tidy_log, tidy_log], ignore_index=True))
+    np.testing.assert_array_equal(twice.spend_min, read(tidy_log).spend_min)
+    assert twice.audit.rows_used == len(tidy_log)
+
+
+def test_one_date_a_few_months_late_does_not_become_today(tidy_log):
+    late = tidy_log.date.mask(tidy_log.index == 5, pd.Timestamp("2026-03-01"))
+    with pytest.raises(InputError, match=r"row 6.*--as-of 2025-12-3"):
+        read(tidy_log.assign(date=late))
+
+
+def test_addresses_are_hidden_under_any_heading(read_log):
+    log = HEADER + "a@example.com,2025-01-01,5\nb@example.com,2025-01-02,5"
+    assert read_log(log).id.tolist() == ["row 2", "row 3"]

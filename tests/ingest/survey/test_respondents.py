@@ -235,3 +235,16 @@ def test_a_questionnaire_names_exclusions_and_columns(responses, left_out):
 def test_a_question_that_nobody_answered_is_refused(responses):
     with pytest.raises(sc.InputError, match="column last_purchase: nobody answered"):
         sc.read(responses((NEW, "", 20)))
+
+
+def test_a_phone_number_is_no_spend(responses):
+    read = sc.read(responses((MIDDLE, NEW, 100), spend=[*range(1, 100), 5551234]))
+    assert np.isnan(read.spend_min).tolist() == [False] * 99 + [True]
+
+
+@pytest.mark.parametrize("address", ["{}@example.org", "192.0.2.{}"])
+def test_an_id_that_is_an_address_is_shown_only_on_request(responses, address):
+    ids = [address.format(number) for number in (1, 2, 2)]
+    frame = responses((MIDDLE, NEW, 3), id=ids)
+    assert sc.read(frame).id.tolist() == [1, 2]
+    assert sc.read(frame, id_column="id").id.tolist() == ids[:2]
