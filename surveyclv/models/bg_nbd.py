@@ -124,15 +124,20 @@ class BetaGeometricNBD:
         """
         power, onset = self.buying.shape + count + 1, self._onset(count)
 
+        # A band's rate is a difference of two shares, so even a rough forecast needs them well.
+        digits = max(self.evaluator.digits, 6)
+
         def exactly(stretch: Floats) -> Floats:
             z = onset * np.expm1(stretch)
             return self.over_p(
-                lambda rows, p, _: Log(-power * np.log1p(p * z[rows])), len(z), self.b + count
+                lambda rows, p, _: Log(-power * np.log1p(p * z[rows])),
+                len(z),
+                self.b + count,
+                digits,
             ).value
 
-        digits = self.evaluator.digits
         farthest = (age + max(reach_of(span, digits) for span in spans)) / np.min(scale)
-        series = Series.of(exactly, 0, np.log1p(farthest / onset), max(digits - 1, 5))
+        series = Series.of(exactly, 0, np.log1p(farthest / onset), digits - 1)
         return lambda z: series(np.log1p(z / onset))
 
     def _onset(self, count: int | Ints) -> float:
@@ -147,9 +152,15 @@ class BetaGeometricNBD:
             lambda rows, p, q: given(history.take(rows), T[rows], p, q), len(T), self.b
         )
 
-    def over_p(self, given: Callable[[Ints, Floats, Floats], Log], size: int, b: Real) -> Log:
+    def over_p(
+        self,
+        given: Callable[[Ints, Floats, Floats], Log],
+        size: int,
+        b: Real,
+        digits: int | None = None,
+    ) -> Log:
         """The mean over p ~ Beta(a, b), integrating outwards from the mode of its log-odds."""
-        a, digits = self.a, self.evaluator.digits
+        a, digits = self.a, digits or self.evaluator.digits
         mode, spread = np.median(np.log(a / b)), np.median(np.sqrt(1 / a + 1 / b))
         fall = (digits + 1) * np.log(10)
         widths = [np.max(fall / tail + np.sqrt(2 * fall) * spread) for tail in (a, b)]

@@ -19,15 +19,24 @@ def reach_of(span: Span, digits: int) -> float:
 def over_spans(rate: Integrand, spans: Sequence[Span], scale: Floats, digits: int) -> Floats:
     """log ∫ e^(−δu) rate(u) du over each span, along a new first axis."""
 
-    def over(span: Span) -> Floats:
-        def discounted(rows: Ints, later: Floats) -> Log:
-            return rate(rows, later) * Log(-span.discount * later)
+    def up_to(ends: Floats, discount: float) -> Floats:
+        """Each stretch between one end and the next is integrated once."""
+        row, piece = np.divmod(np.arange(len(scale) * len(ends)), len(ends))
+        starts, widths = np.append(0, ends)[piece], np.diff(ends, prepend=0)[piece]
 
-        return integrate(
-            discounted, np.full(len(scale), reach_of(span, digits)), scale, digits
-        ).value
+        def discounted(pieces: Ints, further: Floats) -> Log:
+            later = starts[pieces] + further
+            return rate(row[pieces], later) * Log(-discount * later)
 
-    return np.array([over(span) for span in spans])
+        parts = integrate(discounted, widths, scale[row] + starts, digits).value
+        return np.logaddexp.accumulate(parts.reshape(*parts.shape[:-1], -1, len(ends)), axis=-1)
+
+    totals: dict[tuple[float, float], Floats] = {}
+    for discount in {span.discount for span in spans}:
+        ends = np.unique([reach_of(span, digits) for span in spans if span.discount == discount])
+        by_end = np.moveaxis(up_to(ends, discount), -1, 0)
+        totals |= {(end, discount): total for end, total in zip(ends, by_end, strict=True)}
+    return np.array([totals[reach_of(span, digits), span.discount] for span in spans])
 
 
 def log_weeks_ahead(shape: Real, scale: Floats, spans: Sequence[Span], digits: int) -> Floats:

@@ -56,7 +56,8 @@ def _open_file(path: Path, options: ReadOptions, is_wanted: Callable[[Table], bo
     data = _contents(path)
     checksum = hashlib.sha256(data).hexdigest()
     # The folder stays out of results, since its name often includes the user's.
-    grids = read_grids(path.name, data, options)
+    name = path.name.encode(errors="replace").decode()  # A file's name need not be Unicode.
+    grids = read_grids(name, data, options)
     del data
     if len(grids) == 1:
         return _table(grids[0], options, checksum)

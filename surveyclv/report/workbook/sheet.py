@@ -112,7 +112,6 @@ class Sheet:
     def write(self, row: int, column: int, value: Any, look: Any) -> None:
         """A constant. Text stays text, whatever it begins with."""
         if isinstance(value, str) and value:
-            value = value.encode(errors="replace").decode()  # A file's name need not be Unicode.
             if value.startswith("<r>"):  # XlsxWriter would pass it on as its own markup.
                 self.excel.write_rich_string(row, column, value[0], value[1], value[2:], look)
             else:
