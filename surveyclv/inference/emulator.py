@@ -9,6 +9,7 @@ from surveyclv.inference.newton import Objective
 
 _DEGREE = 4
 _EQUATIONS_PER_TERM = 2
+# In the log, at the peak. It is wider lower down, where few draws fall.
 _TOLERANCE = 0.1
 _NEGLIGIBLE_FALL = 15
 
@@ -46,7 +47,7 @@ class Emulator:
         error = self._noise * np.hypot(
             _likely_miss(z), np.linalg.norm(terms @ self._inverse, axis=1)
         )
-        is_sure = (error < _TOLERANCE) | (heights + 5 * error < -_NEGLIGIBLE_FALL)
+        is_sure = (error < _TOLERANCE * (1 - heights.clip(max=0) / 4)) | (heights + 5 * error < -_NEGLIGIBLE_FALL)
         return heights + self._top, ~is_sure
 
     def _terms(self, z: Floats, lowered: Floats | int = 0) -> Floats:

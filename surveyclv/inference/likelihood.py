@@ -17,7 +17,7 @@ from surveyclv.numerics.overlap import Evaluator
 
 # Points to score in one go: enough to hide Python's overhead, few enough to stay in cache.
 _POINTS = 24_000
-_WORTH_POOLING = 2000
+_WORTH_POOLING = 700
 
 
 class Likelihood:
