@@ -60,6 +60,9 @@ def _likenesses(customers: Customers, spread: float) -> Iterator[Floats]:
             yield size(days - last, WEEK / 2)
     if np.isfinite(customers.counted_days).any():
         yield size(np.minimum(customers.counted_days, customers.first_min) - last, WEEK / 2)
+    if customers.first_unrecorded.any():
+        # Old customers' first orders crowd into the first weeks of a log.
+        yield size(customers.counted_days - customers.first_min, WEEK * 4)
     for counts in _varying(customers, _COUNTS):
         yield np.minimum(counts, 2 / spread) + size(counts, 1.0)
     yield from _varying(customers, _FLAGS)

@@ -47,7 +47,9 @@ class Emulator:
         error = self._noise * np.hypot(
             _likely_miss(z), np.linalg.norm(terms @ self._inverse, axis=1)
         )
-        is_sure = (error < _TOLERANCE * (1 - heights.clip(max=0) / 4)) | (heights + 5 * error < -_NEGLIGIBLE_FALL)
+        is_sure = (error < _TOLERANCE * (1 - heights.clip(max=0) / 4)) | (
+            heights + 5 * error < -_NEGLIGIBLE_FALL
+        )
         return heights + self._top, ~is_sure
 
     def _terms(self, z: Floats, lowered: Floats | int = 0) -> Floats:

@@ -26,6 +26,9 @@ class Likelihood:
     def __init__(self, process: type[Process], customers: Customers) -> None:
         self.process, self.customers = process, customers
         self.names = process.names + (Arrivals.names if customers.first_unrecorded.any() else ())
+        if customers.first_unrecorded.any():
+            # Neighbours then share the costly part of their likelihood.
+            customers = customers.take(np.lexsort([customers.count_min, customers.last_min]))
         self._blocks = [(Observations(block), block.weight) for block in blocks(customers)]
         if (is_screened := np.isfinite(customers.screened_days)).any():
             # Dividing by the chance of passing the screen is subtracting its log-likelihood.

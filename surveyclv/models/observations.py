@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -71,12 +72,28 @@ class _Terms:
     ages: _Ages
     history: History
 
+    @cached_property
+    def _distinct(self) -> tuple[_Terms, Ints] | None:
+        """Customers older than a log who differ only in their first order share one integral."""
+        if not (self.ages.width[0] and self.ages.is_unrecorded.any()):
+            return None
+        _, *facts = vars(self.ages).values()
+        table = np.column_stack([*facts, *vars(self.history).values()])
+        rows = table.view(f"V{table.strides[0]}").ravel()
+        _, chosen, places = np.unique(rows, return_index=True, return_inverse=True)
+        if len(chosen) == len(places):
+            return None
+        return _Terms(self.ages.take(chosen), self.history.take(chosen)), places
+
     @property
     def cost(self) -> int:
         nested = isinstance(self.history, Counted) + bool(self.ages.width[0])
         return len(self.ages.rows) * 6**nested
 
     def total(self, score: Score, process: Process, arrivals: Arrivals) -> Log:
+        if self._distinct:
+            terms, places = self._distinct
+            return terms.total(score, process, arrivals).take(places)
         ages = self.ages
         start = ages.start / WEEK
 
@@ -133,13 +150,13 @@ def _last_max(customers: Customers) -> Floats:
 
 def _histories(customers: Customers, ages: _Ages) -> Iterator[tuple[Ints, History]]:
     """Which of the ages allow each kind of history, and what that history is."""
-    rows = ages.rows
+    is_everyone = not ages.width[0] and len(ages.rows) == len(customers)
+    own = customers if is_everyone else customers.take(ages.rows)
     T = ages.start + ages.width / 2
-    low, high = customers.last_min[rows], _last_max(customers)[rows]
-    window, repeat = customers.counted_days[rows], customers.repeat[rows]
+    low, high, window, repeat = own.last_min, _last_max(own), own.counted_days, own.repeat
     is_first_counted = window > T
-    fewest = np.maximum(customers.count_min[rows] - is_first_counted, 0)
-    most = customers.count_max[rows] - is_first_counted
+    fewest = np.maximum(own.count_min - is_first_counted, 0)
+    most = own.count_max - is_first_counted
     is_dated = low == high
 
     once = (repeat != 1) & (fewest == 0) & (most >= 0) & ((low == T) | ((low < T) & (high > T)))
@@ -155,7 +172,7 @@ def _histories(customers: Customers, ages: _Ages) -> Iterator[tuple[Ints, Histor
     until = np.where(fewest == 0, high, np.minimum(high, window))
     has_been_quiet = once & uncounted
     counted = in_window & is_count_telling
-    is_logged = (customers.first_min == customers.first_max)[rows] | ages.is_unrecorded
+    is_logged = (own.first_min == own.first_max) | ages.is_unrecorded
     is_tally = is_logged & is_dated & (fewest == most)
 
     fewest = np.maximum(fewest, 1)

@@ -1,6 +1,8 @@
 """What makes large fits and posteriors quick must not change what they say."""
 
 from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +15,14 @@ from surveyclv.inference.newton import measure
 from surveyclv.inference.prior import Prior
 from surveyclv.inference.search import FINE, objective
 from surveyclv.numerics.overlap import EXACT
-from surveyclv.simulation import Business, simulate_population, simulate_survey, summary
+from surveyclv.simulation import (
+    AS_OF,
+    Business,
+    order_log,
+    simulate_population,
+    simulate_survey,
+    summary,
+)
 
 HEAVY = Business.like_cdnow(r=1.5, alpha=3, s=0.5, beta=40)
 
@@ -23,17 +32,24 @@ def exact_objective(result):
     return objective(likelihood, Prior(likelihood.names) if result.prior == "weak" else None, EXACT)
 
 
+def late_log(population):
+    log = order_log(population, records_start=AS_OF - timedelta(730))
+    return sc.read(log, opened=population.business.opened())
+
+
 @pytest.mark.parametrize(
-    ("business", "recorded_days", "model"),
+    ("business", "observe", "model"),
     [
-        (Business(), np.inf, "pareto-nbd"),
-        (Business(), 400, "pareto-nbd"),
-        (HEAVY, np.inf, "recency-only"),
-        (Business.like_cdnow("bg-nbd"), np.inf, "bg-nbd"),
+        (Business(), summary, "pareto-nbd"),
+        (Business(), partial(summary, recorded_days=400), "pareto-nbd"),
+        (Business.like_cdnow(alpha=5), late_log, "pareto-nbd"),
+        (HEAVY, summary, "recency-only"),
+        (Business.like_cdnow("bg-nbd"), summary, "bg-nbd"),
     ],
 )
-def test_a_fit_begun_on_pools_ends_on_the_exact_peak(business, recorded_days, model):
-    result = sc.fit(summary(simulate_population(40_000, business), recorded_days), model=model)
+def test_a_fit_begun_on_pools_ends_on_the_exact_peak(business, observe, model):
+    size = 200_000 if observe is late_log else 40_000
+    result = sc.fit(observe(simulate_population(size, business)), model=model)
     likelihood, peak = result.evidence.likelihood, result.evidence.peak
     assert likelihood.pooled(FINE) is not likelihood
 
