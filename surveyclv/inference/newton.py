@@ -18,7 +18,7 @@ Objective: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
 LOWEST, HIGHEST = np.log(1e-5), np.log(1e9)
 _DIFFERENCE = 1e-6
-_LONGEST_STEP = 2.0
+_SHORT_STEP, _LONGEST_STEP = 0.01, 2.0
 _NEGLIGIBLE_GAIN = 1e-8
 _MOST_STEPS = 200
 
@@ -70,7 +70,8 @@ def climb(
         step = np.zeros(len(point))
         step[moving] = _step(gradient[moving], curvature[np.ix_(moving, moving)], radius)
         gain = float(gradient @ step) / 2
-        if np.abs(step).max() < precision:
+        is_cut_short = np.hypot.reduce(step) > max(radius / 2, _SHORT_STEP)
+        if np.abs(step).max() < precision and not is_cut_short:
             return Peak((point + step).clip(LOWEST, HIGHEST), value + gain, curvature)
         if gain < _NEGLIGIBLE_GAIN:
             return Peak(point, value, curvature)
