@@ -120,7 +120,7 @@ def band_names(edges: Floats) -> list[str]:
         return ["Any time"]
     names = [f"Under {spans[0]}"]
     for low, high in pairwise(spans):
-        number, unit = low.split()
+        number, unit = ("1 year" if low == "12 months" and "year" in high else low).split()
         names.append(f"{number if high.rstrip('s').endswith(unit.rstrip('s')) else low} to {high}")
     return [*names, f"{spans[-1]} or more"]
 
