@@ -153,7 +153,7 @@ class Prospects:
         """
         each = self._own_year / self._mean_of_own(self._own_year)
         error = np.sqrt(self._mean_of_own((each - 1) ** 2) / self._weight.sum())
-        return float(np.clip(self._own_level, np.exp(-error), np.exp(error)))
+        return float(np.exp(np.clip(np.log(self._own_level), -error, error)))
 
     @cached_property
     def bought_last_year(self) -> Floats:
