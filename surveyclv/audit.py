@@ -68,13 +68,6 @@ class Audit:
     def rows_used(self) -> int:
         return self.rows_read - sum(len(group.rows) for group in self.left_out)
 
-    def sources(self, output: PathLike) -> list[PathLike | None]:
-        """The files read, which `output` must not replace. The main one is known by its content."""
-        is_main = False
-        with suppress(OSError), Path(output).open("rb") as file:
-            is_main = file_digest(file, "sha256").hexdigest() == self.checksum
-        return [output if is_main else None, *map(self.options.get, ("signups", "questionnaire"))]
-
     def describe(self) -> dict[str, Any]:
         """The part of a command's JSON that says how its input was read."""
         left_out = {group.reason: len(group.rows) for group in self.left_out}
@@ -85,3 +78,13 @@ class Audit:
             "left_out": left_out,
             "notes": list(self.notes),
         }
+
+
+def sources(audit: Audit | None, output: PathLike) -> list[PathLike | None]:
+    """The files read, which `output` must not replace. The main one is known by its content."""
+    if audit is None:
+        return []
+    is_main = False
+    with suppress(OSError), Path(output).open("rb") as file:
+        is_main = file_digest(file, "sha256").hexdigest() == audit.checksum
+    return [output if is_main else None, *map(audit.options.get, ("signups", "questionnaire"))]

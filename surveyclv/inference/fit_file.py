@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from surveyclv.audit import sources
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike, replacing
 from surveyclv.inference.limits import LIMITS
@@ -39,8 +40,8 @@ def describe(fit: Fit) -> dict[str, Any]:
 
 def save(fit: Fit, path: PathLike) -> None:
     text = json.dumps(describe(fit), indent=2, allow_nan=False)
-    audit = fit.evidence and fit.evidence.customers.audit
-    with replacing(path, audit.sources(path) if audit else ()) as temporary:
+    audit = fit.evidence.customers.audit if fit.evidence else None
+    with replacing(path, sources(audit, path)) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")
 
 

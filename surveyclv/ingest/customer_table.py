@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats, Ints, Texts
+from surveyclv.audit import sources
 from surveyclv.customers import UNKNOWN, Customers
 from surveyclv.files import PathLike, unguard, write_csv
 from surveyclv.ingest.checks import RowChecks, keep_possible
@@ -77,7 +78,7 @@ def write_customer_table(
     customers: Customers, path: PathLike, inputs: Iterable[PathLike | None] = ()
 ) -> None:
     """Save the customer table as CSV, but never over their source or one of `inputs`."""
-    inputs = [*inputs, *(customers.audit.sources(path) if customers.audit else ())]
+    inputs = [*inputs, *sources(customers.audit, path)]
     frame = customer_table(customers)
     for name in frame.select_dtypes(["bool", "boolean"]):
         frame[name] = frame[name].map({True: "true", False: "false"})

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from surveyclv.audit import sources
 from surveyclv.backtesting import Backtest
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike, check_output, replacing, write_csv
@@ -71,7 +72,7 @@ class Report:
         Past `MOST_CUSTOMERS`, the second is a CSV file of all the customers.
         """
         path, result = Path(path), self._result
-        inputs = [*inputs, *(self._audit.sources(path) if self._audit else ())]
+        inputs = [*inputs, *sources(self._audit, path)]
         check_output(path, inputs, ".xlsx")
         sections, side = self._sections, None
         everyone = next((b for b in self._blocks if getattr(b, "name", "") == "customers"), None)

@@ -123,20 +123,20 @@ class Analysis:
     def population(self) -> str:
         """Whom the total covers."""
         size, screened = self.headline.scale.customers, self.customers.screened_days
-        who = "existing customers"
+        which = ""
         if self.customers.first_unrecorded.all():
-            who += " who appear in the log"
+            which = " who appear in the log"
         elif np.isfinite(screened).all():
-            who += f" who bought in the last {describe_span(screened.max())}"
+            which = f" who bought in the last {describe_span(screened.max())}"
+        who = f"existing customers{which}"
         if size is None:
             return f"all {who}"
         if self.books.customer_count and size[0] == self.books.customer_count:
             return f"all {size[0]:,.0f} {who}"
         if self.books.has_size or self.books.has_sales:
             return f"all {who}, an estimated {size[0]:,.0f}"
-        return f"the {size[0]:,.0f} {who}" + (
-            " who answered" if "who" not in who and self.is_survey else ""
-        )
+        answered = " who answered" if self.is_survey and not which else ""
+        return f"the {size[0]:,.0f} {who}{answered}"
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
