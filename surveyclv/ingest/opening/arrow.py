@@ -30,6 +30,12 @@ def read_stream(source: object) -> pd.DataFrame:
     return table.to_pandas(types_mapper=pd.ArrowDtype)
 
 
+def to_arrow(cells: Cells) -> Any:
+    """Return a column as a chunked Arrow array, with no copy if Arrow already holds it."""
+    # Given a Series from pandas 2, `pa.chunked_array` takes each cell for a chunk.
+    return pa.table({"cells": cells})["cells"]
+
+
 def from_arrow(values: Any, index: "pd.Index[Any]") -> Cells:
     """Return a column in the types that the readers know. A gap leaves long integers exact."""
     kind = values.type

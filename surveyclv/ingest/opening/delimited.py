@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from surveyclv.arrays import Ints
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.dates import read_date
 from surveyclv.ingest.limits import LONGEST_CELL, LONGEST_LINE, MOST_CELLS
-from surveyclv.ingest.opening.arrow import from_arrow
+from surveyclv.ingest.opening.arrow import from_arrow, to_arrow
 from surveyclv.ingest.opening.decoding import as_utf8
 from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells, Grid, check_size, is_blank
 
@@ -169,7 +168,7 @@ def _parse(data: bytes, offset: int, separator: str, width: int) -> list[Cells]:
         skip_blank_lines=False,
         skipinitialspace=True,
     )
-    return [from_arrow(pa.chunked_array(cells), frame.index) for _, cells in frame.items()]
+    return [from_arrow(to_arrow(cells), frame.index) for _, cells in frame.items()]
 
 
 def _broken_row(source: str, rows: Iterator[tuple[int, list[str]]], width: int) -> InputError:

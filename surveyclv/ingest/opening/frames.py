@@ -6,11 +6,10 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from surveyclv.arrays import Ints
 from surveyclv.errors import InputError
-from surveyclv.ingest.opening.arrow import from_arrow, read_stream
+from surveyclv.ingest.opening.arrow import from_arrow, read_stream, to_arrow
 from surveyclv.ingest.opening.grid import Cells, Grid, check_size
 from surveyclv.ingest.text import tidy
 
@@ -62,7 +61,7 @@ def read_frame(source: str, frame: pd.DataFrame) -> Grid:
 
 def _in_usual_type(cells: Cells) -> Cells:
     is_arrow = isinstance(cells.dtype, pd.ArrowDtype)
-    return from_arrow(pa.chunked_array(cells), cells.index) if is_arrow else cells
+    return from_arrow(to_arrow(cells), cells.index) if is_arrow else cells
 
 
 def _heading(name: object) -> str:

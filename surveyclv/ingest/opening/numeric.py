@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
-from surveyclv.ingest.opening.arrow import from_arrow
+from surveyclv.ingest.opening.arrow import from_arrow, to_arrow
 from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells
 from surveyclv.ingest.options import DECIMAL_MARKS, DecimalMark
 from surveyclv.ingest.text import name_key
@@ -31,7 +31,7 @@ def with_numbers(cells: Cells, heading: str, decimal: DecimalMark | None) -> Cel
     """Return a column of text as numbers if all of it is plainly that, or else as it is."""
     sample = list(filter(None, cells.iloc[:HEAD_ROWS]))
     marks = (DECIMAL_MARKS[decimal] if decimal else ".,") if _is_quantity(heading) else ""
-    texts = pa.chunked_array(cells)
+    texts = to_arrow(cells)
     with suppress(pa.ArrowInvalid):
         if sample and all(map(_WHOLE.fullmatch, sample)) and not _has_padded_number(texts):
             return _cast(texts, pa.int64(), cells.index)
