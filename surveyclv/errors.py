@@ -1,6 +1,7 @@
 """The errors that a user can act on. Anything else that escapes is a bug."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -41,6 +42,15 @@ class ConvergenceError(FitError):
             "An integral did not converge at these parameters, so there is no forecast. They are "
             "far outside those of any business: check how the input was read, or try --prior weak."
         )
+
+
+@contextmanager
+def inside(place: str) -> Iterator[None]:
+    """Put a place in front of any `InputError`'s message, outermost first."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def install(extra: str) -> str:

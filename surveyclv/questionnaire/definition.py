@@ -15,6 +15,11 @@ from surveyclv.data.answer import Meaning, Recruitment
 from surveyclv.units import YEAR
 
 FORMAT = 2
+FOR_ONE_BUSINESS = (
+    *("ordinary", "fast", "slow", "minimal", "visit", "donation"),
+    *("post-purchase", "current"),
+)
+SHIPPED = (*FOR_ONE_BUSINESS, "brands")
 BUSINESS = "{business}"
 TIME_ROLES = ("first_purchase", "last_purchase")
 MAIN_ROLES = (*TIME_ROLES, "how_often", "count")
@@ -113,21 +118,6 @@ class Questionnaire:
     def sample(self) -> Recruitment:
         """Who is invited, or failing that, whom a survey with these questions suits."""
         return self.recruited or ("list" if "last_purchase" in self.questions else "current")
-
-    @property
-    def format(self) -> int:
-        """The oldest file format that can hold it."""
-        options = [option for question in self.questions.values() for option in question.options]
-        habits = self.questions.get("how_often", Question()).options
-        is_newer = (
-            self.recruited
-            or self.brands is not None
-            or self.spend_days is not None
-            or any(question.before_today for question in self.questions.values())
-            or any(option.recruited for option in options)
-            or any(option.meaning for option in habits)
-        )
-        return 2 if is_newer else 1
 
     def for_business(self, name: str) -> Questionnaire:
         """The same questionnaire with the business's name filled in."""

@@ -1,14 +1,19 @@
 """Write a questionnaire as a TOML file that a person can edit."""
 
-import json
 import math
 import re
 from collections.abc import Collection, Mapping
-from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from surveyclv.data.answer import Band, Habit, Period
-from surveyclv.questionnaire.definition import NAMED_PERIODS, TIME_ROLES, Option, Questionnaire
+from surveyclv.questionnaire.definition import (
+    FORMAT,
+    NAMED_PERIODS,
+    TIME_ROLES,
+    Option,
+    Questionnaire,
+)
 from surveyclv.units import DAYS_IN
 
 _LEGEND = """\
@@ -30,8 +35,10 @@ def dump(questionnaire: Questionnaire, unread: Mapping[str, Collection[str]] | N
 
     `unread` gives, for each question, the labels to mark as needing a meaning.
     """
+    import tomlkit
+
     top = {
-        "format": questionnaire.format,
+        "format": FORMAT,
         "version": questionnaire.version,
         "title": questionnaire.title or None,
         "suits": questionnaire.suits or None,
@@ -40,8 +47,15 @@ def dump(questionnaire: Questionnaire, unread: Mapping[str, Collection[str]] | N
         "brands": questionnaire.brands,
     }
     periods = {"count": questionnaire.count_days, "spend": questionnaire.spend_days}
-    lines = [_LEGEND, *_pairs(top)]
+    questions = {}
     for name, question in questionnaire.questions.items():
+        options, marked = tomlkit.array(), set((unread or {}).get(name, ()))
+        for option in question.options:
+            line = tomlkit.inline_table().add(tomlkit.ws(" "))
+            line.update(_given(_option(name, option)))
+            mark = "NOT UNDERSTOOD: add its meaning" if option.label in marked else None
+            options.add_line(line.add(tomlkit.ws(" ")), comment=mark)
+        options.add_line(indent="")
         settings = {
             "text": question.text or None,
             "column": question.column,
@@ -49,16 +63,10 @@ def dump(questionnaire: Questionnaire, unread: Mapping[str, Collection[str]] | N
             "period": _period(periods.get(name)),
             "before_today": question.before_today or None,
             "leave_out_others": question.leave_out_others,
+            "options": options or None,
         }
-        lines += ["", f"[questions.{name}]", *_pairs(settings)]
-        if question.options:
-            marked = set((unread or {}).get(name, ()))
-            lines.append("options = [")
-            for option in question.options:
-                mark = "  # NOT UNDERSTOOD: add its meaning" if option.label in marked else ""
-                lines.append(f"    {{ {', '.join(_pairs(_option(name, option)))} }},{mark}")
-            lines.append("]")
-    return "\n".join(lines) + "\n"
+        questions[name] = _given(settings)
+    return f"{_LEGEND}\n{tomlkit.dumps(_given(top) | {'questions': questions})}"
 
 
 def _option(role: str, option: Option) -> dict[str, object]:
@@ -106,12 +114,5 @@ def _number(value: float) -> float:
     return int(value) if float(value).is_integer() else float(value)
 
 
-def _pairs(table: Mapping[str, object]) -> list[str]:
-    return [f"{key} = {_literal(value)}" for key, value in table.items() if value is not None]
-
-
-def _literal(value: object) -> str:
-    if isinstance(value, date):
-        return value.isoformat()
-    # TOML's strings are JSON's, except that DEL must be escaped too.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _given(table: Mapping[str, object]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if value is not None}

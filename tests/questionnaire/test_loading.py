@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from surveyclv.data.answer import Band, Habit, Period
@@ -101,9 +101,9 @@ def test_a_format_2_file_opens_with_every_key_understood():
     )
 
 
-def test_the_format_is_raised_only_where_it_is_needed():
-    assert "format = 1" in dump(load(FORMAT_1))
-    assert "format = 2" in dump(load(FORMAT_2))
+@pytest.mark.parametrize("sample", [FORMAT_1, FORMAT_2])
+def test_the_newest_format_is_written(sample):
+    assert "\nformat = 2\n" in dump(load(sample))
 
 
 @pytest.mark.parametrize(
@@ -114,10 +114,11 @@ def test_a_format_1_file_still_inherits_the_exclusions_of_its_day(name, reason):
     own = loads(f'format = 1\nextends = "{name}"')
     reasons = [option.leave_out for option in own.questions["source"].options]
     assert reasons == [None, None, f"recruited {reason}", "recruited from a receipt", None]
-    assert own.format == 1
+    assert loads(dump(own)) == own
 
 
 @given(st.text(min_size=1).filter(str.strip), st.integers(1, 10**6))
+@example("".join(map(chr, range(256))), 1)
 def test_any_text_and_span_survive_a_dump(text, sixteenths):
     option = Option(text, text, Band(0, sixteenths / 16), leave_out=text)
     original = Questionnaire({"last_purchase": Question(text, (option,), column=text)}, title=text)
@@ -155,6 +156,10 @@ def test_answers_and_headings_are_matched_as_platforms_save_them():
         ("format = ", "not valid TOML"),
         ("title = 'x'", 'starts with the line "format = 2"'),
         ("format = 3", "needs a later release"),
+        ("format = 3\nextends = 'new'\nnew = 1", "needs a later release"),
+        ("format = 2\nbrands = [1]", "brands must be names in quotes"),
+        ("format = 2\nquestions.count = 1", "questions must be tables"),
+        (with_options("repeat", "{ lable = 'a' }"), 'question repeat: option 1: "lable" is not'),
         ("format = true", "format must be a whole number"),
         ("format = 1", "no questions"),
         ("format = 1\ntitel = 'x'", '"titel" is not a key here'),

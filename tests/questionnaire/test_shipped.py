@@ -1,11 +1,17 @@
 import hashlib
 import math
+import subprocess
+import sys
+from dataclasses import replace
 from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
-from surveyclv.questionnaire import SHIPPED, load
+from surveyclv.questionnaire import SHIPPED, Question, load
+from surveyclv.questionnaire.definition import FOR_ONE_BUSINESS
+from surveyclv.questionnaire.loading import shipped_sources
 from surveyclv.simulation.choices import band_of
 
 
@@ -59,3 +65,17 @@ def test_codes_keep_their_meaning():
         for role, q in load(name).questions.items()
     ]
     assert hashlib.sha256(repr(codes).encode()).hexdigest()[:12] == "b0e8aa9648a7"
+
+
+def test_the_ways_of_coming_are_the_same_without_the_schema():
+    sources = (load(name).questions.get("source", Question()) for name in FOR_ONE_BUSINESS)
+    ways = {way.label: replace(way, code=None) for source in sources for way in source.options}
+    assert shipped_sources() == list(ways.values())
+
+
+def test_reading_a_survey_imports_nothing_for_questionnaire_files():
+    example = Path(__file__).parents[2] / "examples/simulated_survey.csv"
+    script = "import sys, surveyclv.cli; surveyclv.read(sys.argv[1]); print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", script, example], capture_output=True, text=True)
+    assert "surveyclv.questionnaire.loading" in run.stdout.split()
+    assert not {"pydantic", "tomlkit"} & set(run.stdout.split())

@@ -8,7 +8,7 @@ import pytest
 import surveyclv as sc
 from surveyclv.files import write_csv
 from surveyclv.questionnaire import SHIPPED, load, save
-from surveyclv.questionnaire.loading import FOR_ONE_BUSINESS
+from surveyclv.questionnaire.definition import FOR_ONE_BUSINESS
 from surveyclv.simulation import AWKWARD, Business, simulate_population, simulate_survey
 
 BUSINESS = Business(open_days=6000, growth=0.2)

@@ -18,8 +18,8 @@ from surveyclv.ingest.survey.questions import columns_asking
 from surveyclv.ingest.survey.stated_dates import StatedDates
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
-from surveyclv.questionnaire import Option, Question, load
-from surveyclv.questionnaire.loading import FOR_ONE_BUSINESS
+from surveyclv.questionnaire import Option, Question
+from surveyclv.questionnaire.loading import shipped_sources
 from surveyclv.units import WEEK
 
 MOST_WAYS = 200
@@ -159,7 +159,5 @@ def _warn(table: Table, cause: str) -> None:
 @cache
 def _shipped_source() -> Question:
     """Return every way of coming to the survey that a shipped questionnaire offers."""
-    questions = (load(name).questions.get("source", Question()) for name in FOR_ONE_BUSINESS)
-    options = {o.label: replace(o, code=None) for question in questions for o in question.options}
     plain = (Option(name, recruited=name) for name in get_args(Recruitment))
-    return Question(options=(*options.values(), *plain))
+    return Question(options=(*shipped_sources(), *plain))
