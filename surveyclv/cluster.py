@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from surveyclv.errors import InputError, install
+from surveyclv.options import option
 
 
 @contextmanager
@@ -24,7 +25,9 @@ def connect(scheduler: str | None = None) -> Iterator[Any]:
             try:
                 client = stack.enter_context(Client(scheduler))
             except (OSError, ValueError) as error:
-                raise InputError(f"Cannot reach the --scheduler {scheduler}: {error}") from None
+                raise InputError(
+                    f"Cannot reach the {option('scheduler', scheduler)}: {error}"
+                ) from None
         elif (client := open_client()) is None:
             cluster = stack.enter_context(_local_cluster())
             client = stack.enter_context(Client(cluster))

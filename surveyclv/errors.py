@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
+from surveyclv.options import option
 from surveyclv.spelling import for_caller
 
 T = TypeVar("T")
@@ -38,9 +39,10 @@ class ConvergenceError(FitError):
     """An integral did not reach the accuracy that was asked of it."""
 
     def __str__(self) -> str:
-        return for_caller(
+        return (
             "An integral did not converge at these parameters, so there is no forecast. They are "
-            "far outside those of any business: check how the input was read, or try --prior weak."
+            "far outside those of any business: check how the input was read, or try "
+            f"{option('prior', 'weak')}."
         )
 
 

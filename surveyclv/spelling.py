@@ -1,8 +1,8 @@
-"""Messages name options as the command spells them. In Python, they name the keywords."""
+"""Rewrites the flags in messages that do not yet name their options with `options.option`."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+
+from surveyclv.options import as_flag, spelling
 
 _PLURALS = {"covariate": "covariates"}
 # Options whose values are words. After any other, a bare word is the rest of the sentence.
@@ -16,22 +16,11 @@ _OPTION = re.compile(
     )""",
     re.VERBOSE,
 )
-_commands_running: list[None] = []
-
-
-@contextmanager
-def in_command() -> Iterator[None]:
-    """Keep options spelled as flags, in every thread, until the block ends."""
-    _commands_running.append(None)
-    try:
-        yield
-    finally:
-        _commands_running.pop()
 
 
 def for_caller(message: str) -> str:
     """Return a message with its options as whoever will read it would type them."""
-    return message if _commands_running else _OPTION.sub(_as_keyword, message)
+    return message if spelling() is as_flag else _OPTION.sub(_as_keyword, message)
 
 
 def _as_keyword(found: re.Match[str]) -> str:

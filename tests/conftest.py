@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from surveyclv.cli import main
-from surveyclv.spelling import in_command
+from surveyclv.options import as_flag, spelled
 
 # The tests run in parallel, and threads would only get in each other's way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def options_as_flags(request):
     """Errors are matched as the command words them. test_spelling.py covers Python's wording."""
-    with nullcontext() if request.path.name == "test_spelling.py" else in_command():
+    with nullcontext() if request.path.name == "test_spelling.py" else spelled(as_flag):
         yield
 
 

@@ -20,7 +20,7 @@ from surveyclv.cli.questionnaire import questionnaire
 from surveyclv.cli.report import report
 from surveyclv.cli.simulate import simulate
 from surveyclv.errors import SurveyCLVError
-from surveyclv.spelling import in_command
+from surveyclv.options import as_flag, spelled
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     report,
@@ -74,7 +74,7 @@ def main() -> None:
     # A command is short, and tracing the libraries' objects again and again takes a tenth of it.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    with in_command():
+    with spelled(as_flag):
         try:
             app()
         except (SurveyCLVError, OSError) as error:

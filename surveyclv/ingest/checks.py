@@ -20,6 +20,7 @@ from surveyclv.ingest.slips import Sizes, refuse_slips, without_codes
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import name_key
 from surveyclv.ingest.traits import Traits, read_traits, with_traits
+from surveyclv.options import option
 from surveyclv.units import DAYS_IN
 
 _UNITS: tuple[Unit, ...] = get_args(Unit)
@@ -94,8 +95,8 @@ def unit_days(table: Table, *times: Column) -> float:
             table.options = replace(table.options, unit=unit)
     if table.options.unit is None:
         raise table.error(
-            "a summary does not say what its times are counted in. "
-            "Give --unit day, --unit week or --unit month."
+            f"a summary does not say what its times are counted in. Give {option('unit', 'day')}, "
+            f"{option('unit', 'week')} or {option('unit', 'month')}."
         )
     return DAYS_IN[table.options.unit]
 

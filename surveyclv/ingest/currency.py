@@ -12,6 +12,7 @@ from surveyclv.ingest.numbers import mixed_currencies, split_number
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import as_text, is_missing, quote
+from surveyclv.options import option
 
 _MOST_WORDS = 6
 _FEW_CELLS = 20
@@ -70,8 +71,8 @@ def refuse_mixed_currencies(source: str, heading: str, currencies: Mapping[str, 
     if mixed_currencies(currencies):
         commonest = sorted(currencies, key=lambda code: (-currencies[code], code))
         named = ", ".join(f"{quote(code)} ({currencies[code]:,})" for code in commonest[:5])
+        one = option("where", f'"{heading}={commonest[0]}"')
         raise InputError(
             f"{source}, column {quote(heading)}: the amounts are in more than one "
-            f"currency: {named}. Convert them to one, or take one at a time, as with "
-            f'--where "{heading}={commonest[0]}".'
+            f"currency: {named}. Convert them to one, or take one at a time, as with {one}."
         )

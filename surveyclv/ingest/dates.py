@@ -17,6 +17,7 @@ from surveyclv.arrays import NO_DAY, Ints, Texts
 from surveyclv.ingest.options import DateOrder
 from surveyclv.ingest.table import Column, Distinct, Table
 from surveyclv.ingest.text import as_text, is_missing, quote
+from surveyclv.options import option
 
 Days: TypeAlias = NDArray[np.datetime64]
 """Calendar days, as datetime64[D], with NaT for none."""
@@ -246,7 +247,7 @@ def _infer_order(table: Table, column: Column, dates: list[Unordered]) -> DateOr
         return table.stamp_order
     example = next(d for d in dates if d.read(best) != d.read(rivals[0]))
     choices = " or ".join(
-        f"--date-order {order} (for {day.day} {day:%B %Y})"
+        f"{option('date_order', order)} (for {day.day} {day:%B %Y})"
         for order in (best, *rivals)
         if (day := example.read(order))
     )

@@ -14,6 +14,7 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import are_personal, name_key, quote
 from surveyclv.ingest.traits import read_traits
 from surveyclv.ingest.traits.levels import labelled
+from surveyclv.options import option
 
 _HEAVIEST = 1e100
 _FEWEST_STACKED, _MOST_STACKS = 20, 50
@@ -51,11 +52,11 @@ def _refuse_stacked(table: Table, keys: Ints, is_repeat: Bools) -> None:
         codes, values = column.distinct
         pairs = pd.DataFrame({"id": keys, "by": codes})[table.kept]
         if len(values) <= _MOST_STACKS and "" not in values and not pairs.duplicated().any():
-            heading = quote(column.heading)
+            heading, first = quote(column.heading), quote(f"{column.heading}={values[0]}")
             raise table.error(
                 f"each ID occurs once for each value of {heading}. Compare them with "
-                f"--brand-column, --wave-column or --by {heading}, or take one with --where "
-                f"{quote(f'{column.heading}={values[0]}')}."
+                f"{option('brand_column')}, {option('wave_column')} or {option('by', heading)}, or "
+                f"take one with {option('where', first)}."
             )
 
 
@@ -79,7 +80,7 @@ def row_ids(table: Table) -> tuple[Texts | Ints, Ints | None]:
         heading = quote(column.heading)
         table.notes.append(
             f"{heading} is personal, so results give row numbers. To show it, give "
-            f"--id-column {heading}."
+            f"{option('id_column', heading)}."
         )
     keys = np.where(is_blank, -1 - np.arange(len(keys)), keys)
     return table.rows if is_hidden else texts, None if len(values) == len(table) else keys
@@ -106,7 +107,7 @@ def response_dates(table: Table) -> Days | None:
     if undated := np.count_nonzero(is_undated & table.kept):
         table.notes.append(f"Responses with no date ({undated:,}) are dated {fallback}.")
     elif as_of:
-        table.notes.append("Every response has its own date, so --as-of was not needed.")
+        table.notes.append(f"Every response has its own date, so {option('as_of')} was not needed.")
     return days
 
 

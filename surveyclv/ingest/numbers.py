@@ -14,6 +14,7 @@ from surveyclv.errors import InputError
 from surveyclv.ingest.options import DECIMAL_MARKS
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import is_missing, quote
+from surveyclv.options import option
 
 _CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢-¥\u20a0-\u20c0฿円元]|[A-Z]{3}|(?i:kr|zł|kč|ft|fr|rs|rp|r|lei|eur|usd))"
@@ -169,6 +170,6 @@ def _decimal_mark(
         return "."
     raise table.error(
         f"numbers such as {doubtful} are ambiguous: the mark could set off decimals or thousands. "
-        "Give the decimal mark with --decimal point or --decimal comma.",
+        f"Give the decimal mark with {option('decimal', 'point')} or {option('decimal', 'comma')}.",
         column,
     )

@@ -1,26 +1,31 @@
-"""What a user can say about an input, checked and in the units that readers work in."""
+"""What a user can say about an input: each option, its help, and how its value is checked.
+
+The command's flags are made from `ReadOptions`, so importing this must not import numpy.
+"""
+
+# ruff: noqa: RUF009 - `_option` and `_column` return a dataclass's `field`
 
 from __future__ import annotations
 
 import codecs
 import os
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
 
 from surveyclv.data.answer import Recruitment
-from surveyclv.data.audit import KIND_NAMES as KIND_NAMES
-from surveyclv.data.audit import Kind
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
 from surveyclv.ingest.conditions import Condition, parse_conditions
+from surveyclv.options import option
 from surveyclv.units import parse_span, type_span
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from surveyclv.data.audit import Kind
     from surveyclv.questionnaire.definition import Questionnaire
 
 
@@ -46,122 +51,17 @@ _OPTION_FOR = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class ReadOptions:
-    """The keywords of `read`. Each `*_column` names the column for one role."""
+class Declaration(NamedTuple):
+    """What front ends and readers know of one reading option."""
 
-    kind: Kind | None = None
-    as_of: date | None = None
-    opened: date | None = None
-    records_start: date | None = None
-    signups: Source | None = None
-    unit: Unit | None = None
-    questionnaire: PathLike | Questionnaire | None = None
-    """A questionnaire, its file or the name of a shipped one."""
-    screened: float | None = None
-    """Days."""
-    recruited: Recruitment | None = None
-    by: tuple[str, ...] | None = None
-    """Columns, each perhaps with edges, as in "Age:25,40". So are the covariates."""
-    covariates: tuple[str, ...] | None = None
-    brand: str | None = None
-    """The user's own, in a survey of several."""
-    where: tuple[Condition, ...] | None = None
-    paid_status: tuple[str, ...] | None = None
-    """Statuses whose orders are purchases, whatever they say."""
-    amount_per: AmountPer | None = None
-    accept: tuple[Doubt, ...] | None = None
-    """What the user vouches for, though it looks wrong."""
-    sheet: str | None = None
-    date_order: DateOrder | None = None
-    decimal: DecimalMark | None = None
-    encoding: str | None = None
-    scheduler: str | None = None
-    """The address of a Dask scheduler, for a log in parts."""
-    id_column: str | None = None
-    date_column: str | None = None
-    """When an order was placed or a response given."""
-    amount_column: str | None = None
-    order_column: str | None = None
-    first_column: str | None = None
-    last_column: str | None = None
-    repeat_column: str | None = None
-    count_column: str | None = None
-    how_often_column: str | None = None
-    spend_column: str | None = None
-    weight_column: str | None = None
-    respondents_column: str | None = None
-    brand_column: str | None = None
-    wave_column: str | None = None
-    x_column: str | None = None
-    t_x_column: str | None = None
-    age_column: str | None = None
-    unseen_column: str | None = None
-
-    @classmethod
-    def parse(cls, **keywords: Any) -> ReadOptions:
-        """Options from values as users give them. None means not given."""
-        names = [field.name for field in fields(cls)]
-        for name in keywords.keys() - set(names):
-            hint = "".join(f" Did you mean {n}?" for n in get_close_matches(name, names, 1))
-            raise InputError(f"There is no reading option called {name}.{hint}")
-        options = cls(
-            **{
-                name: _PARSERS.get(name, _text)(value, flag(name))
-                for name, value in keywords.items()
-                if value is not None
-            }
-        )
-        for name in ("opened", "records_start"):
-            start = getattr(options, name)
-            if start and options.as_of and start > options.as_of:
-                raise InputError(f"{flag(name)} {start} is after --as-of {options.as_of}.")
-        return options
-
-    def as_typed(self) -> dict[str, str]:
-        """Those that were given, as the command would take them. An object has a stand-in."""
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        if self.screened:
-            given["screened"] = type_span(self.screened)
-        if self.where:
-            given["where"] = " and ".join(map(str, self.where))
-        # A heading may have commas, so each column gets a line.
-        given |= {name: "\n".join(given[name]) for name in ("by", "covariates") if name in given}
-        given |= {name: ",".join(v) for name, v in given.items() if isinstance(v, tuple)}
-        return {
-            name: str(value) if isinstance(value, str | date | os.PathLike) else "FILE"
-            for name, value in given.items()
-        }
-
-    def accepts(self, doubt: Doubt) -> bool:
-        return doubt in (self.accept or ())
-
-    def column_for(self, role: str) -> str | None:
-        """The heading that the user gave for a role, if any."""
-        return getattr(self, column_option(role), None)
-
-    def check_applies(self, kind: Kind, source: str) -> None:
-        """Refuse the options that would have no effect on this kind of input."""
-        idle = [
-            flag(name)
-            for name, kinds in _ONLY_FOR.items()
-            if kind not in kinds and getattr(self, name) is not None
-        ]
-        if idle:
-            raise InputError(
-                f"{source} is read as {KIND_NAMES[kind]}, which has no use for "
-                f"{' or '.join(idle)}. Leave that out, or give the right --kind."
-            )
-
-
-def column_option(role: str) -> str:
-    """The field that names a role's column: "first_purchase" and "first" give "first_column"."""
-    return _OPTION_FOR.get(role, f"{role.removesuffix('_purchase')}_column")
-
-
-def flag(name: str) -> str:
-    """An option as it is typed on the command line."""
-    return "--covariate" if name == "covariates" else f"--{name.replace('_', '-')}"
+    metavar: str
+    help: str
+    parse: Callable[[Any, str], Any]
+    """Takes the value as given, and the option as an error should name it."""
+    only_for: tuple[Kind, ...]
+    """The kinds of input to which it applies. Empty for all."""
+    repeats: bool
+    """Whether it may be given several times."""
 
 
 def parse_date(value: object, option: str) -> date:
@@ -188,6 +88,12 @@ def _one_of(choices: Collection[str], initials: bool = False) -> Callable[[objec
         raise InputError(f'{option} must be one of {", ".join(choices)}, not "{value}".')
 
     return parse
+
+
+def _kind(value: object, option: str) -> str:
+    from surveyclv.data.audit import KIND_NAMES
+
+    return _one_of(KIND_NAMES)(value, option)
 
 
 def _several(parse: Callable[[object, str], str]) -> Callable[[Any, str], tuple[str, ...] | None]:
@@ -221,54 +127,210 @@ def _as_given(value: object, option: str) -> object:
     return value
 
 
-_PARSERS: dict[str, Callable[[Any, str], Any]] = {
-    "kind": _one_of(get_args(Kind)),
-    "as_of": parse_date,
-    "opened": parse_date,
-    "records_start": parse_date,
-    "signups": _as_given,
-    "unit": _one_of(get_args(Unit), initials=True),
-    "questionnaire": _as_given,
-    "screened": parse_span,
-    "recruited": _one_of(get_args(Recruitment)),
-    "by": _columns,
-    "covariates": _columns,
-    "where": parse_conditions,
-    "paid_status": _several(_text),
-    "amount_per": _one_of(get_args(AmountPer)),
-    "accept": _several(_one_of(get_args(Doubt))),
-    "date_order": _one_of(get_args(DateOrder)),
-    "encoding": _encoding,
-    "decimal": _one_of(get_args(DecimalMark)),
-}
+def _option(
+    metavar: str,
+    help: str,
+    parse: Callable[[Any, str], Any] = _text,
+    only_for: tuple[Kind, ...] = (),
+    repeats: bool = False,
+) -> Any:
+    declaration = Declaration(metavar, help, parse, only_for, repeats)
+    return field(default=None, metadata={"declaration": declaration})
 
-_ONLY_FOR: dict[str, tuple[Kind, ...]] = {
-    "opened": ("survey", "log"),
-    "records_start": ("survey", "log"),
-    "signups": ("log",),
-    "unit": ("summary", "rfm"),
-    "questionnaire": ("survey",),
-    "date_order": ("survey", "log"),
-    "date_column": ("survey", "log"),
-    "amount_column": ("log",),
-    "order_column": ("log",),
-    "paid_status": ("log",),
-    "amount_per": ("log",),
-    "accept": ("log", "summary", "rfm", "survey"),
-    "first_column": ("survey", "log"),
-    "last_column": ("survey",),
-    "repeat_column": ("survey",),
-    "count_column": ("survey",),
-    "how_often_column": ("survey",),
-    "recruited": ("survey",),
-    "respondents_column": ("survey",),
-    "brand": ("survey",),
-    "brand_column": ("survey",),
-    "wave_column": ("survey",),
-    "spend_column": ("survey", "summary", "rfm"),
-    "weight_column": ("survey", "summary", "rfm", "customers"),
-    "x_column": ("summary", "rfm"),
-    "t_x_column": ("summary", "rfm"),
-    "age_column": ("summary", "rfm"),
-    "unseen_column": ("summary",),
-}
+
+def _column(holding: str, *kinds: Kind) -> Any:
+    return _option("COLUMN", f"The name or number of the column with {holding}.", only_for=kinds)
+
+
+@dataclass(frozen=True, eq=False)
+class ReadOptions:
+    """The keywords of `read`, checked and in the units that readers work in."""
+
+    kind: Kind | None = _option(
+        "KIND", "survey, log, summary, rfm or customers, if not recognised.", _kind
+    )
+    as_of: date | None = _option(
+        "DATE", "The last day of a log or list, or the day of responses with no date.", parse_date
+    )
+    opened: date | None = _option(
+        "DATE", "The first day that anyone could buy.", parse_date, only_for=("survey", "log")
+    )
+    records_start: date | None = _option(
+        "DATE", "The first day of the records.", parse_date, only_for=("survey", "log")
+    )
+    signups: Source | None = _option(
+        "FILE", "For a log: each customer_id and its first_purchase.", _as_given, only_for=("log",)
+    )
+    unit: Unit | None = _option(
+        "UNIT",
+        "day, week or month: what a summary's times are in.",
+        _one_of(get_args(Unit), initials=True),
+        only_for=("summary", "rfm"),
+    )
+    questionnaire: PathLike | Questionnaire | None = _option(
+        "FILE", "What the survey asked, and what its answers mean.", _as_given, only_for=("survey",)
+    )
+    """A questionnaire, its file or the name of a shipped one."""
+    screened: float | None = _option(
+        "SPAN", "The data hold only those who bought within this, as in 12m.", parse_span
+    )
+    """Days."""
+    recruited: Recruitment | None = _option(
+        "WHO",
+        "Who could answer: list (all buyers), current, or purchase (buying).",
+        _one_of(get_args(Recruitment)),
+        only_for=("survey",),
+    )
+    by: tuple[str, ...] | None = _option(
+        "COLUMN",
+        'Divide the customers into segments, as in "Age:25,40". Up to twice.',
+        _columns,
+        repeats=True,
+    )
+    """Columns, each perhaps with edges, as in "Age:25,40". So are the covariates."""
+    covariates: tuple[str, ...] | None = _option(
+        "COLUMN",
+        "Let buying, leaving and spend depend on this. Repeatable.",
+        _columns,
+        repeats=True,
+    )
+    brand: str | None = _option(
+        "NAME", "In a survey of several brands, the one that is yours.", only_for=("survey",)
+    )
+    where: tuple[Condition, ...] | None = _option(
+        "CONDITION",
+        'Keep only the rows that meet this, as in "Age>=18". Repeatable.',
+        parse_conditions,
+        repeats=True,
+    )
+    paid_status: tuple[str, ...] | None = _option(
+        "STATUS",
+        "Count a log's orders with this status as purchases. Repeatable.",
+        _several(_text),
+        only_for=("log",),
+        repeats=True,
+    )
+    amount_per: AmountPer | None = _option(
+        "WHAT",
+        "order or line: what an amount on an order's rows is for.",
+        _one_of(get_args(AmountPer)),
+        only_for=("log",),
+    )
+    accept: tuple[Doubt, ...] | None = _option(
+        "WHAT",
+        "Vouch for ids, gaps, copies, amounts, statuses or sellers. Repeatable.",
+        _several(_one_of(get_args(Doubt))),
+        only_for=("log", "summary", "rfm", "survey"),
+        repeats=True,
+    )
+    sheet: str | None = _option("NAME", "The sheet of a workbook to read.")
+    date_order: DateOrder | None = _option(
+        "ORDER",
+        "dmy, mdy or ymd: how to read a date such as 01/02/24.",
+        _one_of(get_args(DateOrder)),
+        only_for=("survey", "log"),
+    )
+    decimal: DecimalMark | None = _option(
+        "MARK",
+        "point or comma: how to read a number such as 1,234.",
+        _one_of(get_args(DecimalMark)),
+    )
+    encoding: str | None = _option(
+        "NAME", "A text file's encoding, if neither Unicode nor Western.", _encoding
+    )
+    scheduler: str | None = _option("ADDRESS", "For a folder of orders: a Dask cluster to work on.")
+    id_column: str | None = _column("the customer's or respondent's ID")
+    date_column: str | None = _column("the date of an order or a response", "survey", "log")
+    amount_column: str | None = _column("an order's amount", "log")
+    order_column: str | None = _column("the order number that line items share", "log")
+    first_column: str | None = _column("the first purchase", "survey", "log")
+    last_column: str | None = _column("the last purchase", "survey")
+    repeat_column: str | None = _column('"bought more than once?"', "survey")
+    count_column: str | None = _column("the number of purchases", "survey")
+    how_often_column: str | None = _column('"how often do you buy?"', "survey")
+    spend_column: str | None = _column(
+        "the spend on a purchase, or in a period", "survey", "summary", "rfm"
+    )
+    weight_column: str | None = _column("survey weights", "survey", "summary", "rfm", "customers")
+    respondents_column: str | None = _column("how many people a row stands for", "survey")
+    brand_column: str | None = _column("the brand that a row is about", "survey")
+    wave_column: str | None = _column("a survey's wave", "survey")
+    x_column: str | None = _column("a summary's repeat purchases, x", "summary", "rfm")
+    t_x_column: str | None = _column("the age at the last purchase, t_x", "summary", "rfm")
+    age_column: str | None = _column("the customer's age, T", "summary", "rfm")
+    unseen_column: str | None = _column("the age at which records begin", "summary")
+
+    @classmethod
+    def parse(cls, **keywords: Any) -> ReadOptions:
+        """Options from values as users give them. None means not given."""
+        for name in keywords.keys() - DECLARED.keys():
+            hint = "".join(f" Did you mean {n}?" for n in get_close_matches(name, DECLARED, 1))
+            raise InputError(f"There is no reading option called {name}.{hint}")
+        options = cls(
+            **{
+                name: DECLARED[name].parse(value, option(name))
+                for name, value in keywords.items()
+                if value is not None
+            }
+        )
+        for name in ("opened", "records_start"):
+            start = getattr(options, name)
+            if start and options.as_of and start > options.as_of:
+                end = option("as_of", options.as_of)
+                raise InputError(f"{option(name, start)} is after {end}.")
+        return options
+
+    def as_typed(self) -> dict[str, str]:
+        """Those that were given, as the command would take them. An object has a stand-in."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if self.screened:
+            given["screened"] = type_span(self.screened)
+        if self.where:
+            given["where"] = " and ".join(map(str, self.where))
+        # A heading may have commas, so each column gets a line.
+        given |= {name: "\n".join(given[name]) for name in ("by", "covariates") if name in given}
+        given |= {name: ",".join(v) for name, v in given.items() if isinstance(v, tuple)}
+        return {
+            name: str(value) if isinstance(value, str | date | os.PathLike) else "FILE"
+            for name, value in given.items()
+        }
+
+    def accepts(self, doubt: Doubt) -> bool:
+        return doubt in (self.accept or ())
+
+    def column_for(self, role: str) -> str | None:
+        """The heading that the user gave for a role, if any."""
+        return getattr(self, column_option(role), None)
+
+    def check_applies(self, kind: Kind, source: str) -> None:
+        """Refuse the options that would have no effect on this kind of input."""
+        from surveyclv.data.audit import KIND_NAMES
+
+        idle = [
+            option(name)
+            for name, declared in DECLARED.items()
+            if kind not in (declared.only_for or KIND_NAMES) and getattr(self, name) is not None
+        ]
+        if idle:
+            raise InputError(
+                f"{source} is read as {KIND_NAMES[kind]}, which has no use for "
+                f"{' or '.join(idle)}. Leave that out, or give the right {option('kind')}."
+            )
+
+
+DECLARED: dict[str, Declaration] = {f.name: f.metadata["declaration"] for f in fields(ReadOptions)}
+
+
+def column_option(role: str) -> str:
+    """The field that names a role's column: "first_purchase" and "first" give "first_column"."""
+    return _OPTION_FOR.get(role, f"{role.removesuffix('_purchase')}_column")
+
+
+def __getattr__(name: str) -> Any:
+    """Serve two names to the modules that do not yet import them from where they are defined."""
+    from importlib import import_module
+
+    homes = {"flag": "surveyclv.options", "KIND_NAMES": "surveyclv.data.audit"}
+    if name not in homes:
+        raise AttributeError(name)
+    return getattr(import_module(homes[name]), name)

@@ -35,6 +35,7 @@ from surveyclv.ingest.survey.recognition import (
 )
 from surveyclv.ingest.survey.respondents import read_survey
 from surveyclv.ingest.table import Table
+from surveyclv.options import option
 
 
 def read(source: Source | Sequence[Source] | Mapping[str, Source], **options: Any) -> Customers:
@@ -115,10 +116,11 @@ def _presume(table: Table) -> Kind:
     if options.amount_column or options.date_column or options.signups is not None:
         return "log"
     raise table.error(
-        f"cannot tell what kind of data this is. {table.list_columns()}\n"
-        "A survey must ask when they last bought or how often they buy (name the question with "
-        "--last-column or --how-often-column), an order log needs customer_id and date "
-        "(--id-column, --date-column), and a summary needs t_x and T (--t-x-column, --age-column)."
+        f"cannot tell what kind of data this is. {table.list_columns()}\nA survey must ask when "
+        f"they last bought or how often they buy (name the question with {option('last_column')} "
+        f"or {option('how_often_column')}), an order log needs customer_id and date "
+        f"({option('id_column')}, {option('date_column')}), and a summary needs t_x and T "
+        f"({option('t_x_column')}, {option('age_column')})."
     )
 
 

@@ -15,6 +15,7 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.totals import are_totals
+from surveyclv.options import option
 from surveyclv.units import LONGEST_SPAN, YEAR, describe_span
 
 _RECENCY = ("recency", "recency_days", "r")
@@ -73,7 +74,9 @@ def read_rfm(table: Table, options: ReadOptions) -> Customers:
     last, count = checks.numbers(recency_column) * days, checks.numbers(count_column)
     first = checks.numbers(age_column) * days if age_column else last
     spend = _spend(table, checks, count)
-    checks.refuse(count < 1, "frequency is 0", "With --kind rfm, it includes the first order.")
+    checks.refuse(
+        count < 1, "frequency is 0", f"With {option('kind', 'rfm')}, it includes the first order."
+    )
     checks.refuse(np.floor(count) < count, "frequency is not a whole number", "Correct it.")
     checks.refuse(last > first, "recency is greater than T", "T is the time since the first order.")
     checks.refuse(
@@ -82,7 +85,9 @@ def read_rfm(table: Table, options: ReadOptions) -> Customers:
         "With one order, both are the time since it.",
     )
     checks.refuse(
-        first > LONGEST_SPAN, f"a time is over {describe_span(LONGEST_SPAN)}", "Check --unit."
+        first > LONGEST_SPAN,
+        f"a time is over {describe_span(LONGEST_SPAN)}",
+        f"Check {option('unit')}.",
     )
     checks.raise_any()
 

@@ -9,6 +9,7 @@ from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 
 LARGEST_AMOUNT = 1e15
 _FEWEST_AMOUNTS = 50
@@ -63,9 +64,9 @@ def refuse_slips(source: str, heading: str, parts: Sequence[Sizes]) -> None:
     if is_slip.any():
         least = sizes[is_slip].min()
         raise InputError(
-            f"{source}, column {quote(heading)}: {least:,.2f} is far beyond the other amounts, "
-            f"and would sway the mean ({name_rows(np.sort(rows[is_slip]))}). If it is a slip, "
-            "correct it or clear the cell. If it is real money, give --accept amounts."
+            f"{source}, column {quote(heading)}: {least:,.2f} is far beyond the other amounts, and "
+            f"would sway the mean ({name_rows(np.sort(rows[is_slip]))}). If it is a slip, correct "
+            f"it or clear the cell. If it is real money, give {option('accept', 'amounts')}."
         )
 
 

@@ -15,6 +15,7 @@ from surveyclv.ingest.rfm import score_columns
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.totals import are_totals
+from surveyclv.options import option
 from surveyclv.units import LONGEST_SPAN, describe_span
 
 _X = ("x", "frequency", "frequency_cal")
@@ -90,7 +91,8 @@ def _refuse_rfm(table: Table, frequency: Column) -> None:
         raise table.error(
             f"this has lifetimes' headings but no {'frequency of 0' if has_age else 'T'}. If "
             "recency is the time since the last order and frequency includes the first, give "
-            "--kind rfm. If they are t_x and the repeat purchases, give --kind summary."
+            f"{option('kind', 'rfm')}. If they are t_x and the repeat purchases, give "
+            f"{option('kind', 'summary')}."
         )
 
 
@@ -119,7 +121,9 @@ def _check_times(checks: RowChecks, t_x: Floats, T: Floats, unseen: Floats, long
     checks.refuse(
         (unseen > T) & (T >= 0), "unseen is greater than T", "It is the age at which records begin."
     )
-    checks.refuse(longest < T, f"T is more than {describe_span(LONGEST_SPAN)}", "Check the --unit.")
+    checks.refuse(
+        longest < T, f"T is more than {describe_span(LONGEST_SPAN)}", f"Check the {option('unit')}."
+    )
 
 
 def _check_counts(checks: RowChecks, x: Floats, t_x: Floats, unseen: Floats) -> None:
@@ -166,7 +170,11 @@ def _as_means(table: Table, column: Column, spend: Floats, x: Floats) -> Floats:
         return spend
     rises = f"{quote(column.heading)} rises in step with the purchases"
     if table.options.accepts("amounts"):
-        table.notes.append(f"{rises}, as a total would. With --accept amounts, it is their mean.")
+        table.notes.append(
+            f"{rises}, as a total would. With {option('accept', 'amounts')}, it is their mean."
+        )
         return spend
-    table.notes.append(f"{rises}, so is read as their total. For a mean, give --accept amounts.")
+    table.notes.append(
+        f"{rises}, so is read as their total. For a mean, give {option('accept', 'amounts')}."
+    )
     return spend / np.maximum(purchases, 1)

@@ -15,9 +15,10 @@ from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.data.audit import Audit, Kind, LeftOut
 from surveyclv.errors import InputError, name_rows, name_some
 from surveyclv.ingest.limits import LONGEST_CELL
-from surveyclv.ingest.options import DateOrder, ReadOptions, column_option, flag
+from surveyclv.ingest.options import DateOrder, ReadOptions, column_option
 from surveyclv.ingest.signs import commonest_sign
 from surveyclv.ingest.text import MISSING, as_text, mask, name_key, quote, tidy
+from surveyclv.options import option
 
 MOST_HEADINGS_SHOWN = 12
 _MISSING_IDS = {*MISSING, *map(str.upper, MISSING), *map(str.title, MISSING), "NaN"}
@@ -160,8 +161,8 @@ class Table:
         if wanted is None:
             return self.choose(role, [c for c in self.named(*names) if not c.is_personal])
         if not (found := self.called(wanted)):
-            option = flag(column_option(role))
-            raise self.error(f"{option} {quote(wanted)} matches no column. {self.list_columns()}")
+            given = option(column_option(role), quote(wanted))
+            raise self.error(f"{given} matches no column. {self.list_columns()}")
         return self.choose(role, found)
 
     def require(self, role: str, *names: str) -> Column:
@@ -170,7 +171,7 @@ class Table:
         if column is None:
             raise self.error(
                 f"found no {names[0] if names else role} column. "
-                f"Name it with {flag(column_option(role))}. {self.list_columns()}"
+                f"Name it with {option(column_option(role))}. {self.list_columns()}"
             )
         return column
 
@@ -185,12 +186,12 @@ class Table:
             )
             raise self.error(
                 f"{listed} could each be the {role} column. "
-                f"Give the name or number of the right one with {flag(column_option(role))}."
+                f"Give the name or number of the right one with {option(column_option(role))}."
             )
         if column.is_personal and column_option(role) not in ("id_column", "order_column"):
             raise self.error(
                 "this holds personal details, which are kept out of results. "
-                f"Choose another column for {flag(column_option(role))}.",
+                f"Choose another column for {option(column_option(role))}.",
                 column,
             )
         self.matched[role] = column.heading

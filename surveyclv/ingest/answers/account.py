@@ -18,8 +18,9 @@ from surveyclv.ingest.answers.ladder import Bounds, overlapping
 from surveyclv.ingest.answers.paces import Pace
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
-from surveyclv.ingest.options import column_option, flag
+from surveyclv.ingest.options import column_option
 from surveyclv.ingest.text import quote
+from surveyclv.options import flag, option
 from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
 from surveyclv.units import DAYS_IN
 
@@ -143,14 +144,15 @@ def why_unreadable(answers: Answers) -> str:
 
 def refusal(answers: Answers) -> InputError:
     remedy = (
-        "Export the answers as text, name the --questionnaire that was used, or give their meanings"
+        f"Export the answers as text, name the {option('questionnaire')} that was used, or give "
+        "their meanings"
         if answers.is_coded
         else "Correct the answers, or give their meanings"
     )
     file = answers.table.source.partition(", sheet")[0]
     named = {role: answers.table.options.column_for(role) for role in MAIN_ROLES}
     options = [word for role, at in named.items() if at for word in (flag(column_option(role)), at)]
-    command = shlex.join(["surveyclv", "ingest", file, *options, "--draft", "survey.toml"])
+    command = shlex.join(["surveyclv", "ingest", file, *options, flag("draft"), "survey.toml"])
     return answers.error(
         why_unreadable(answers),
         answers.said(None),

@@ -27,15 +27,13 @@ from surveyclv.ingest.opening.numeric import with_numbers
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import as_text, name_key, quote, tidy
+from surveyclv.options import option
 
 _FOOTER = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|summe|gesamt\w*|totale|totaal|average|mean):?|```",
     re.IGNORECASE,
 )
 _FOOTER_ROWS = 3
-_NO_HEADER = (
-    "The file has no header row, so its columns go by number, as in --id-column 1 --date-column 2."
-)
 
 
 @dataclass(eq=False)
@@ -52,6 +50,13 @@ class _OpenedTable(Table):
         return InputError("\n".join(filter(None, [message, *causes])), error.detail)
 
 
+def _no_header() -> str:
+    return (
+        f"The file has no header row, so its columns go by number, as in {option('id_column', 1)} "
+        f"{option('date_column', 2)}."
+    )
+
+
 def open_table(
     source: Source,
     options: ReadOptions | None = None,
@@ -60,7 +65,9 @@ def open_table(
     """Open a file or a DataFrame. Of a workbook's sheets, take the one that `is_wanted`."""
     options = options or ReadOptions()
     if options.scheduler is not None:
-        raise InputError("--scheduler is only for a log in a folder or a Dask DataFrame.")
+        raise InputError(
+            f"{option('scheduler')} is only for a log in a folder or a Dask DataFrame."
+        )
     try:
         grids, checksum = open_grids(source, options)
         if len(grids) == 1:
@@ -103,7 +110,9 @@ def _wanted_sheet(
     wanted = [table for table in tables if is_wanted(table)]
     if len(wanted) > 1:
         sheets = " and ".join(f"sheet {quote(table.sheet)}" for table in wanted)
-        raise InputError(f"{name}: {sheets} could each hold the data. Name one with --sheet.")
+        raise InputError(
+            f"{name}: {sheets} could each hold the data. Name one with {option('sheet')}."
+        )
     return wanted[0] if wanted else max(tables, key=lambda table: len(table.columns))
 
 
@@ -143,7 +152,7 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> _OpenedTab
         header.layout.name if header.is_export else None,
         grid.separator,
         sheet=grid.sheet if grid.workbook else None,
-        header_note=_NO_HEADER if header.row == header.first_data_row else "",
+        header_note=_no_header() if header.row == header.first_data_row else "",
         encoding_note=grid.encoding_note,
     )
     table.notes += filter(None, [table.header_note, table.encoding_note])

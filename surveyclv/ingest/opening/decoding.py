@@ -6,6 +6,7 @@ import math
 from charset_normalizer import from_bytes
 
 from surveyclv.errors import InputError
+from surveyclv.options import option
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
@@ -23,8 +24,8 @@ def as_utf8(source: str, data: bytes, encoding: str | None) -> tuple[bytes, str]
     ).best()
     if match is None:
         raise InputError(
-            f"{source} is not {encoding or 'Unicode or Western Windows'} text. Save it as "
-            "CSV UTF-8, or give its --encoding, such as mac_roman, cp1251 or shift_jis."
+            f"{source} is not {encoding or 'Unicode or Western Windows'} text. Save it as CSV "
+            f"UTF-8, or give its {option('encoding')}, such as mac_roman, cp1251 or shift_jis."
         )
     name = codecs.lookup(match.encoding).name
     if name == "utf-8":
@@ -33,6 +34,6 @@ def as_utf8(source: str, data: bytes, encoding: str | None) -> tuple[bytes, str]
         return match.output(), f"{source} is read as {name} text."
     row = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
     return match.output(), (
-        f"{source} is read as {name} text, since row {row} is not UTF-8. "
-        "If letters look wrong, correct that row or give --encoding."
+        f"{source} is read as {name} text, since row {row} is not UTF-8. If letters look wrong, "
+        f"correct that row or give {option('encoding')}."
     )

@@ -18,6 +18,7 @@ from surveyclv.ingest.limits import LONGEST_CELL, LONGEST_LINE, MOST_CELLS
 from surveyclv.ingest.opening.arrow import from_arrow, to_arrow
 from surveyclv.ingest.opening.decoding import as_utf8
 from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells, Grid, check_size, is_blank
+from surveyclv.options import option
 
 _SEPARATORS = ",;\t|"
 _OTHER_TEXT = {
@@ -88,8 +89,8 @@ def _refuse_other_content(source: str, data: bytes) -> None:
     # pandas would end a cell at a null character, and say nothing.
     if b"\0" in data:
         raise InputError(
-            f"{source} holds null characters, so it is damaged or is not text. "
-            "Save it as CSV UTF-8, or give its --encoding, such as utf-16-le."
+            f"{source} holds null characters, so it is damaged or is not text. Save it as CSV "
+            f"UTF-8, or give its {option('encoding')}, such as utf-16-le."
         )
 
 

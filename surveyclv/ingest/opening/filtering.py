@@ -17,6 +17,7 @@ from surveyclv.ingest.privacy import personal_keys
 from surveyclv.ingest.table import Column, Distinct, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import as_text, is_missing, level_key, quote, tidy
+from surveyclv.options import option
 
 _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -43,22 +44,26 @@ def filter_rows(table: Table) -> None:
     ordered = sorted(conditions, key=lambda condition: condition.sign in _ORDERINGS)
     for earlier, condition in enumerate(ordered):
         column, before = columns[condition], table.kept
-        table.leave_out(~_meets(table, column, condition), f"does not meet --where {condition}")
+        table.leave_out(
+            ~_meets(table, column, condition), f"does not meet {option('where', condition)}"
+        )
         if not table.kept.any():
             others = " that meets the other conditions" if earlier else ""
             problem = f"no row{others} has {condition}. {_list_values(column, before)}"
             raise NothingMatches(str(table.error(problem.strip(), column)))
         if table.kept.sum() == before.sum():
-            table.notes.append(f"--where {condition} leaves out no row.")
+            table.notes.append(f"{option('where', condition)} leaves out no row.")
 
 
 def _column(table: Table, condition: Condition) -> Column:
     name = condition.column
     if not (found := table.called(name)):
-        raise table.error(f"--where {condition} names no column. {table.list_columns()}")
+        raise table.error(f"{option('where', condition)} names no column. {table.list_columns()}")
     if not all(found[0].cells.equals(other.cells) for other in found[1:]):
         numbers = " or ".join(str(table.columns.index(column) + 1) for column in found)
-        raise table.error(f"several columns are called {quote(name)}. In --where, give {numbers}.")
+        raise table.error(
+            f"several columns are called {quote(name)}. In {option('where')}, give {numbers}."
+        )
     return found[0]
 
 
@@ -74,7 +79,7 @@ def _meets(table: Table, column: Column, condition: Condition) -> Bools:
         return compare(*typed)
     if not condition.value or _holds_dates(column) or _is_mostly(column, _is_number):
         example = "a date, year first, as in 2024-03-31" if _holds_dates(column) else "a number"
-        raise table.error(f"--where {condition} must end in {example}.", column)
+        raise table.error(f"{option('where', condition)} must end in {example}.", column)
     return _compare_texts(column, condition.value, lambda a, b: a != "" and compare(a, b))
 
 
@@ -87,7 +92,9 @@ def _typed(
     if isinstance(day, date):
         return parse_dates(table, column, strict=strict), np.datetime64(day)
     if day is not None and _holds_dates(column):
-        raise table.error(f"in --where {condition}, write the date year first: 2024-03-31.", column)
+        raise table.error(
+            f"in {option('where', condition)}, write the date year first: 2024-03-31.", column
+        )
     if not _is_number(value) or _holds_dates(column) or (_CODE.fullmatch(value) and not strict):
         return None
     numbers = parse_numbers(table, column, money=True, strict=False)
@@ -96,7 +103,7 @@ def _typed(
     if unread.any():
         cell = column.cells.iloc[int(unread.argmax())]
         raise table.error(
-            f"--where {condition} cannot place {quote(cell)}, which is no number",
+            f"{option('where', condition)} cannot place {quote(cell)}, which is no number",
             column,
             unread,
             "Leave such values out with a condition that has !=.",

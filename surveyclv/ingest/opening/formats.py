@@ -13,6 +13,7 @@ from surveyclv.ingest.opening.frames import read_frame
 from surveyclv.ingest.opening.grid import Grid
 from surveyclv.ingest.opening.labelled import read_labelled
 from surveyclv.ingest.options import ReadOptions
+from surveyclv.options import option
 
 _ZIP, _GZIP, _XLS = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBERS = ("workbook.xml", "workbook.bin", "content.xml")
@@ -67,7 +68,7 @@ def refuse_idle_options(source: str, options: ReadOptions, *names: str) -> None:
     for name in names:
         if getattr(options, name) is not None:
             what = "a workbook" if name == "sheet" else "a text file"
-            raise InputError(f"{source} is not {what}, so --{name} does not apply.")
+            raise InputError(f"{source} is not {what}, so {option(name)} does not apply.")
 
 
 def _unpacked(source: str, data: bytes) -> bytes:

@@ -12,6 +12,7 @@ from surveyclv.errors import InputError, install, name_rows
 from surveyclv.ingest.opening.frames import read_frame
 from surveyclv.ingest.opening.grid import Grid
 from surveyclv.ingest.text import DeclaredMissing, tidy
+from surveyclv.options import option
 
 # pyreadstat knows only the commonest spellings of each display format.
 _FORMATS = {
@@ -74,6 +75,6 @@ def _bad_text(source: str, in_latin_1: pd.DataFrame, encoding: str | None) -> In
     ]
     return InputError(
         f"{source} holds text that is not valid {encoding}, in "
-        f"{name_rows(rows) if rows else 'a label'}. Correct it, save the data as CSV UTF-8, "
-        "or give its --encoding, such as cp1252."
+        f"{name_rows(rows) if rows else 'a label'}. Correct it, save the data as CSV UTF-8, or "
+        f"give its {option('encoding')}, such as cp1252."
     )

@@ -14,6 +14,7 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import as_text, quote
 from surveyclv.numerics.log_value import quotient
+from surveyclv.options import option
 
 
 def read_amounts(table: Table, columns: LogColumns) -> Floats:
@@ -21,7 +22,9 @@ def read_amounts(table: Table, columns: LogColumns) -> Floats:
     column = columns.amount
     if column is None:
         if table.options.amount_column is None:
-            table.notes.append("No amount column was found. If there is one, give --amount-column.")
+            table.notes.append(
+                f"No amount column was found. If there is one, give {option('amount_column')}."
+            )
         return np.broadcast_to(np.nan, len(table))
     values = without_codes(table, column, _money(table, column))
     if columns.quantity is None:
@@ -60,7 +63,8 @@ def _discounted(table: Table, column: Column, values: Floats) -> Floats:
     else:
         raise table.error(
             "these discounts could be percentages or sums of money. Add % or Amount to the "
-            "heading or, if the prices are already net of them, give --accept amounts.",
+            "heading or, if the prices are already net of them, give "
+            f"{option('accept', 'amounts')}.",
             column,
         )
     table.notes.append(f"{quote(column.heading)} is taken off, as {how}.")

@@ -18,6 +18,7 @@ from surveyclv.ingest.privacy import are_names, personal_keys
 from surveyclv.ingest.table import Column, Distinct, Table
 from surveyclv.ingest.terms import listed
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 
 _ROWS_JUDGED = 20_000
 
@@ -74,7 +75,7 @@ def shown_ids(table: Table, columns: LogColumns, buyers: Buyers) -> Texts:
             is_hidden = is_hidden | is_personal
             table.notes.append(
                 f"Customers are told apart by {heading}, which is personal, so results name each "
-                f"by their first row. To show it, give --id-column {heading}."
+                f"by their first row. To show it, give {option('id_column', heading)}."
             )
     if not is_hidden.any():
         return keys

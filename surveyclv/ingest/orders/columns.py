@@ -33,6 +33,7 @@ from surveyclv.ingest.roles.role import Role
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 
 _FEWEST_CUSTOMERS = 20
 _MOST_REFUNDED = 0.4
@@ -171,9 +172,10 @@ def _find_statuses(sample: Table, taken: list[Column]) -> list[Column]:
 def _test_customers(sample: Table, customer: Column, date: Column) -> None:
     if not sample.options.accepts("ids") and are_rounded(customer):
         raise sample.error(
-            "a spreadsheet has rounded these IDs, as it does with long numbers, so customers have "
-            "merged. Export the log again and do not save it from Excel, or name another column "
-            "with --id-column. If the IDs are whole, give --accept ids.",
+            "a spreadsheet has rounded these IDs, as it does with long numbers, so customers "
+            "have merged. Export the log again and do not save it from Excel, or name another "
+            f"column with {option('id_column')}. If the IDs are whole, give "
+            f"{option('accept', 'ids')}.",
             customer,
         )
     counts = [c for c in find_all(sample, roles.ORDER_COUNT) if holds_counts(sample, c)]
@@ -181,7 +183,7 @@ def _test_customers(sample: Table, customer: Column, date: Column) -> None:
     if counts and is_presumed and not comes_back(customer, date, 0):
         raise sample.error(
             "each row seems to be a customer, with their number of orders, and not one order. "
-            "Export the orders themselves or, if these are orders, give --kind log.",
+            f"Export the orders themselves or, if these are orders, give {option('kind', 'log')}.",
             counts[0],
         )
 
@@ -197,6 +199,6 @@ def _point_out_first_purchases(sample: Table, date: Column) -> None:
                 if np.mean(firsts < np.fmin.reduce(days) - 31 * ONE_DAY) > 0.05:
                     sample.notes.append(
                         f"By {quote(column.heading)}, some customers are older than the log. If "
-                        "that is their first purchase, give this same file as --signups."
+                        f"that is their first purchase, give this same file as {option('signups')}."
                     )
             return

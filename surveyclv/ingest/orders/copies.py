@@ -9,6 +9,7 @@ from surveyclv.arrays import Bools, Ints
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.orders.columns import LogColumns
 from surveyclv.ingest.table import Table
+from surveyclv.options import option
 
 _ROWS_SAMPLED = 40_000
 _FEWEST_ORDERS = 20
@@ -49,8 +50,8 @@ def leave_out_copies(
     table.leave_out(is_copy, "copy of another row, as in exports that overlap")
     if is_copy.any():
         table.notes.append(
-            "On some days every row is there more than once, so the copies are left out. "
-            "To keep them, give --accept copies."
+            "On some days every row is there more than once, so the copies are left out. To keep "
+            f"them, give {option('accept', 'copies')}."
         )
 
 

@@ -10,6 +10,7 @@ from surveyclv.errors import InputError
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.record import AnyLog, Log, Orders, merge_days
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 
 _PLACEHOLDER = re.compile(r"\D{0,4}(?:0+|9{3,}|-1)(?:\.0)?")
 _MOST_CROWDS = 20
@@ -53,19 +54,19 @@ def without_crowds(log: AnyLog, options: ReadOptions) -> AnyLog:
             crowds.append(place)
         elif _chance_of_lead(lead, usual) < _SELDOM:
             shown = log.keys[place] if log.ids[place] == log.keys[place] else "..."
+            without = option("where", f'"{log.audit.columns["customer_id"]}!={shown}"')
             raise InputError(
-                f"{log.audit.source}: {_name(log, place)} has {counts[place]:,} orders, "
-                f"{lead:.0f} times as many as any usual customer, so may stand for many people, "
-                "such as all who walk in. If so, give "
-                f'--where "{log.audit.columns["customer_id"]}!={shown}". '
-                "If it is one customer, give --accept ids."
+                f"{log.audit.source}: {_name(log, place)} has {counts[place]:,} orders, {lead:.0f} "
+                "times as many as any usual customer, so may stand for many people, such as all "
+                f"who walk in. If so, give {without}. If it is one customer, give "
+                f"{option('accept', 'ids')}."
             )
     if not crowds:
         return log
     named = " and ".join(f"{_name(log, place)} ({counts[place]:,} orders)" for place in crowds)
     log = log.noting(
         f"No one person buys as often as {named}. Such orders are left out, like those of guests. "
-        "To keep them, give --accept ids."
+        f"To keep them, give {option('accept', 'ids')}."
     )
     is_crowd = np.isin(np.arange(len(counts)), crowds)
     return log.without_customers(is_crowd, "under an ID that many people share")

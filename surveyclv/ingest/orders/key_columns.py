@@ -191,6 +191,6 @@ def choose_among(sample: Table, role: Role[None], among: Sequence[Column]) -> Co
     if match and match.strength is Strength.HINTED:
         sample.notes.append(
             f"By its values, {quote(match.column.heading)} is taken for the {role.title}. "
-            f"For another column, give {role.option}."
+            f"For another column, give {role.option()}."
         )
     return match.column if match else None

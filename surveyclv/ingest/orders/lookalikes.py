@@ -10,6 +10,7 @@ from surveyclv.ingest.orders.values import figures, looks_like_money, numbers_in
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import as_text, quote
+from surveyclv.options import option
 
 _MOST_COLUMNS = 100
 _MOST_MARKETS = 30
@@ -45,7 +46,7 @@ def _advice(sample: Table, column: Column, amount: Column | None, is_unit_price:
         return "" if heading.fits(f"{_MONEY} bare") else 'money given back, head it "Refund"'
     is_money = looks_like_money(column) or heading.fits(_MONEY)
     if is_money and (amount is None or _may_replace(sample, column, amount)):
-        return f"the amount, give --amount-column {sample.columns.index(column) + 1}"
+        return f"the amount, give {option('amount_column', sample.columns.index(column) + 1)}"
     return ""
 
 
@@ -82,13 +83,13 @@ def check_markets(sample: Table, amount: Column, used: Collection[Column]) -> No
         if not usual.max() > _UNLIKE_PRICES * usual.min():
             continue
         label = as_text(column.cells.iloc[int(np.argmax(codes == usual.idxmin()))])
+        one = option("where", f'"{column.heading}={label}"')
         doubt = (
             f"amounts differ {usual.max() / usual.min():,.0f}-fold by {quote(column.heading)}, so "
-            "may be in several currencies. If so, take one at a time, as with "
-            f'--where "{column.heading}={label}".'
+            f"may be in several currencies. If so, take one at a time, as with {one}."
         )
         if is_local and not sample.options.accepts("amounts"):
-            raise sample.error(f"the {doubt} If not, give --accept amounts.", amount)
+            raise sample.error(f"the {doubt} If not, give {option('accept', 'amounts')}.", amount)
         sample.notes.append(f"The {doubt}")
         return
 

@@ -19,6 +19,7 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.totals import grows_with
+from surveyclv.options import option
 
 _FEWEST_ROWS = 50
 _MOST_PRODUCT_COLUMNS = 3
@@ -52,7 +53,8 @@ def find_money(sample: Table, customer: Column, date: Column, taken: Collection[
         column, doubt = next(iter(doubts.items()))
         raise sample.error(
             f"this {doubt}, and not the money for one order. Name the column of money with "
-            f"--amount-column, be it this one, or give --amount-column {NO_COLUMN}.",
+            f"{option('amount_column')}, be it this one, or give "
+            f"{option('amount_column', NO_COLUMN)}.",
             column,
         )
     sample.notes += [f"{quote(c.heading)} {doubt}, so is no amount." for c, doubt in doubts.items()]

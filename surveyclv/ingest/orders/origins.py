@@ -12,6 +12,7 @@ from surveyclv.ingest.orders.record import Log
 from surveyclv.ingest.orders.signups import Signups
 from surveyclv.ingest.orders.surge import has_opening_surge, natural_delay, start_after_strays
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.options import option
 from surveyclv.units import YEAR
 
 # Fewer customers than this show no pattern.
@@ -43,7 +44,7 @@ def records_start(
             return earliest
     notes.append(
         f"Only a few stray orders come before {start}, so complete records are taken to start "
-        "then. If that is wrong, give --records-start."
+        f"then. If that is wrong, give {option('records_start')}."
     )
     return start
 
@@ -78,7 +79,7 @@ def find_origins(
     if oldest < log_start - natural_delay(buyers_first):
         notes.append(
             f"With no sign-up date, {unknown}. The business is taken to have opened with the "
-            f"earliest sign-up, on {oldest}. If it is older, give --opened."
+            f"earliest sign-up, on {oldest}. If it is older, give {option('opened')}."
         )
         return Origins(first, is_unlisted, oldest, True)
 
@@ -88,14 +89,15 @@ def find_origins(
         notes.append(
             "The log begins with a surge of frequent buyers who only look new, so the business "
             f"seems older than its records, and {unknown}. It is assumed to have opened "
-            f"{ASSUMED_YEARS} years before that. Give --opened with the real date, or "
-            f"--opened {min(log_start, first[totals.count > 0].min())} if the log is complete."
+            f"{ASSUMED_YEARS} years before that. Give {option('opened')} with the real date, or "
+            f"{option('opened', min(log_start, first[totals.count > 0].min()))} if the log is "
+            "complete."
         )
         return Origins(first, is_unlisted, opened, True)
     if options.signups is not None or (options.records_start and not is_old.any()):
         notes.append(
             f"For {np.count_nonzero(is_unlisted):,} customers with no sign-up date, the first "
-            "recorded order is taken as the first ever. If it may not be, give --opened."
+            f"recorded order is taken as the first ever. If it may not be, give {option('opened')}."
         )
     return Origins(first, nobody, start, False)
 
@@ -131,7 +133,9 @@ def _usable_signups(
     omits_firsts = np.count_nonzero(is_recent) >= _A_CROWD and is_apart[is_recent].mean() > 0.8
     # A log of repeat orders would lack the one-time buyers altogether.
     if signups.names_purchases and omits_firsts and _many_lack(is_recent, ~np.isnat(logged_first)):
-        notes.append("The log seems to omit first purchases, so those come from --signups.")
+        notes.append(
+            f"The log seems to omit first purchases, so those come from {option('signups')}."
+        )
         return day
     if moved := np.count_nonzero((logged_first < day) | (is_recent & (logged_first > day))):
         notes.append(

@@ -29,6 +29,7 @@ from surveyclv.ingest.orders.settlement import by_reason
 from surveyclv.ingest.orders.summarise import summarise
 from surveyclv.ingest.orders.vetting import vetted
 from surveyclv.ingest.traits import Traits
+from surveyclv.options import option, with_spelling
 
 BYTES_A_PART = 16_000_000
 MOST_PARTS = 256
@@ -59,9 +60,10 @@ class PartitionedLog(Log):
         return customers.take(order), places[order]
 
     def _submit(self, step: Callable[..., Any], *facts: NDArray[Any]) -> list[Any]:
+        task = with_spelling(step)
         shares = (slice(*ends) for ends in pairwise(accumulate(self.sizes, initial=0)))
         return [
-            self.client.submit(step, part, *(fact[share] for fact in facts), pure=False)
+            self.client.submit(task, part, *(fact[share] for fact in facts), pure=False)
             for part, share in zip(self.parts, shares, strict=True)
         ]
 
@@ -112,24 +114,24 @@ def _deal_out(
     """Return each input's outline, and futures of up to `count` parts with whole customers."""
     from dask import delayed
 
-    shared, cutting = delayed(plan, traverse=False), delayed(cut, nout=count + 1)
+    shared, cutting = delayed(plan, traverse=False), delayed(with_spelling(cut), nout=count + 1)
     futures = client.compute([each for i in inputs for each in cutting(i, shared, count)])
     cuts = [futures[at : at + count + 1] for at in range(0, len(futures), count + 1)]
     filled = [(outline, pieces) for first, *pieces in cuts if (outline := first.result())]
     outlines = [outline for outline, _ in filled]
     if all(outline.unmatched for outline in outlines):
-        problem = f"no part has a row that meets --where. {outlines[0].unmatched}"
+        problem = f"no part has a row that meets {option('where')}. {outlines[0].unmatched}"
         raise InputError(f"{plan.source}: {problem}")
 
     *starts, rows = accumulate((outline.length for outline in outlines), initial=0)
     in_use = rows - sum(len(group.rows) for outline in outlines for group in outline.left_out)
     # A part must be large enough to show how the log is written, such as which way its dates go.
     step = min(count, max(in_use // FEWEST_ROWS_A_PART, 1))
-    parts = []
+    parts, task = [], with_spelling(rejoin)
     for number in range(step):
         shares = [pieces[number::step] for _, pieces in filled]
         own_starts = [start for start, share in zip(starts, shares, strict=True) for _ in share]
-        parts.append(client.submit(rejoin, plan, own_starts, *chain(*shares), pure=False))
+        parts.append(client.submit(task, plan, own_starts, *chain(*shares), pure=False))
     return outlines, parts  # Workers drop each piece once it is rejoined.
 
 

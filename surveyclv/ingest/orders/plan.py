@@ -16,6 +16,7 @@ from surveyclv.ingest.orders.recognition import has_repeat_orders
 from surveyclv.ingest.orders.sample import SAMPLE_ROWS
 from surveyclv.ingest.survey import looks_like_survey
 from surveyclv.ingest.table import Table
+from surveyclv.options import with_spelling
 
 _SAMPLED_AT_ONCE = 3
 
@@ -41,7 +42,8 @@ def plan_reading(client: Any, name: str, inputs: Sequence[Any], options: ReadOpt
 
     # A guest's orders must go to the same worker as those of their account.
     shared, pairs = delayed(plan, traverse=False), pd.DataFrame({"contact": [], "key": []})
-    futures = client.compute([delayed(pairs_in_part)(each, shared) for each in inputs])
+    pairing = delayed(with_spelling(pairs_in_part))
+    futures = client.compute([pairing(each, shared) for each in inputs])
     while futures:
         pairs = pd.concat([pairs.astype(object), futures.pop(0).result()]).drop_duplicates()
     return replace(plan, accounts=accounts_by_contact(pairs))
@@ -53,10 +55,11 @@ def _sample(client: Any, name: str, inputs: Sequence[Any], options: ReadOptions)
 
     waiting = list(dict.fromkeys([0, len(inputs) // 2, len(inputs) - 1, *range(len(inputs))]))
     found: dict[int, Table] = {}
+    sampling = delayed(with_spelling(sample_part))
     while waiting and sum(map(len, found.values())) < SAMPLE_ROWS:
         size = max(_SAMPLED_AT_ONCE, len(found))
         places, waiting = waiting[:size], waiting[size:]
-        futures = client.compute([delayed(sample_part)(inputs[i], options) for i in places])
+        futures = client.compute([sampling(inputs[i], options) for i in places])
         found |= {i: t for i, t in zip(places, client.gather(futures), strict=True) if t}
     if not found:
         raise InputError(f"{name} holds no rows of data.")

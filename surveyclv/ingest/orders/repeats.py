@@ -10,6 +10,7 @@ from surveyclv.ingest.orders.values import numbers_in
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.totals import grows_with
+from surveyclv.options import option
 
 # Lines of one order may cost the same by chance, but not in nearly every order.
 _NEARLY_ALL = 0.9
@@ -53,8 +54,9 @@ def is_repeated(table: Table, columns: LogColumns, lines: Lines, amount: Floats)
         if is_mixed or not (is_price_list or is_common):
             return True
     raise table.error(
-        "every row of an order has the same amount, which could be the order's total or the price "
-        "of one item, such as a ticket. Give --amount-per order or --amount-per line.",
+        "every row of an order has the same amount, which could be the order's total or the "
+        f"price of one item, such as a ticket. Give {option('amount_per', 'order')} or "
+        f"{option('amount_per', 'line')}.",
         columns.amount,
     )
 

@@ -20,8 +20,10 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.columns import Traits, no_such_column, read_traits, wanted_traits
+from surveyclv.options import flag, option
 
-_UNLISTED = "(not in --signups)"
+# A segment's name, which scores and saved fits hold, so it is the same in every front end.
+_UNLISTED = f"(not in {flag('signups')})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +66,10 @@ def read_signups(source: Source, log: Log, options: ReadOptions) -> Signups:
     days = np.where(days == opened - ONE_DAY, opened, days)
     if (is_early := (days < opened) & table.kept).any():
         raise table.error(
-            f"some customers first bought before --opened {options.opened}",
+            f"some customers first bought before {option('opened', options.opened)}",
             date_column,
             is_early,
-            "Correct the dates, or give an earlier --opened.",
+            f"Correct the dates, or give an earlier {option('opened')}.",
         )
 
     place, is_extra = _places(table, id_column, listed.values, log.keys)
@@ -112,7 +114,7 @@ def _find_columns(table: Table, log: Log) -> tuple[Column, Column]:
     ids = [*sample.named(log.audit.columns["customer_id"]), *find_all(sample, roles.CUSTOMER)]
     ids = [column for column in ids if column is not date]
     if not ids:
-        raise table.error(f"--signups needs a customer_id column. {table.list_columns()}")
+        raise table.error(f"{option('signups')} needs a customer_id column. {table.list_columns()}")
     logged = pd.Index(log.keys, dtype=object)
     shared = (c for c in ids if logged.isin(set(read_keys(sample, c).values) - {""}).any())
     customer = next(shared, ids[0]) if ids[1:] else ids[0]

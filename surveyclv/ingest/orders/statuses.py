@@ -19,6 +19,7 @@ from surveyclv.ingest.orders.values import numbers_in, says_refund
 from surveyclv.ingest.table import Column, Distinct, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import as_text, is_missing, name_key, quote
+from surveyclv.options import option
 
 UNPAID, NO_SALE = "cancelled or never paid", "no sale, such as a hold or a transfer"
 _OUTCOMES = {
@@ -216,7 +217,7 @@ def list_statuses(tally: Counter[Status]) -> Iterator[str]:
                 outcomes[outcome].append(f"{quote(status.label)} ({statuses[status]:,})")
             listed = "; ".join(f"{', '.join(each)} {fate}" for fate, each in outcomes.items())
             has_pending = any(status.fate is Fate.PENDING for status in statuses)
-            remedy = " To count another, give --paid-status." * has_pending
+            remedy = f" To count another, give {option('paid_status')}." * has_pending
             yield f"Rows by {quote(heading)}: {listed}.{remedy}"
 
 
@@ -224,18 +225,21 @@ def check_statuses(tally: Counter[Status], source: str, options: ReadOptions) ->
     """Ask about the statuses that the file cannot settle, if the answer depends on them."""
     labels = {name_key(status.label) for status in tally}
     if idle := [label for label in options.paid_status or () if name_key(label) not in labels]:
-        raise InputError(f"{source}: no order has the status {quote(idle[0])} of --paid-status.")
+        raise InputError(
+            f"{source}: no order has the status {quote(idle[0])} of {option('paid_status')}."
+        )
     if options.accepts("statuses"):
         return
     for heading, statuses in _by_column(tally).items():
         if found := _doubt(heading, statuses, tally):
             doubtful, problem = found
             named = ",".join(status.label for status in doubtful)
+            paid = option("paid_status", f'"{named}"')
+            without = option("where", *(f'"{heading}!={status.label}"' for status in doubtful))
             raise InputError(
                 f"{source}, column {quote(heading)}: {problem}. To count such orders as purchases, "
-                f'give --paid-status "{named}". To leave them out, give '
-                + " ".join(f'--where "{heading}!={status.label}"' for status in doubtful)
-                + ". To go on as the audit would list them, give --accept statuses."
+                f"give {paid}. To leave them out, give {without}. To go on as the audit would list "
+                f"them, give {option('accept', 'statuses')}."
             )
 
 

@@ -26,6 +26,7 @@ from surveyclv.ingest.orders.settlement import settle
 from surveyclv.ingest.orders.signups import Signups, read_signups
 from surveyclv.ingest.orders.totals import Totals
 from surveyclv.ingest.traits import with_traits
+from surveyclv.options import option
 
 
 class Snapshot(NamedTuple):
@@ -66,7 +67,9 @@ def summarise(log: Log, options: ReadOptions) -> Snapshot:
     used = is_customer & ~is_screened_out
     notes += _account_notes(signups, origins, totals, is_screened_out, start)
     if not used.any():
-        raise InputError(f"{log.audit.source}: nobody bought within the time of --screened.")
+        raise InputError(
+            f"{log.audit.source}: nobody bought within the time of {option('screened')}."
+        )
 
     since = start if (logged_first < start).any() else None
     spends, audit = settle(log, totals, origins.first, is_screened_out, since, end)
@@ -162,21 +165,24 @@ def _check_dates(log: Log, totals: Totals, options: ReadOptions, as_of: date) ->
         raise InputError(f"{source} holds no purchase by a known customer up to {as_of}.{left_out}")
     if options.records_start and not (totals.last >= np.datetime64(options.records_start)).any():
         raise InputError(
-            f"{source} holds no purchase from --records-start {options.records_start} to {as_of}."
+            f"{source} holds no purchase from {option('records_start', options.records_start)} to "
+            f"{as_of}."
         )
     if options.opened and (totals.first < (opened := np.datetime64(options.opened))).any():
         rows = log.each(lambda orders: orders.rows[(orders.day < opened) & ~orders.is_refund])
         raise InputError(
-            f"{source} has orders from {np.fmin.reduce(totals.first)}, before --opened {opened} "
-            f"({name_rows(np.sort(np.concatenate(rows)))}). "
-            "Give the first day that anyone could buy, or remove them."
+            f"{source} has orders from {np.fmin.reduce(totals.first)}, before "
+            f"{option('opened', opened)} ({name_rows(np.sort(np.concatenate(rows)))}). Give the "
+            "first day that anyone could buy, or remove them."
         )
 
 
 def _date_notes(log: Log, options: ReadOptions) -> list[str]:
     latest = log.audit.as_of
     if options.as_of is None:
-        return [f"The as-of date is the log's last day, {latest}. For another, give --as-of."]
+        return [
+            f"The as-of date is the log's last day, {latest}. For another, give {option('as_of')}."
+        ]
     if latest and (options.as_of - latest).days > 31:
         return [f"The log ends on {latest}, so nobody is taken to have bought since."]
     return []

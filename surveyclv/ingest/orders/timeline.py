@@ -12,6 +12,7 @@ from surveyclv.arrays import Ints
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.record import Log
+from surveyclv.options import option
 from surveyclv.units import YEAR
 
 _LATELY, _SHORTEST_SILENCE = 90, 14
@@ -48,7 +49,9 @@ def last_day(log: Log, days: Counter[int], options: ReadOptions) -> date:
     """Return the log's last day. One mistyped date would make every customer look long gone."""
     place = f"{log.audit.source}, column {log.audit.columns['date']}"
     if not days:
-        raise InputError(f"{place}: no row has a date. Name the right column with --date-column.")
+        raise InputError(
+            f"{place}: no row has a date. Name the right column with {option('date_column')}."
+        )
     daily = Daily.of(days)
     latest, end = daily.day(len(daily.rows) - 1), daily.day(_end_before_strays(daily.rows))
     if options.as_of is not None:
@@ -62,8 +65,8 @@ def last_day(log: Log, days: Counter[int], options: ReadOptions) -> date:
         rows = np.sort(np.concatenate(late))
         where = f" ({name_rows(rows[rows > 0])})" if rows.any() else ""
         raise InputError(
-            f"{place}: {problem}{where}. Correct them, or give --as-of {end} to leave them out, "
-            f"or --as-of {latest} to keep them."
+            f"{place}: {problem}{where}. Correct them, or give {option('as_of', end)} to leave "
+            f"them out, or {option('as_of', latest)} to keep them."
         )
     return latest
 
@@ -92,10 +95,10 @@ def refuse_holes(source: str, days: Counter[int], options: ReadOptions) -> None:
         stretches = " or ".join(f"from {daily.day(a)} to {daily.day(b - 1)}" for a, b, _ in holes)
         raise InputError(
             f"{source} has a hole: next to no orders {stretches}, where about "
-            f"{float(f'{sum(missed for *_, missed in holes):.2g}'):,.0f} were due. Add the missing "
-            f"orders, or give --records-start {daily.day(holes[-1][1])} to count only those since, "
-            f"or --as-of {daily.day(holes[0][0] - 1)} for those before. If nothing was sold then, "
-            "give --accept gaps."
+            f"{float(f'{sum(missed for *_, missed in holes):.2g}'):,.0f} were due. Add the "
+            f"missing orders, or give {option('records_start', daily.day(holes[-1][1]))} to count "
+            f"only those since, or {option('as_of', daily.day(holes[0][0] - 1))} for those before. "
+            f"If nothing was sold then, give {option('accept', 'gaps')}."
         )
 
 

@@ -15,6 +15,7 @@ from surveyclv.ingest.panels.stacked import stacked_tables
 from surveyclv.ingest.panels.waves import wave_tables
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import name_key, quote
+from surveyclv.options import option
 
 Reader: TypeAlias = Callable[[Table], Customers]
 
@@ -61,7 +62,8 @@ def gather(waves: Mapping[str, Customers]) -> Customers:
     if (latest := brands[-1]) is None or not all(brands):
         raise InputError(
             "Some of the waves ask about several brands, and some about one. Compare waves of one "
-            "questionnaire, or name the one brand's columns with --last-column and so on."
+            "questionnaire, or name the one brand's columns with "
+            f"{option('last_column')} and so on."
         )
     samples = {}
     for brand in latest.samples:
@@ -80,7 +82,7 @@ def _with_waves(waves: Mapping[str, Customers]) -> Customers:
     if any(map(wave_peers, waves.values())):
         raise InputError(
             "One of the files holds several waves itself. Give that file alone, or read each file "
-            "as one wave with --wave-column none."
+            f"as one wave with {option('wave_column', 'none')}."
         )
     days = [customers.as_of for customers in waves.values()]
     notes = [f"There are {len(waves)} waves: {_listed(waves)}. The latest is {quote(latest)}."]
@@ -91,7 +93,7 @@ def _with_waves(waves: Mapping[str, Customers]) -> Customers:
     elif (max(filter(None, days)) - min(filter(None, days))).days < _CLOSEST_WAVES:
         notes.append(
             "The waves end within a month of each other. If they are batches of one survey, read "
-            "them as one: in one file, with --wave-column none."
+            f"them as one: in one file, with {option('wave_column', 'none')}."
         )
     noted = {**waves, latest: _noting(waves[latest], *notes)}
     return _leading(Peers("wave", noted, latest))
@@ -128,14 +130,15 @@ def _own_brand(table: Table, names: list[str]) -> str | None:
         return None
     if not names:
         raise table.error(
-            f"--brand {quote(wanted)} is for a survey of several brands, and none were found. If "
-            "a column names them, give --brand-column. Otherwise leave --brand out."
+            f"{option('brand', quote(wanted))} is for a survey of several brands, and none were "
+            f"found. If a column names them, give {option('brand_column')}. Otherwise leave "
+            f"{option('brand')} out."
         )
     key = name_key(wanted)
     found = [name for name in names if name_key(name) == key]
     found = found or [name for name in names if name_key(name).startswith(key)]
     if len(found) != 1:
-        raise table.error(f"--brand {quote(wanted)} must be one of {_listed(names)}.")
+        raise table.error(f"{option('brand', quote(wanted))} must be one of {_listed(names)}.")
     return found[0]
 
 

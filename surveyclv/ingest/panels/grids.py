@@ -25,6 +25,7 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import name_key, quote
 from surveyclv.ingest.traits.columns import requests_in
 from surveyclv.ingest.traits.words import mentions
+from surveyclv.options import option
 from surveyclv.questionnaire import Questionnaire
 
 
@@ -89,9 +90,9 @@ class _Panel:
             column_option(role): name
             for role, name in _pinned(part, set(own.values()), named).items()
         }
-        for option in ("by", "covariates"):
-            typed = getattr(self.table.options, option) or ()
-            changes[option] = tuple(_placed_traits(self.table, typed, placed)) or None
+        for keyword in ("by", "covariates"):
+            typed = getattr(self.table.options, keyword) or ()
+            changes[keyword] = tuple(_placed_traits(self.table, typed, placed)) or None
         part.options = replace(part.options, **changes)
         return part
 
@@ -178,7 +179,7 @@ def _pinned(table: Table, own: set[Column], named: Mapping[str, str]) -> dict[st
         if shared and not column:
             table.notes.append(
                 f"{quote(shared[0].heading)} is not used as the {role.title}, since it names no "
-                f"brand. To use it for all, give {role.option} {quote(shared[0].code)}."
+                f"brand. To use it for all, give {role.option(quote(shared[0].code))}."
             )
     return named
 
@@ -201,8 +202,8 @@ def _explain_unworded(
         return
     brand = next(iter(grids[0]))
     remedy = (
-        f"give --brand {quote(brand)}, and that brand's columns with --last-column, "
-        "--first-column and so on."
+        f"give {option('brand', quote(brand))}, and that brand's columns with "
+        f"{option('last_column')}, {option('first_column')} and so on."
     )
     if not (roles or chosen.keys() & set(TELLING_ROLES)):
         raise table.error(

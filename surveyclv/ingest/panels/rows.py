@@ -11,12 +11,13 @@ import pandas as pd
 from surveyclv.arrays import Bools, Ints
 from surveyclv.data.audit import LeftOut
 from surveyclv.ingest.facts import row_ids
-from surveyclv.ingest.options import column_option, flag
+from surveyclv.ingest.options import column_option
 from surveyclv.ingest.roles.finding import NO_COLUMN
 from surveyclv.ingest.table import Column, Distinct, Table
 from surveyclv.ingest.text import as_text, level_key, name_key, tidy
 from surveyclv.ingest.traits.columns import Request, requests_in
 from surveyclv.ingest.traits.levels import Levels, labelled
+from surveyclv.options import option
 
 MOST_SAMPLES = 60
 """Brands, or waves."""
@@ -40,7 +41,7 @@ class Division:
         if (count := len(division.levels.names)) > MOST_SAMPLES:
             raise table.error(
                 f"this has {count:,} different values, and the most is {MOST_SAMPLES}. Choose "
-                f"another {flag(column_option(role))}, or take some with --where.",
+                f"another {option(column_option(role))}, or take some with {option('where')}.",
                 division.column,
             )
         return division

@@ -10,6 +10,7 @@ from surveyclv.ingest.survey.recognition import tried
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import name_key, quote
 from surveyclv.ingest.traits.words import is_only, mentions
+from surveyclv.options import option
 from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
 
 
@@ -59,7 +60,7 @@ def _are_brands(division: Division) -> bool:
         if not division.is_segmented:
             table.notes.append(
                 f"The values of {quote(heading)} are read as one business. To compare them as "
-                f"rivals, give --brand-column {quote(heading)}."
+                f"rivals, give {option('brand_column', quote(heading))}."
             )
         return False
     return True

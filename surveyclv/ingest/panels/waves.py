@@ -16,6 +16,7 @@ from surveyclv.ingest.roles.finding import MOST_HEADINGS
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.words import mentions
+from surveyclv.options import option
 
 SHORTEST_TRACKER = 80
 """Days from the first wave to the last. Sooner than that, they are batches of one fieldwork."""
@@ -58,7 +59,7 @@ def _are_waves(division: Division) -> bool:
         return True
     table.notes.append(
         f"The {len(sizes)} values of {quote(heading)} are read as one sample. To compare them, "
-        f"give --wave-column {quote(heading)}."
+        f"give {option('wave_column', quote(heading))}."
     )
     return False
 

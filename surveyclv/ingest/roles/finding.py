@@ -103,7 +103,7 @@ def _best(
         if rivals := [c for c in usable if not c.cells.equals(best[0].cells)]:
             table.notes.append(
                 f"{quote(best[0].heading)} is taken for the {role.title}, and not "
-                f"{quote(rivals[0].heading)}. For another column, give {role.option}."
+                f"{quote(rivals[0].heading)}. For another column, give {role.option()}."
             )
     return Match(best[0], readings[best[0]], strength)
 

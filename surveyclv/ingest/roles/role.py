@@ -7,9 +7,10 @@ from typing import Generic, TypeVar
 
 from surveyclv.ingest.answers.parse import Wording
 from surveyclv.ingest.answers.wording import unnumbered, wording_of
-from surveyclv.ingest.options import column_option, flag
+from surveyclv.ingest.options import column_option
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
+from surveyclv.options import option
 
 T = TypeVar("T")
 
@@ -72,9 +73,9 @@ class Role(Generic[T]):
     def title(self) -> str:
         return self.name.replace("_", " ").replace("how often", "pace of buying")
 
-    @property
-    def option(self) -> str:
-        return flag(column_option(self.name))
+    def option(self, *column: object) -> str:
+        """Return the option that names this role's column, with a column if one is given."""
+        return option(column_option(self.name), *column)
 
     def strength(self, heading: str) -> Strength:
         wording = self.wording(heading)

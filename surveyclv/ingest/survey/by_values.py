@@ -118,7 +118,7 @@ class _Search:
             if not role.strength(column.heading):  # One that is hinted at has its own note.
                 self.table.notes.append(
                     f"{quote(column.heading)} is not used. If it is the {role.title}, give "
-                    f"{role.option} {self.table.columns.index(column) + 1}."
+                    f"{role.option(self.table.columns.index(column) + 1)}."
                 )
 
     def _suiting(self, role: Role[Answers], suits: Callable[[Column], bool]) -> list[Column]:

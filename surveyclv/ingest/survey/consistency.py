@@ -93,7 +93,7 @@ def _unless_contradicted(asked: Asked, role: str, wrong: Ints, given: Bools) -> 
         raise answers.error(
             f"{problem}, so this cannot be the {role} as it is read",
             np.isin(np.arange(len(table)), wrong),
-            f"Check the question, or do without it: {QUESTIONS[role].option} none.",
+            f"Check the question, or do without it: {QUESTIONS[role].option('none')}.",
         )
     table.notes.append(f"{quote(answers.column.heading)} is not used as the {role}: {problem}.")
     del table.matched[role]

@@ -16,6 +16,7 @@ from surveyclv.ingest.roles.finding import find
 from surveyclv.ingest.roles.role import Strength
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import as_text, quote
+from surveyclv.options import option
 
 FEWEST_PEOPLE = 20
 """A column called "count" that sums to less counts purchases."""
@@ -80,8 +81,8 @@ def _tally(table: Table) -> Column | None:
     if not is_plain and people.sum() < _CLEARLY_PEOPLE:
         heading = quote(match.column.heading)
         raise table.error(
-            f"cannot tell whether this counts people or their purchases. Give --respondents-column "
-            f"{heading} or --count-column {heading}.",
+            "cannot tell whether this counts people or their purchases. Give "
+            f"{option('respondents_column', heading)} or {option('count_column', heading)}.",
             match.column,
         )
     return match.column

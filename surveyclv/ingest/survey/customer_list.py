@@ -10,6 +10,7 @@ from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.dates import NULL_DATES, Days
 from surveyclv.ingest.table import Table
+from surveyclv.options import option
 
 _YEAR = np.timedelta64(365, "D")
 _NAT = np.datetime64("NaT", "D")
@@ -45,7 +46,7 @@ def latest_day(times: Sequence[Answers]) -> np.datetime64:
     if lasts.dates and lasts.dates.are_months:
         latest = (latest.astype("M8[M]") + 1).astype("M8[D]") - 1
     lasts.table.notes.append(
-        f"The as-of date is the list's last day, {latest}. For another, give --as-of."
+        f"The as-of date is the list's last day, {latest}. For another, give {option('as_of')}."
     )
     return latest
 
@@ -110,8 +111,8 @@ def _note(table: Table, rows: Bools, fact: str) -> None:
 
 def _note_placeholder(table: Table, which: str, days: Days, day: np.datetime64) -> None:
     fact = (
-        f"have the {which} purchase {day}, which is read as a placeholder for that day or "
-        "earlier. If the business opened on that day, give it as --opened"
+        f"have the {which} purchase {day}, which is read as a placeholder for that day or earlier. "
+        f"If the business opened on that day, give it as {option('opened')}"
     )
     _note(table, days == day, fact)
 
@@ -169,12 +170,14 @@ def _records_start(
         return np.datetime64(table.options.records_start)
     first, last = _known(first), _known(last)
     if not (len(first) and len(last)):
-        raise table.error("cannot tell when the records begin. Give --records-start.")
+        raise table.error(f"cannot tell when the records begin. Give {option('records_start')}.")
     earliest = last.min()
     begin_late = earliest - first.min() > (last.max() - first.min()) / 10
     if not (predates.any() or (is_empty.any() and begin_late)):
         return None
     is_plausible = placeholder is not None and earliest - _YEAR < placeholder <= earliest
     start = placeholder if is_plausible else earliest
-    table.notes.append(f"Records are taken to begin on {start}. If not, give --records-start.")
+    table.notes.append(
+        f"Records are taken to begin on {start}. If not, give {option('records_start')}."
+    )
     return start

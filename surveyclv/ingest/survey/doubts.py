@@ -19,7 +19,7 @@ def note_unused(table: Table, name: str, column: Column, reason: str) -> None:
     role = QUESTIONS[name]
     table.notes.append(
         f"{quote(column.heading)} is not used as the {role.title}: {reason}. "
-        f"To use it, give {role.option} {_number(table, column)}."
+        f"To use it, give {role.option(_number(table, column))}."
     )
 
 
@@ -33,12 +33,12 @@ def note_doubts(
             if doubt := _doubt(table, name, matches):
                 table.notes.append(
                     f"{quote(matches[name].column.heading)} is taken for the {role.title}. "
-                    f"{doubt}, give {role.option} none."
+                    f"{doubt}, give {role.option('none')}."
                 )
         elif table.options.column_for(name) is None and (column := unbacked(table, name, taken)):
             table.notes.append(
                 f"{quote(column.heading)} is not used, as it may not be about buying. If it "
-                f"is, give {role.option} {_number(table, column)}."
+                f"is, give {role.option(_number(table, column))}."
             )
     note_lookalikes(table, matches, taken)
 

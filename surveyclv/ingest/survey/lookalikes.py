@@ -34,7 +34,7 @@ def note_lookalikes(table: Table, found: Collection[str], taken: Collection[Colu
             if _TESTS[name](sample, sampled[column]):
                 table.notes.append(
                     f"{quote(column.heading)} is not used. If it is the {role.title}, give "
-                    f"{role.option} {table.columns.index(column) + 1}."
+                    f"{role.option(table.columns.index(column) + 1)}."
                 )
                 break
 

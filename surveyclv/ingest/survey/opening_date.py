@@ -11,6 +11,7 @@ from surveyclv.ingest.dates import Days
 from surveyclv.ingest.survey.asked import Asked
 from surveyclv.ingest.survey.purchases import MANY, Purchases, leave_out_few
 from surveyclv.ingest.survey.recruitment import Sample
+from surveyclv.options import option
 from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
 from surveyclv.units import YEAR
 
@@ -33,7 +34,7 @@ def close_first(
         is_early = (first.low > age) | ((bought.last.low > age) & np.isinf(first.high))
         reason = f"purchase before the business opened on {table.options.opened}"
         answers = asked.among(*MAIN_ROLES)[0]
-        leave_out_few(answers, is_early, reason, "Give an earlier --opened.", MANY)
+        leave_out_few(answers, is_early, reason, f"Give an earlier {option('opened')}.", MANY)
         return np.minimum(first.high, age), None
 
     is_open = np.isinf(first.high)
@@ -46,7 +47,7 @@ def close_first(
         when = "" if day is None else f" (about {day})"
         table.notes.append(
             f"The business is taken to have opened {inferred / YEAR:.1f} years ago{when}, {basis}. "
-            "Give the real day with --opened."
+            f"Give the real day with {option('opened')}."
         )
     # Whoever remembers a purchase before that still needs room for it.
     oldest = np.maximum(first.low, bought.last.low)
@@ -70,7 +71,9 @@ def _inferred_age(
         if found := age(bought.first, kept, THINNING):
             return found, "which leaves ample room for its oldest customers"
         if (bought.first.low[kept] > 0).any():
-            raise firsts.error("the answers do not say how old the business is. Give --opened.")
+            raise firsts.error(
+                f"the answers do not say how old the business is. Give {option('opened')}."
+            )
     elif (bought.last.low[listed] >= YEAR).any() and (found := age(bought.last, listed, THINNING)):
         return found, "which leaves room for the oldest last purchases"
     return USUAL_AGE, "as nothing in the answers shows its age"

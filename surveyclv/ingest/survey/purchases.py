@@ -14,6 +14,7 @@ from surveyclv.ingest.survey.asked import ONCE, Asked
 from surveyclv.ingest.survey.recruitment import Sample
 from surveyclv.ingest.survey.stated_dates import StatedDates
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
 from surveyclv.units import MONTH
 
@@ -102,7 +103,7 @@ def _leave_out_future(answers: Answers, bounds: Bounds) -> None:
         answers,
         is_future,
         "purchase after the as-of date",
-        "Check --as-of and the dates of the responses.",
+        f"Check {option('as_of')} and the dates of the responses.",
         share=0.02,
     )
 
@@ -116,7 +117,9 @@ def _leave_out_backwards(firsts: Answers, lasts: Answers, first: Bounds, last: B
             f"the last purchase, {quote(lasts.column.heading)}, is before the first, "
             f"{quote(firsts.column.heading)}"
         )
-        remedy = "The columns may be swapped: see --first-column and --last-column."
+        remedy = (
+            f"The columns may be swapped: see {option('first_column')} and {option('last_column')}."
+        )
         if count > np.count_nonzero(forwards):
             raise table.error(problem, None, backwards, remedy)
         table.notes.append(f"In {count:,} rows {problem}. {remedy}")

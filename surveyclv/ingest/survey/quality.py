@@ -14,6 +14,7 @@ from surveyclv.ingest.roles.role import Role, Strength
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 
 
 def leave_out_invalid(table: Table) -> None:
@@ -37,9 +38,10 @@ def _note_doubtful_endings(table: Table, column: Column) -> None:
     complete = [text for text in used if terms_of(text).fits("done !not !partial")]
     if complete and (others := [text for text in used if text not in complete]):
         listed = ", ".join(f"{quote(text)} ({used[text]:,})" for text in others)
+        only = option("where", f'"{column.heading}={max(complete, key=used.__getitem__)}"')
         table.notes.append(
             f"Responses whose {quote(column.heading)} is {listed} are used. To leave them out, "
-            f'give --where "{column.heading}={max(complete, key=used.__getitem__)}".'
+            f"give {only}."
         )
 
 

@@ -28,6 +28,7 @@ from surveyclv.ingest.survey.scope import parts
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import name_key, quote
+from surveyclv.options import option
 from surveyclv.questionnaire import Question, Questionnaire, load
 from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES, exported_name
 
@@ -202,14 +203,14 @@ def _nothing_to_go_on(table: Table, answers: dict[str, Answers]) -> InputError:
         ):
             return table.error(
                 f"{quote(column.heading)} may not be about buying. If it is, give "
-                f"{QUESTIONS[name].option} {table.columns.index(column) + 1}. If not, this survey "
+                f"{QUESTIONS[name].option(table.columns.index(column) + 1)}. If not, this survey "
                 f"has none of the questions that are needed. {_WHAT_TO_ASK}"
             )
     only = "says only how long people have been customers" if "first_purchase" in answers else ""
     return table.error(
         f"this survey {only or 'has none of the questions that are needed'}. {_WHAT_TO_ASK} If it "
-        "does ask one, give its name or number with --last-column, --how-often-column or "
-        f"--count-column. {table.list_columns()}"
+        f"does ask one, give its name or number with {option('last_column')}, "
+        f"{option('how_often_column')} or {option('count_column')}. {table.list_columns()}"
     )
 
 
@@ -254,6 +255,7 @@ def _spend_days(answers: Answers, question: Question | None) -> float:
 
 def _unclear_period(answers: Answers) -> InputError:
     return answers.error(
-        f"cannot tell what period this {answers.role} covers. Give it in a --questionnaire file, "
+        f"cannot tell what period this {answers.role} covers. "
+        f"Give it in a {option('questionnaire')} file, "
         f'with the lines: format = 2, [questions.{answers.role}] and period = "12m".'
     )

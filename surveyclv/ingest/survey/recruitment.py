@@ -13,6 +13,7 @@ from surveyclv.ingest.survey.asked import ONCE, Asked
 from surveyclv.ingest.survey.sources import Source
 from surveyclv.ingest.survey.stated_dates import StatedDates
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 from surveyclv.questionnaire.definition import MAIN_ROLES
 from surveyclv.units import MONTH
 
@@ -75,7 +76,7 @@ def _usual(asked: Asked, dates: StatedDates, has_sources: bool) -> Recruitment:
     if not has_sources and (sign := _sign_of_buying(asked, dates)):
         notes.append(
             f"{quote(sign)} shows that people answered as they bought. If they did not, give "
-            "--recruited list or --recruited current."
+            f"{option('recruited', 'list')} or {option('recruited', 'current')}."
         )
         return "purchase"
     if _LAST in asked.answers:
@@ -83,11 +84,12 @@ def _usual(asked: Asked, dates: StatedDates, has_sources: bool) -> Recruitment:
     if dates.is_list:
         raise asked.table.error(
             "this list has no last purchase, so those who have left look like those who have not. "
-            "Name it with --last-column or, if all are still customers, give --recruited current."
+            f"Name it with {option('last_column')} or, if all are still customers, give "
+            f"{option('recruited', 'current')}."
         )
     notes.append(
         "The last purchase is not asked, so respondents are taken to be current customers. If "
-        "they answered as they bought, give --recruited purchase."
+        f"they answered as they bought, give {option('recruited', 'purchase')}."
     )
     return "current"
 

@@ -12,6 +12,7 @@ from surveyclv.ingest.dates import Days
 from surveyclv.ingest.facts import response_dates
 from surveyclv.ingest.survey import customer_list
 from surveyclv.ingest.survey.asked import ONCE, Asked
+from surveyclv.options import option
 from surveyclv.questionnaire.definition import TIME_ROLES
 
 
@@ -70,13 +71,16 @@ def _assumed_days(asked: Asked) -> Days | None:
     for answers in times:
         if answers.is_calendar or answers.dates is not None:
             raise answers.error(
-                "the answers are dates or calendar periods, and the responses are not dated. "
-                "Give the day of the survey with --as-of, or a column with --date-column."
+                "the answers are dates or calendar periods, and the responses are not dated. Give "
+                f"the day of the survey with {option('as_of')}, or a column with "
+                f"{option('date_column')}."
             )
     if not (table.options.opened or table.options.records_start):
         return None
     today = date.today()
-    table.notes.append(f"The responses are not dated, so today, {today}, is used. See --as-of.")
+    table.notes.append(
+        f"The responses are not dated, so today, {today}, is used. See {option('as_of')}."
+    )
     return np.full(len(table), today, "datetime64[D]")
 
 
@@ -87,6 +91,6 @@ def _bounds(answers: Answers, days: Days | None) -> Bounds:
         return bounds
     if start is None or days is None:
         raise answers.error(
-            "some purchases were before records began", rows, "Give --records-start."
+            "some purchases were before records began", rows, f"Give {option('records_start')}."
         )
     return customer_list.by_day(np.datetime64(start) - 1, days, rows, bounds)

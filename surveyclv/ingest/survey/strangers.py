@@ -15,6 +15,7 @@ from surveyclv.ingest.survey.quality import is_filtered
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.terms import listed, terms_of
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 
 _MOST_COLUMNS = 100
 
@@ -73,7 +74,7 @@ def _not_customers(table: Table, column: Column, groups: dict[str, int], say: st
     return table.error(
         f"{sum(groups.values()):,} {say} {' or '.join(map(quote, groups))}, so may not be "
         f"customers. To leave them out, give {_without(column, groups)}. If those are your sales "
-        "too, give --accept sellers.",
+        f"too, give {option('accept', 'sellers')}.",
         column,
     )
 
@@ -101,4 +102,4 @@ def _note_kept(table: Table, column: Column, groups: dict[str, int]) -> None:
 
 
 def _without(column: Column, labels: Collection[str]) -> str:
-    return " ".join(f'--where "{column.heading}!={label}"' for label in labels)
+    return option("where", *(f'"{column.heading}!={label}"' for label in labels))

@@ -13,9 +13,10 @@ import numpy as np
 from surveyclv.arrays import Bools, Ints, Texts
 from surveyclv.errors import InputError
 from surveyclv.ingest.numbers import numbers_of, split_number
-from surveyclv.ingest.options import ReadOptions, column_option, flag
+from surveyclv.ingest.options import ReadOptions, column_option
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import name_key, quote
+from surveyclv.options import option
 
 Role: TypeAlias = Literal["segment", "covariate"]
 
@@ -48,12 +49,8 @@ class Trait:
     is_fitted: bool = False
     """Whether the same column also tells of the customers' purchases."""
 
-    @property
-    def option(self) -> str:
-        return flag(column_option(self.role))
-
     def typed_with(self, grouping: str) -> str:
-        return f'{self.option} "{self.name}:{grouping}"'
+        return option(column_option(self.role), f'"{self.name}:{grouping}"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +95,8 @@ def read_traits(
         found[role] |= {trait.heading: trait for trait in traits}
     for role, headings in found.items():
         if len(headings) > (most := MOST_COLUMNS[role]):
-            option = flag(column_option(role))
-            raise InputError(f"{option} takes at most {most} columns, not {len(headings)}.")
+            named = option(column_option(role))
+            raise InputError(f"{named} takes at most {most} columns, not {len(headings)}.")
         for number, heading in enumerate(headings, 1):
             table.matched[f"{role} {number}" if number > 1 else role] = heading
     return Traits(tuple(trait for traits in found.values() for trait in traits.values()))
@@ -115,8 +112,8 @@ def wanted_traits(options: ReadOptions) -> list[tuple[Role, str]]:
 
 
 def no_such_column(table: Table, role: Role, typed: str) -> InputError:
-    option = flag(column_option(role))
-    return table.error(f"{option} {quote(typed)} matches no column. {table.list_columns()}")
+    given = option(column_option(role), quote(typed))
+    return table.error(f"{given} matches no column. {table.list_columns()}")
 
 
 def requests_in(table: Table, typed: str) -> list[Request]:
@@ -151,7 +148,7 @@ def _trait(table: Table, role: Role, typed: str, request: Request) -> Trait:
     edges = () if is_category else tuple(map(float, filter(None, request.grouping.split(","))))
     if any(low >= high for low, high in pairwise(edges)):
         raise InputError(
-            f"{flag(column_option(role))} {quote(str(request))}: the edges must rise, and have no "
+            f"{option(column_option(role), quote(str(request)))}: the edges must rise, and have no "
             'thousands marks, as in "Income:20000,50000".'
         )
     is_by_code = name_key(request.name) == name_key(column.code)

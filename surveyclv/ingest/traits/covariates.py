@@ -7,6 +7,7 @@ from surveyclv.errors import InputError
 from surveyclv.ingest.text import level_key, quote
 from surveyclv.ingest.traits.columns import Trait
 from surveyclv.ingest.traits.levels import binned, labelled, trait_numbers
+from surveyclv.options import option
 
 MOST_LEVELS = 50
 _MOST_CODES = 8
@@ -23,8 +24,8 @@ def covariate_of(trait: Trait, notes: list[str]) -> Floats | Texts:
     levels = labelled(trait.values) if numbers is None else binned(numbers, trait.edges)
     if len(levels.names) > MOST_LEVELS:
         raise InputError(
-            f"--covariate {name} has {len(levels.names):,} different values, and the most for a "
-            f"category is {MOST_LEVELS}. Group them, or choose another column."
+            f"{option('covariates', name)} has {len(levels.names):,} different values, and the "
+            f"most for a category is {MOST_LEVELS}. Group them, or choose another column."
         )
     _note_missing(name, int((levels.codes < 0).sum()), notes)
     keys = list(map(level_key, levels.names))

@@ -11,10 +11,12 @@ import pandas as pd
 from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.errors import InputError
 from surveyclv.ingest.answers.grammar import read_labels, read_money
+from surveyclv.ingest.options import column_option
 from surveyclv.ingest.text import as_text, is_missing, level_key, quote
 from surveyclv.ingest.traits.columns import Trait
 from surveyclv.ingest.traits.ladders import in_order
 from surveyclv.ingest.traits.words import mentions
+from surveyclv.options import option
 
 MOST_UNBINNED = 12
 """A column with more different numbers than this is a measure, and no list of kinds."""
@@ -64,7 +66,7 @@ def trait_numbers(trait: Trait) -> Floats | None:
     if trait.edges and not is_numeric:
         example = f", such as {quote(distinct[is_text][0])}" if is_text.any() else ""
         raise InputError(
-            f"{trait.option} {quote(trait.typed)}: edges are for numbers, and "
+            f"{option(column_option(trait.role), quote(trait.typed))}: edges are for numbers, and "
             f"{quote(trait.name)} holds other values{example}. Leave the edges out."
         )
     are_names = trait.is_category or (different > 2 and _names_codes(trait.heading))

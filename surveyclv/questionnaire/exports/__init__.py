@@ -7,6 +7,7 @@ from pathlib import Path
 
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike, replacing
+from surveyclv.options import option
 from surveyclv.questionnaire.definition import BUSINESS, Questionnaire
 from surveyclv.questionnaire.dumping import dump
 from surveyclv.questionnaire.exports.google_forms import google_forms
@@ -17,9 +18,6 @@ from surveyclv.questionnaire.loading import Source, load
 
 LONGEST_NAME = 200
 MOST_BRANDS = 30
-_NAME_BRANDS = (
-    f'Name from 2 to {MOST_BRANDS} different brands, as in --brand "Acme" --brand "Zenith".'
-)
 
 
 @dataclass(frozen=True)
@@ -66,15 +64,19 @@ def export(
     name = choose_format(format)
     questionnaire = load(questionnaire)
     if business is not None and brands:
-        raise InputError("Give either --business, or --brand once for each of several brands.")
+        raise InputError(
+            f"Give either {option('business')}, or {option('brands')} once for each of several "
+            "brands."
+        )
     if business is not None:
-        questionnaire = questionnaire.for_business(_checked(business, "--business"))
+        questionnaire = questionnaire.for_business(_checked(business, "business"))
     elif brands := brands or questionnaire.brands:
         questionnaire = questionnaire.for_brands(_checked_brands(brands))
     elif not FORMATS[name].is_editable and BUSINESS in dump(questionnaire):
         if questionnaire.brands is not None:
-            raise InputError(_NAME_BRANDS)
-        raise InputError('Give the name that customers know you by, as in --business "Acme".')
+            raise _unnamed_brands()
+        example = option("business", '"Acme"')
+        raise InputError(f"Give the name that customers know you by, as in {example}.")
     return FORMATS[name].render(questionnaire)
 
 
@@ -103,7 +105,7 @@ def choose_format(format: str | None, path: PathLike | None = None) -> str:
         return fitting[0]
     name = "-".join(format.lower().replace("_", " ").split())
     if name not in FORMATS:
-        raise InputError(f'--format must be {_either(FORMATS)}, not "{format}".')
+        raise InputError(f'{option("format")} must be {_either(FORMATS)}, not "{format}".')
     if path is not None and name not in fitting:
         raise InputError(f"A file in the format {name} must end in {FORMATS[name].suffixes[0]}.")
     return name
@@ -115,17 +117,22 @@ def _either(choices: Iterable[str]) -> str:
 
 
 def _checked_brands(brands: Sequence[str]) -> list[str]:
-    names = [
-        _checked(name, "--brand") for name in ([brands] if isinstance(brands, str) else brands)
-    ]
+    names = [_checked(name, "brands") for name in ([brands] if isinstance(brands, str) else brands)]
     if not 2 <= len(set(map(str.casefold, names))) == len(names) <= MOST_BRANDS:
-        raise InputError(_NAME_BRANDS)
+        raise _unnamed_brands()
     return names
 
 
-def _checked(business: str, option: str) -> str:
+def _unnamed_brands() -> InputError:
+    example = option("brands", '"Acme"', '"Zenith"')
+    return InputError(f"Name from 2 to {MOST_BRANDS} different brands, as in {example}.")
+
+
+def _checked(business: str, keyword: str) -> str:
     name = " ".join(business.split())
     has_controls = any(unicodedata.category(character) in ("Cc", "Cs") for character in name)
     if has_controls or not 0 < len(name) <= LONGEST_NAME:
-        raise InputError(f"{option} must be a name of 1 to {LONGEST_NAME} printable characters.")
+        raise InputError(
+            f"{option(keyword)} must be a name of 1 to {LONGEST_NAME} printable characters."
+        )
     return name

@@ -33,6 +33,7 @@ from surveyclv.ingest.survey.hints import ASKING, TELLING_ROLES
 from surveyclv.ingest.survey.recognition import holds_answers, tried
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
+from surveyclv.options import option
 from surveyclv.questionnaire.definition import TIME_ROLES
 
 MOST_ANSWERS = 60
@@ -88,7 +89,7 @@ def open_crosstab(source: Source, opened: Table) -> Table | None:
         raise table.error(
             f"the tables at row {way.block.answers[0].number} and at row "
             f"{rival.block.answers[0].number} of {rival.table.source} could each hold the data. "
-            "Keep one, or name its sheet with --sheet."
+            f"Keep one, or name its sheet with {option('sheet')}."
         )
     if any(each.answers.keys() - way.answers.keys() for each in best):
         table.notes.append(
