@@ -7,7 +7,7 @@ import pandas as pd
 
 
 def as_plain(table: pd.DataFrame) -> pd.DataFrame:
-    """Return it with Python's own values, and None for any that is missing or infinite."""
+    """Return the table with Python's own values, and None for any that is missing or infinite."""
     return table.astype(object).where(table.notna() & ~table.isin([np.inf, -np.inf]), None)
 
 

@@ -21,5 +21,5 @@ def single_threaded(function: Callable[P, R]) -> Callable[P, R]:
 
 @cache
 def _controller() -> ThreadpoolController:
-    """It finds only libraries that are loaded, so it is made at the first call."""
+    """Return the thread controller, made at the first call since it sees only loaded libraries."""
     return ThreadpoolController()

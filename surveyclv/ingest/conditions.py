@@ -24,7 +24,7 @@ class Condition(NamedTuple):
     value: str
 
     def __str__(self) -> str:
-        """Return it as `parse_conditions` reads it back."""
+        """Return the condition as `parse_conditions` reads it back."""
         return _quoted_if_needed(self.column) + self.sign + _quoted_if_needed(self.value)
 
 

@@ -113,7 +113,7 @@ def day_codes(column: Column) -> Ints:
 
 
 def _whole_days(moments: NDArray[np.datetime64]) -> Days:
-    """As `astype` would give them, but several times faster."""
+    """Return each moment's day, as `astype` would, but several times faster."""
     a_day = np.datetime64(1, "D").astype(moments.dtype).astype(np.int64)
     days = (moments.view(np.int64) // a_day).view("datetime64[D]")
     days[np.isnat(moments)] = NO_DAY

@@ -19,7 +19,7 @@ def id_heading(customers: Customers) -> str | None:
 
 
 def with_ids_like(customers: Customers, cells: pd.Series[Any]) -> Customers:
-    """Return them with IDs of the type of a few `cells`, unless row numbers stand in for some."""
+    """Return the customers with IDs of the type of `cells`, unless some IDs are row numbers."""
     if customers.id.dtype != object:
         return customers
     kind: Any = cells.cat.categories.dtype if cells.dtype == "category" else cells.dtype

@@ -9,7 +9,7 @@ MOST_COLUMNS = 16_384
 MOST_CELLS = 50_000_000
 """Rows times columns. A text or Parquet file may hold more, in proportion to its size."""
 MOST_PEOPLE = 2_000_000
-"""That the rows of a crosstab, or other counted rows, stand for."""
+"""The most people that the rows of a crosstab, or other counted rows, may stand for."""
 MOST_FILE_BYTES = 4_000_000_000
 MOST_UNPACKED_BYTES = 1_000_000_000
 """The contents of a workbook, zip or gzip file."""

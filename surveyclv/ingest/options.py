@@ -61,7 +61,7 @@ class Declaration(NamedTuple):
     only_for: tuple[Kind, ...]
     """The kinds of input to which it applies. Empty for all."""
     repeats: bool
-    """Whether it may be given several times."""
+    """Whether the option may be given several times."""
 
 
 def parse_date(value: object, option: str) -> date:
@@ -281,7 +281,7 @@ class ReadOptions:
         return options
 
     def as_typed(self) -> dict[str, str]:
-        """Those that were given, as the command would take them. An object has a stand-in."""
+        """Return the given options as the command would take them. An object has a stand-in."""
         given = {name: value for name, value in vars(self).items() if value is not None}
         if self.screened:
             given["screened"] = type_span(self.screened)

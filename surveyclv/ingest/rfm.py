@@ -27,12 +27,15 @@ _FEWEST_SCORES = 20
 
 
 def looks_like_rfm(table: Table, options: ReadOptions) -> bool:
-    """Its headings are lifetimes' too, so only the user can say that it is one."""
+    """Return whether the user calls the table RFM, or it has only scores.
+
+    An RFM table's headings are also those of a summary from lifetimes, so they cannot tell.
+    """
     return (options.kind == "rfm" and table.has("t_x", *_RECENCY)) or _has_only_scores(table)
 
 
 def _has_only_scores(table: Table) -> bool:
-    """Return whether it has scores, and neither the dates nor the days that they came from."""
+    """Return whether the table has scores, and neither the dates nor the days behind them."""
     times = (terms_of(column.heading).has("date", "time", "latest") for column in table.columns)
     return bool(score_columns(table)) and not any(times)
 

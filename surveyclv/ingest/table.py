@@ -43,12 +43,12 @@ class Distinct(NamedTuple):
         return cls(codes, values)
 
     def renamed(self, texts: Iterable[str]) -> Distinct:
-        """With a new text for each value, and those merged that are now alike."""
+        """Return the column with a new text for each value, merging values that are now alike."""
         merged, values = pd.factorize(np.fromiter(texts, object, len(self.values)))
         return Distinct(self.codes if len(values) == len(merged) else merged[self.codes], values)
 
     def among(self, rows: Bools) -> Distinct:
-        """With only the values of some rows. The other rows become empty."""
+        """Return the column with only the values of some rows. The other rows become empty."""
         if rows.all():
             return self
         is_used = np.bincount(self.codes[rows], minlength=len(self.values)) > 0
@@ -166,7 +166,7 @@ class Table:
         return self.choose(role, found)
 
     def require(self, role: str, *names: str) -> Column:
-        """As `find`, for a column that must be there."""
+        """Return the column that `find` gives for a role, or raise an error if there is none."""
         column = self.find(role, *names)
         if column is None:
             raise self.error(

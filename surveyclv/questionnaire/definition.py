@@ -54,7 +54,7 @@ class Question:
     """The wording, in which "{business}" stands for the business's name."""
     options: tuple[Option, ...] = ()
     column: str | None = None
-    """Its heading in a file of responses, where that is neither its name nor its wording."""
+    """The question's heading in the responses, where that is neither its name nor its wording."""
     unit: str | None = None
     """What a bare number counts in an answer about time: a key of `units.DAYS_IN`."""
     leave_out_others: str | None = None
@@ -112,7 +112,7 @@ class Questionnaire:
     recruited: Recruitment | None = None
     """Who is invited. None leaves it to be told from the questions."""
     brands: tuple[str, ...] | None = None
-    """Those about each of which it asks whatever mentions "{business}". Empty until named."""
+    """The brands for which each question with "{business}" is repeated. Empty until named."""
 
     @property
     def sample(self) -> Recruitment:

@@ -19,13 +19,13 @@ class Respondents:
     """Each respondent's memory, before any questionnaire puts it in bands."""
 
     who: Ints
-    """Their place in the population."""
+    """Each respondent's place in the population."""
     facts: dict[str, Floats]
     """By role, with times in days before the response, and a habit in purchases a year."""
     never: Bools
     admits_till: Bools
     is_first_timer: Bools
-    """Whether they answered at their first purchase."""
+    """Whether each respondent answered at their first purchase."""
     answered: Ints
     """Whole days since the response."""
 

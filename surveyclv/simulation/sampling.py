@@ -32,7 +32,7 @@ class Sample:
 
     population: Population
     who: Ints
-    """Their place in the population."""
+    """Each sampled customer's place in the population."""
     occasion: Ints
     """The place in `population.purchases` of the purchase at which they answered, if any."""
 

@@ -45,7 +45,7 @@ class Answers:
     unit: float | None = None
     """The days that a bare number counts, or for a habit is per."""
     is_vague: bool = False
-    """Whether it is a ladder of habits that are all vague, and so unread."""
+    """Whether the answers are a ladder of habits that are all vague, and so unread."""
     doubt: str = ""
     """Why the unread labels are so, where their words are clear enough."""
 

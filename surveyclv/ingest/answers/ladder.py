@@ -42,7 +42,7 @@ class Bounds(NamedTuple):
 
     @property
     def is_known(self) -> Bools:
-        """Where they rule anything out."""
+        """The rows whose bounds rule anything out."""
         return (self.low > 0) | np.isfinite(self.high)
 
     def where(self, rows: Bools, others: "Bounds") -> "Bounds":

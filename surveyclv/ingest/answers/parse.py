@@ -66,11 +66,11 @@ class Wording:
     """The phrases that confine it to some purchases, or to a share of each."""
 
     def has(self, *cues: str) -> bool:
-        """Return whether it has any of these cues."""
+        """Return whether the text has any of these cues."""
         return not self.cues.isdisjoint(cues)
 
     def fits(self, pattern: str) -> bool:
-        """Return whether it fits a pattern such as "when first|last !name".
+        """Return whether the text fits a pattern such as "when first|last !name".
 
         Each term must hold: one of its cues is there or, after a "!", none is.
         """
@@ -166,7 +166,7 @@ class Parse:
         return {place for place, token in enumerate(self.tokens) if token.symbol in symbols}
 
     def _is_supposed(self) -> bool:
-        """Return whether it opens with a condition, other than "if you had to guess"."""
+        """Return whether the text opens with a condition, other than "if you had to guess"."""
         if not any(cue.start == 0 for cue in self._named("if")):
             return False
         telling = [cue.start for cue in self._named(*_BUYING, *_ASKING, "how_much", "hypothetical")]

@@ -77,7 +77,7 @@ class Label(NamedTuple):
     """The first day in the first month and the last in the last, if they are given."""
     week: int | None = None
     dates: tuple[WrittenDate, ...] = ()
-    """One date, or a first and a last, in place of all the above."""
+    """One date, or a first and a last, in place of the label's other fields."""
     marks: frozenset[str] = frozenset()
     """The meanings of further words, and "named" if `month` is not just a place in the year."""
 

@@ -24,7 +24,7 @@ class Row(NamedTuple):
 class Series:
     column: int
     headings: tuple[str, ...]
-    """Its own heading, and then those that it shares with its neighbours."""
+    """The series' own heading, and then the headings that it shares with its neighbours."""
     titles: tuple[str, ...]
     """The lines above its table, nearest first, and then the sheet's name."""
     period_heading: str

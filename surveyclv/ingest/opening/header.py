@@ -24,7 +24,7 @@ _OPTION_MARKS = {"Response", "Open-Ended Response"}
 class Header:
     row: int
     first_data_row: int
-    """The same as `row` in a file with no header."""
+    """The row at which the data start. In a file with no header, it equals `row`."""
     layout: Layout
     names: Row
     questions: Row | None = None

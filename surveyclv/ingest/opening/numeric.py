@@ -67,7 +67,7 @@ def _has_padded_number(texts: Any) -> bool:
 
 
 def _shows_decimals(sample: list[str], mark: str) -> bool:
-    """Return whether these are plain numbers, and one shows that `mark` sets off decimals."""
+    """Return whether the cells are plain numbers, and one shows that `mark` sets off decimals."""
     form = re.compile(rf"-?\d+(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?")
     return all(map(form.fullmatch, sample)) and any(
         mark in cell and not THOUSANDS_OR_DECIMALS.fullmatch(cell) for cell in sample

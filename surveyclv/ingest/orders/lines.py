@@ -36,7 +36,7 @@ class Lines:
         return self.head != np.arange(len(self.head))
 
     def split_by(self, *facts: Ints | Bools) -> Lines:
-        """Return them with the rows that differ in any of these facts no longer in one order."""
+        """Return the lines regrouped, with rows that differ in any fact in different orders."""
         codes = self.head
         for fact in facts:
             if (fact != fact[self.head]).any():

@@ -69,7 +69,7 @@ def _signed(written: Floats, statuses: Statuses, refunded: Floats | None) -> tup
 
 
 def _lines_by_total(columns: LogColumns, amount: Floats) -> Lines | None:
-    """With products but no order numbers, an order's lines are known by the total they repeat."""
+    """Return lines grouped by the total they repeat, given products but no order numbers."""
     if columns.product and not columns.order and is_order_total(columns.amount):
         return Lines.of(pd.factorize(amount)[0])
     return None

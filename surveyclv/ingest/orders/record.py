@@ -46,7 +46,7 @@ class Log(ABC):
     """What the input calls them. It differs from `ids` where that is a name or an address."""
     traits: Traits
     audit: Audit
-    """Its `as_of` is the latest date in the log."""
+    """How the log was read. Its `as_of` is the latest date in the log."""
 
     @abstractmethod
     def each(self, step: Callable[..., T], *facts: NDArray[Any]) -> list[T]:
@@ -102,7 +102,7 @@ class Orders(Log):
         return merge_days(self.customer, self.day, wanted)
 
     def without(self, entries: Bools, reason: str) -> Orders:
-        """With the marked entries left out, and counted in the audit."""
+        """Return the orders with the marked entries left out, and counted in the audit."""
         if not entries.any():
             return self
         rows = self.rows[entries & (self.rows > 0)]

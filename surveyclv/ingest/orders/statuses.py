@@ -108,7 +108,7 @@ def read_statuses(
 def with_later_refunds(
     statuses: Statuses, orders: Lines | None, customer: Ints, day: Days
 ) -> Statuses:
-    """Return them with a "refunded" row as the refund itself, if its sale has an earlier row."""
+    """Return the statuses with a "refunded" row as the refund itself, if its sale came earlier."""
     if orders is None or not (is_refunded := statuses.of(Fate.REFUNDED)).any():
         return statuses
     head, is_sale = orders.split_by(customer).head, statuses.of(Fate.SALE)

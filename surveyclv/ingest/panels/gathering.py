@@ -147,7 +147,7 @@ def _leading(peers: Peers) -> Customers:
 
 
 def _as_given(customers: Customers, table: Table, given: ReadOptions) -> Customers:
-    """Return them with the user's own options and headings in the audit, and not those made up."""
+    """Return the customers with the user's options and headings in the audit, not made-up ones."""
     audit = _audit(customers)
     if table.options is given:
         return customers

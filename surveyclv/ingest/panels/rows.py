@@ -57,7 +57,7 @@ class Division:
 
     @cached_property
     def levels(self) -> Levels:
-        """Those of the rows in use. Other rows belong to one if they have its value."""
+        """The levels of the rows in use. Other rows belong to a level if they have its value."""
         codes, labels = self.table.labels(self.column)
         names = labelled(labels[codes]).names
         place = {level_key(name): i for i, name in enumerate(names)}

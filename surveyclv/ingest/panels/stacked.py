@@ -67,7 +67,7 @@ def _are_brands(division: Division) -> bool:
 
 
 def _is_about_one_business(table: Table) -> bool:
-    """Return whether it asks about "us", or is a list of dates from the records."""
+    """Return whether the table asks about "us", or is a list of dates from the records."""
     try:
         asked = tried(table)
     except InputError:

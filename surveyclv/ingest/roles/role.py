@@ -20,9 +20,9 @@ class Strength(IntEnum):
 
     NONE = 0
     HINTED = 1
-    """It could have the role, if its values and the rest of the file bear that out."""
+    """The column could have the role, if its values and the rest of the file bear that out."""
     WORDED = 2
-    """It has the role, unless its values object."""
+    """The column has the role, unless its values object."""
     NAMED = 3
     """The user chose it, or it has the role's own name. It must be read, or the run stops."""
 
@@ -33,9 +33,9 @@ class Reading(Generic[T]):
 
     values: T
     objection: str = ""
-    """Why they cannot be used, if they cannot."""
+    """Why the values cannot be used, if they cannot."""
     is_akin: bool = True
-    """Whether they are of the role's kind at all. If not, the heading is passed over in silence."""
+    """Whether the values are of the role's kind. If not, the heading is passed over in silence."""
 
     @property
     def is_usable(self) -> bool:
@@ -66,7 +66,7 @@ class Role(Generic[T]):
 
     @property
     def is_asked(self) -> bool:
-        """Whether it is a survey's, whose branches may each have a column for it."""
+        """Whether the role is a survey's, whose branches may each have a column for it."""
         return self.wording is wording_of
 
     @property

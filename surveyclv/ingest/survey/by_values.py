@@ -147,7 +147,10 @@ def _is_first_purchase(sample: Table, last: Floats, column: Column) -> bool:
 
 
 def _is_last_purchase(sample: Table, first: Floats, column: Column) -> bool:
-    """Its heading must be about money too, since "Last modified" agrees with the first as well."""
+    """Return whether a column holds last purchases, by its heading and the first purchases.
+
+    The heading must be about money too, since "Last modified" agrees with the first as well.
+    """
     is_headed = terms_of(column.heading).fits("latest revenue|sales|spend|payment|paid|delivered")
     if not (is_headed and dates(sample, column).is_akin):
         return False
@@ -155,7 +158,7 @@ def _is_last_purchase(sample: Table, first: Floats, column: Column) -> bool:
 
 
 def _are_spans_of_buying(gaps: Floats) -> bool:
-    """They are never negative, and for one-time buyers they are 0."""
+    """Return whether gaps could run from first to last purchases: many 0, and few negative."""
     gaps = gaps[~np.isnan(gaps)]
     fewest = max(_FEWEST_ROWS, len(gaps) / 20)
     return bool(min(np.sum(gaps == 0), np.sum(gaps > 0)) >= fewest and np.mean(gaps < 0) < 0.01)
@@ -167,7 +170,7 @@ def _is_headed_as_a_start(sample: Table, column: Column) -> bool:
 
 
 def _is_count(sample: Table, gaps: Floats, column: Column) -> bool:
-    """It is 1 where the first purchase is the last, and more elsewhere."""
+    """Return whether a column counts purchases: 1 where the first is the last, and else more."""
     if wording_of(column.heading).window != math.inf:  # "Active months" would do so too.
         return False
     counts = numbers_in(sample, column)

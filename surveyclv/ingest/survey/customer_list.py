@@ -135,7 +135,7 @@ def _first_placeholder(table: Table, first: Days, last: Days) -> np.datetime64 |
 
 
 def _last_placeholder(table: Table, first: Days, last: Days, is_old: Bools) -> np.datetime64 | None:
-    """The same for the last purchase of those who never bought under the new system."""
+    """Return the day that stands in for a last purchase made before the new system, if any."""
     days, counts = np.unique(_known(last), return_counts=True)
     if len(days) < 2 or not (is_old | (first < days[0])).any():
         return None

@@ -30,7 +30,7 @@ def has_question(table: Table, *roles: str) -> bool:
 
 class Mismatch(Enum):
     OTHER = auto()
-    """It is about something else."""
+    """The question is about something else."""
     DOUBTFUL = auto()
 
 
@@ -40,7 +40,7 @@ class Context:
 
     subjects: frozenset[str]
     lacks_a_pace: bool
-    """Whether it asks about buying, but plainly has none of the questions that would be enough."""
+    """Whether the survey asks about buying, but plainly has no question that would be enough."""
 
     @classmethod
     def of(cls, table: Table) -> "Context":

@@ -61,7 +61,10 @@ def _may_be_spend(sample: Table, column: Column) -> bool:
 
 
 def _may_be_pace(sample: Table, column: Column) -> bool:
-    """One that asks how often, of something else, has been judged by its wording."""
+    """Return whether a column's answers read as paces of buying, though its heading is silent.
+
+    A heading that asks how often, of something else, has been judged by its wording.
+    """
     is_unworded = not wording_of(column.heading).has("often", "frequency", "how_many")
     return is_unworded and is_ladder(column) and HOW_OFTEN.read(sample, column).is_usable
 

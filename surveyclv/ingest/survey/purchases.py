@@ -76,7 +76,10 @@ def settle_purchases(
 
 
 def _one_purchase(asked: Asked, first: Bounds, last: Bounds, once: Bools) -> tuple[Bounds, Bounds]:
-    """One answer serves for both dates. "This is my first purchase" alone is the latest band."""
+    """Return the bounds of the first and last purchase, with one-time buyers' gaps filled.
+
+    One answer serves for both dates. "This is my first purchase" alone is the latest band.
+    """
     no_first, no_last = (once & (b.low == 0) & np.isinf(b.high) for b in (first, last))
     latest = first.high[asked.table.kept & ~once & (first.high > 0)].min(initial=np.inf)
     latest = latest if np.isfinite(latest) else MONTH

@@ -18,7 +18,7 @@ def is_plainly_survey(table: Table, options: ReadOptions) -> bool:
 
 
 def looks_like_survey(table: Table, options: ReadOptions) -> bool:
-    """Return whether it is plainly a survey, or has both of a customer list's dates."""
+    """Return whether the table is plainly a survey, or has both of a customer list's dates."""
     has_dates = has_question(table, "last_purchase") and has_question(table, "first_purchase")
     return has_dates or is_plainly_survey(table, options)
 

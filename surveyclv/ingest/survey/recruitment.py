@@ -28,9 +28,9 @@ class Sample:
     last_is_today: bool
     """Whether those who answered as they bought gave that purchase as their last."""
     counts_today: bool
-    """Whether they included it in their count."""
+    """Whether those who answered as they bought included that purchase in their count."""
     never_means_first: bool
-    """Whether their "never" means "never before"."""
+    """Whether "never", from someone who answered as they bought, means "never before"."""
 
     @property
     def is_buying(self) -> Bools:

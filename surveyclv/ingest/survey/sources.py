@@ -31,7 +31,7 @@ _FEWEST_IN_A_GROUP = 20
 class Source:
     column: Column
     question: Question
-    """With an option for each answer that was given."""
+    """The column's question, with an option for each answer that was given."""
 
     def recruited(self, table: Table) -> Floats | None:
         """Return each row's `Recruited`, or NaN where it does not say. None if no row does."""

@@ -27,7 +27,7 @@ class StatedDates:
     """The day that each row counts back from."""
     predates_records: Bools
     is_list: bool = False
-    """Whether they come from the business's records, and nobody was asked."""
+    """Whether the dates come from the business's records, and nobody was asked."""
 
 
 def stated_dates(asked: Asked) -> StatedDates:

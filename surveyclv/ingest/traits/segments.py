@@ -56,7 +56,7 @@ def _levels(trait: Trait, notes: list[str]) -> Levels:
 
 
 def _is_recommendation(trait: Trait, numbers: Floats) -> bool:
-    """Return whether these are answers from 0 to 10, and not from a shorter scale."""
+    """Return whether the numbers are answers from 0 to 10, and not from a shorter scale."""
     is_on_scale = np.isin(numbers, range(11)).all() and numbers.max() >= _NPS_EDGES[0] + 1
     return bool(is_on_scale) and mentions(trait.heading, "recommend")
 
