@@ -7,11 +7,10 @@ The command's flags are made from `ReadOptions`, so importing this must not impo
 
 from __future__ import annotations
 
-import codecs
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from datetime import date, datetime
+from datetime import date
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
 
@@ -19,6 +18,16 @@ from surveyclv.data.answer import Recruitment
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
 from surveyclv.ingest.conditions import Condition, parse_conditions
+from surveyclv.ingest.option_parsers import (
+    as_given,
+    one_of,
+    parse_columns,
+    parse_encoding,
+    parse_kind,
+    parse_text,
+    several,
+)
+from surveyclv.ingest.option_parsers import parse_date as parse_date
 from surveyclv.options import option
 from surveyclv.units import parse_span, type_span
 
@@ -64,73 +73,10 @@ class Declaration(NamedTuple):
     """Whether the option may be given several times."""
 
 
-def parse_date(value: object, option: str) -> date:
-    """A date given as an option. Only year-first text is taken, since it cannot be misread."""
-    try:
-        day = datetime.fromisoformat(str(value).strip().replace("/", "-")).date()
-    except ValueError:
-        raise InputError(
-            f'{option}: cannot read "{value}" as a date. Write it year first, as in 2024-03-31.'
-        ) from None
-    if not 1000 < day.year < 3000:
-        raise InputError(f"{option} {day} is too far off. Check the year.")
-    return day
-
-
-def _one_of(choices: Collection[str], initials: bool = False) -> Callable[[object, str], str]:
-    def parse(value: object, option: str) -> str:
-        typed = str(value).strip().lower()
-        for choice in choices:
-            if typed.removesuffix("s") == choice.removesuffix("s") or (
-                initials and typed == choice[0]
-            ):
-                return choice
-        raise InputError(f'{option} must be one of {", ".join(choices)}, not "{value}".')
-
-    return parse
-
-
-def _kind(value: object, option: str) -> str:
-    from surveyclv.data.audit import KIND_NAMES
-
-    return _one_of(KIND_NAMES)(value, option)
-
-
-def _several(parse: Callable[[object, str], str]) -> Callable[[Any, str], tuple[str, ...] | None]:
-    """Return a parser of a list, or of text with commas between its items."""
-
-    def parse_each(value: Any, option: str) -> tuple[str, ...] | None:
-        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-        return tuple(parse(item.strip(), option) for item in text.split(",") if item) or None
-
-    return parse_each
-
-
-def _columns(value: Any, option: str) -> tuple[str, ...] | None:
-    """Return the names of one or more columns. A heading may have commas, so none is split."""
-    is_one = isinstance(value, str) or not isinstance(value, Iterable)
-    return tuple(map(str, [value] if is_one else value)) or None
-
-
-def _encoding(value: object, option: str) -> str:
-    try:
-        return codecs.lookup(str(value)).name.removesuffix("-sig")
-    except LookupError:
-        raise InputError(f'{option}: "{value}" is not an encoding, such as cp1251.') from None
-
-
-def _text(value: object, option: str) -> str:
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-
-
-def _as_given(value: object, option: str) -> object:
-    return value
-
-
 def _option(
     metavar: str,
     help: str,
-    parse: Callable[[Any, str], Any] = _text,
+    parse: Callable[[Any, str], Any] = parse_text,
     only_for: tuple[Kind, ...] = (),
     repeats: bool = False,
 ) -> Any:
@@ -147,7 +93,7 @@ class ReadOptions:
     """The keywords of `read`, checked and in the units that readers work in."""
 
     kind: Kind | None = _option(
-        "KIND", "survey, log, summary, rfm or customers, if not recognised.", _kind
+        "KIND", "survey, log, summary, rfm or customers, if not recognised.", parse_kind
     )
     as_of: date | None = _option(
         "DATE", "The last day of a log or list, or the day of responses with no date.", parse_date
@@ -159,16 +105,16 @@ class ReadOptions:
         "DATE", "The first day of the records.", parse_date, only_for=("survey", "log")
     )
     signups: Source | None = _option(
-        "FILE", "For a log: each customer_id and its first_purchase.", _as_given, only_for=("log",)
+        "FILE", "For a log: each customer_id and its first_purchase.", as_given, only_for=("log",)
     )
     unit: Unit | None = _option(
         "UNIT",
         "day, week or month: what a summary's times are in.",
-        _one_of(get_args(Unit), initials=True),
+        one_of(get_args(Unit), initials=True),
         only_for=("summary", "rfm"),
     )
     questionnaire: PathLike | Questionnaire | None = _option(
-        "FILE", "What the survey asked, and what its answers mean.", _as_given, only_for=("survey",)
+        "FILE", "What the survey asked, and what its answers mean.", as_given, only_for=("survey",)
     )
     """A questionnaire, its file or the name of a shipped one."""
     screened: float | None = _option(
@@ -178,20 +124,20 @@ class ReadOptions:
     recruited: Recruitment | None = _option(
         "WHO",
         "Who could answer: list (all buyers), current, or purchase (buying).",
-        _one_of(get_args(Recruitment)),
+        one_of(get_args(Recruitment)),
         only_for=("survey",),
     )
     by: tuple[str, ...] | None = _option(
         "COLUMN",
         'Divide the customers into segments, as in "Age:25,40". Up to twice.',
-        _columns,
+        parse_columns,
         repeats=True,
     )
     """Columns, each perhaps with edges, as in "Age:25,40". So are the covariates."""
     covariates: tuple[str, ...] | None = _option(
         "COLUMN",
         "Let buying, leaving and spend depend on this. Repeatable.",
-        _columns,
+        parse_columns,
         repeats=True,
     )
     brand: str | None = _option(
@@ -206,20 +152,20 @@ class ReadOptions:
     paid_status: tuple[str, ...] | None = _option(
         "STATUS",
         "Count a log's orders with this status as purchases. Repeatable.",
-        _several(_text),
+        several(parse_text),
         only_for=("log",),
         repeats=True,
     )
     amount_per: AmountPer | None = _option(
         "WHAT",
         "order or line: what an amount on an order's rows is for.",
-        _one_of(get_args(AmountPer)),
+        one_of(get_args(AmountPer)),
         only_for=("log",),
     )
     accept: tuple[Doubt, ...] | None = _option(
         "WHAT",
         "Vouch for ids, gaps, copies, amounts, statuses or sellers. Repeatable.",
-        _several(_one_of(get_args(Doubt))),
+        several(one_of(get_args(Doubt))),
         only_for=("log", "summary", "rfm", "survey"),
         repeats=True,
     )
@@ -227,16 +173,16 @@ class ReadOptions:
     date_order: DateOrder | None = _option(
         "ORDER",
         "dmy, mdy or ymd: how to read a date such as 01/02/24.",
-        _one_of(get_args(DateOrder)),
+        one_of(get_args(DateOrder)),
         only_for=("survey", "log"),
     )
     decimal: DecimalMark | None = _option(
         "MARK",
         "point or comma: how to read a number such as 1,234.",
-        _one_of(get_args(DecimalMark)),
+        one_of(get_args(DecimalMark)),
     )
     encoding: str | None = _option(
-        "NAME", "A text file's encoding, if neither Unicode nor Western.", _encoding
+        "NAME", "A text file's encoding, if neither Unicode nor Western.", parse_encoding
     )
     scheduler: str | None = _option("ADDRESS", "For a folder of orders: a Dask cluster to work on.")
     id_column: str | None = _column("the customer's or respondent's ID")

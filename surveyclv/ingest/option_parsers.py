@@ -1,0 +1,72 @@
+"""Parsers of the reading options. Each takes a value, and the option as an error should name it."""
+
+import codecs
+import os
+from collections.abc import Callable, Collection, Iterable
+from datetime import date, datetime
+from typing import Any
+
+from surveyclv.errors import InputError
+
+
+def parse_date(value: object, option: str) -> date:
+    """A date given as an option. Only year-first text is taken, since it cannot be misread."""
+    try:
+        day = datetime.fromisoformat(str(value).strip().replace("/", "-")).date()
+    except ValueError:
+        raise InputError(
+            f'{option}: cannot read "{value}" as a date. Write it year first, as in 2024-03-31.'
+        ) from None
+    if not 1000 < day.year < 3000:
+        raise InputError(f"{option} {day} is too far off. Check the year.")
+    return day
+
+
+def one_of(choices: Collection[str], initials: bool = False) -> Callable[[object, str], str]:
+    def parse(value: object, option: str) -> str:
+        typed = str(value).strip().lower()
+        for choice in choices:
+            if typed.removesuffix("s") == choice.removesuffix("s") or (
+                initials and typed == choice[0]
+            ):
+                return choice
+        raise InputError(f'{option} must be one of {", ".join(choices)}, not "{value}".')
+
+    return parse
+
+
+def parse_kind(value: object, option: str) -> str:
+    from surveyclv.data.audit import KIND_NAMES
+
+    return one_of(KIND_NAMES)(value, option)
+
+
+def several(parse: Callable[[object, str], str]) -> Callable[[Any, str], tuple[str, ...] | None]:
+    """Return a parser of a list, or of text with commas between its items."""
+
+    def parse_each(value: Any, option: str) -> tuple[str, ...] | None:
+        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        return tuple(parse(item.strip(), option) for item in text.split(",") if item) or None
+
+    return parse_each
+
+
+def parse_columns(value: Any, option: str) -> tuple[str, ...] | None:
+    """Return the names of one or more columns. A heading may have commas, so none is split."""
+    is_one = isinstance(value, str) or not isinstance(value, Iterable)
+    return tuple(map(str, [value] if is_one else value)) or None
+
+
+def parse_encoding(value: object, option: str) -> str:
+    try:
+        return codecs.lookup(str(value)).name.removesuffix("-sig")
+    except LookupError:
+        raise InputError(f'{option}: "{value}" is not an encoding, such as cp1251.') from None
+
+
+def parse_text(value: object, option: str) -> str:
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def as_given(value: object, option: str) -> object:
+    return value
