@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from surveyclv.data.customers import Customers as Customers
     from surveyclv.errors import FitError as FitError
     from surveyclv.errors import InputError as InputError
-    from surveyclv.inference.fit_file import load as load
-    from surveyclv.inference.fitting import fit as fit
-    from surveyclv.inference.partitioned import predict_partitions as predict_partitions
-    from surveyclv.inference.result import Fit as Fit
+    from surveyclv.fitting.entry import fit as fit
+    from surveyclv.fitting.entry import load as load
+    from surveyclv.fitting.fit import Fit as Fit
+    from surveyclv.fitting.partitioned import predict_partitions as predict_partitions
     from surveyclv.ingest import read as read
     from surveyclv.ingest.customer_table import customer_table as customer_table
     from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
@@ -29,7 +29,7 @@ _EXPORTS = {
     "Analysis": "analysis.analysis",
     "Backtest": "backtesting",
     "Customers": "data.customers",
-    "Fit": "inference.result",
+    "Fit": "fitting.fit",
     "FitError": "errors",
     "InputError": "errors",
     "Plan": "planning",
@@ -39,10 +39,10 @@ _EXPORTS = {
     "connect": "cluster",
     "customer_table": "ingest.customer_table",
     "draft": "ingest.drafting",
-    "fit": "inference.fitting",
-    "load": "inference.fit_file",
+    "fit": "fitting.entry",
+    "load": "fitting.entry",
     "plan": "planning",
-    "predict_partitions": "inference.partitioned",
+    "predict_partitions": "fitting.partitioned",
     "read": "ingest",
     "write_customer_table": "ingest.customer_table",
 }

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -14,13 +15,15 @@ LAYERS = [
     "data",
     "numerics",
     "model",
-    "forecast",
     "questionnaire",
     "ingest",
     "simulation",
     "inference",
+    "forecast",
     "valuation",
+    "fitting",
     "diagnostics",
+    "groups",
     "analysis",
     "backtesting",
     "planning",
@@ -56,6 +59,19 @@ def test_a_folder_imports_only_from_those_before_it():
         and layer_of(name.split(".")[1]) > layer_of(path.relative_to(PACKAGE).parts[0])
     ]
     assert not backwards
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    names = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in MODULES
+    }
+    names = {name.removesuffix(".__init__"): path for name, path in names.items()}
+    graph = {
+        name: {each if each in names else each.rpartition(".")[0] for each in imports_of(path)}
+        - {name}
+        for name, path in names.items()
+    }
+    assert set(TopologicalSorter(graph).static_order()) >= names.keys()
 
 
 @pytest.mark.parametrize("library", ["typer", "rich"])

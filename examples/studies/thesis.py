@@ -17,9 +17,9 @@ from examples.cdnow_survey import cdnow_orders
 from examples.studies import worlds
 from surveyclv.backtesting.survey import answers
 from surveyclv.diagnostics.agreement import chi_squared
-from surveyclv.forecast.entries import Entries
 from surveyclv.inference.likelihood import EXACT, LogPosterior
 from surveyclv.inference.optimiser import maximise
+from surveyclv.model.entries import Entries
 from surveyclv.simulation import Business, Population, simulate_population, summary
 from surveyclv.units import WEEK
 

@@ -4,32 +4,35 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from surveyclv.analysis.brands import Brands
-from surveyclv.analysis.effects import ASSOCIATIONS
-from surveyclv.analysis.grouping import Grouping
-from surveyclv.analysis.rivals import Market
-from surveyclv.analysis.segments import Segments
-from surveyclv.analysis.waves import waves_of
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.check import Check, Checks
 from surveyclv.diagnostics.size import check_size
-from surveyclv.diagnostics.totals import check_totals
+from surveyclv.diagnostics.totals import check_totals, gap_notes
 from surveyclv.display import Displayed, View
 from surveyclv.errors import FitError
+from surveyclv.fitting.fit import Fit
 from surveyclv.forecast.assumptions import Assumptions
-from surveyclv.forecast.columns import DRAWS
+from surveyclv.forecast.forecast import Forecast
+from surveyclv.forecast.uncertain import Uncertain
+from surveyclv.groups.brands import Brands
+from surveyclv.groups.effects import ASSOCIATIONS
+from surveyclv.groups.grouping import Grouping
+from surveyclv.groups.market import Market
+from surveyclv.groups.parts import GroupScores
+from surveyclv.groups.segments import Segments
+from surveyclv.groups.waves import waves_of
 from surveyclv.inference.choice import Choice
-from surveyclv.inference.effects.design import segment_codes
+from surveyclv.inference.effects.terms import segment_codes
 from surveyclv.inference.known import Known
-from surveyclv.inference.result import Fit
+from surveyclv.model.spend import SpendModel
 from surveyclv.spelling import for_caller
 from surveyclv.tables import records
 from surveyclv.threads import single_threaded
@@ -51,10 +54,8 @@ class Analysis(Displayed, ABC):
     known: Known
     choice: Choice
     seed: int
-    market: Market | None = field(default=None, kw_only=True)
+    market: Market[Analysis] | None = field(default=None, kw_only=True)
     """In a survey of several brands, of which this is the one named, or else the first."""
-    size_error: Floats | None = field(default=None, kw_only=True)
-    """Draws of a factor on the number of customers, where `known.population` is an estimate."""
 
     @property
     @abstractmethod
@@ -76,6 +77,10 @@ class Analysis(Displayed, ABC):
         """Scores for each pair of answers on the first and the last purchase."""
 
     @property
+    @abstractmethod
+    def spend_model(self) -> SpendModel | None: ...
+
+    @property
     def sensitivity(self) -> dict[str, dict[str, dict[str, float]]]:
         """For each doubt, the estimates in `figures` if it were true. `notes` names any without."""
         return {}
@@ -88,10 +93,7 @@ class Analysis(Displayed, ABC):
     @property
     def is_survey(self) -> bool:
         """Whether the dates are remembered, and not recorded."""
-        audit = self.customers.audit
-        if audit and audit.kind != "customers":
-            return audit.kind == "survey" and not audit.is_list
-        return self.customers.are_remembered
+        return self.customers.design.is_survey
 
     @cached_property
     @single_threaded
@@ -99,7 +101,7 @@ class Analysis(Displayed, ABC):
         """The gravest first."""
         found = [check_size(self.customers, self.is_survey), *self._own_checks()]
         if not self.withheld:
-            found += check_totals(self.valuation)
+            found += check_totals(self.valuation, self._books_gap)
         return Checks(sorted(found, key=lambda check: -check.gravity))
 
     @property
@@ -108,14 +110,11 @@ class Analysis(Displayed, ABC):
         return None
 
     @cached_property
+    @single_threaded
     def valuation(self) -> Valuation:
         if self.withheld:
             raise FitError(self.withheld)
-        found = self._valued()
-        if self.size_error is None or found.scale.customers is None:
-            return found
-        size = found.scale.customers * found.forecast.columns.by_chance(1, self.size_error)
-        return replace(found, scale=replace(found.scale, customers=size))
+        return Valuation.of(self._forecast, self.assumptions, self.known)
 
     @property
     def figures(self) -> dict[str, dict[str, Estimate]]:
@@ -129,12 +128,13 @@ class Analysis(Displayed, ABC):
 
     def sources(self, group: str, name: str) -> dict[str, float]:
         """Return the standard deviation that each source of error gives a figure's logarithm."""
-        return self.valuation.forecast.columns.sources(self.valuation.draws[group][name])
+        return self.valuation.draws[group][name].sources
 
     @property
     def population(self) -> str:
         """Whom the total covers."""
-        size, screened = self.valuation.scale.customers, self.customers.screened_days
+        scale, screened = self.valuation.scale, self.customers.screened_days
+        size = float(scale.customers) if scale.customers else None
         which = ""
         if self.customers.first_unrecorded.all():
             which = " who appear in the log"
@@ -144,22 +144,26 @@ class Analysis(Displayed, ABC):
         who = f"{'current' if is_current else 'existing'} customers{which}"
         if size is None:
             return f"all {who}"
-        if np.isclose(size[0], self.known.customer_count or self.known.active_customers or 0):
-            return f"all {size[0]:,.0f} {who}"
+        if np.isclose(size, self.known.customer_count or self.known.active_customers or 0):
+            return f"all {size:,.0f} {who}"
         if self.known.has_size or self.known.ledger:
-            return f"all {who}, an estimated {float(f'{size[0]:.2g}'):,.0f}"
-        if self.is_survey and (self.customers.are_current.all() != is_current):
-            return f"{size[0]:,.0f} {who}, as many as answered"
+            return f"all {who}, an estimated {float(f'{size:.2g}'):,.0f}"
+        if self.is_survey and self.customers.design.has_lapsed == is_current:
+            return f"{size:,.0f} {who}, as many as answered"
         answered = " who answered" if self.is_survey and not which else ""
-        return f"the {size[0]:,.0f} {who}{answered}"
+        return f"the {size:,.0f} {who}{answered}"
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was assumed, and what could not be worked out, in whole sentences."""
         notes = list(self._own_notes())
         if not self.withheld:
-            spend = None if self.assumptions.spend else self.valuation.forecast.spend_model
-            notes += [*self.valuation.notes, *(spend.notes if spend else ())]
+            spend = None if self.assumptions.spend else self.spend_model
+            notes += [
+                *gap_notes(self._books_gap),
+                *self.valuation.notes,
+                *(spend.notes if spend else ()),
+            ]
             notes += [ASSOCIATIONS] * bool(self.customers.covariates)
         return (*notes, *(self.known.books.notes if self.known.books else ()))
 
@@ -172,7 +176,8 @@ class Analysis(Displayed, ABC):
         codes, names = segment_codes(self.customers)
         if len(names) == 1 and self._is_by_wave:
             return self.waves
-        return Segments.of(whole, names, codes, self._grouped(codes) if len(names) > 1 else None)
+        grouping = self._grouped(codes) if len(names) > 1 else None
+        return Segments.of(whole, names, codes, grouping, self._group_scores(codes))
 
     @cached_property
     @single_threaded
@@ -198,7 +203,7 @@ class Analysis(Displayed, ABC):
         """Equally likely values of every figure, as the ranges see them, with a row for each."""
         figures = self.valuation.draws
         columns = {
-            f"{g}.{name}": each[-DRAWS:] for g in figures for name, each in figures[g].items()
+            f"{g}.{name}": each.outcomes for g in figures for name, each in figures[g].items()
         }
         return pd.DataFrame(self._parameter_draws() | columns).rename_axis("draw")
 
@@ -210,7 +215,7 @@ class Analysis(Displayed, ABC):
         return pd.DataFrame.from_dict(rows, "index").rename_axis(["group", "figure"])
 
     @cached_property
-    def brands(self) -> Brands | None:
+    def brands(self) -> Brands[Analysis] | None:
         return Brands.of(self.market, self) if self.market else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -259,12 +264,21 @@ class Analysis(Displayed, ABC):
     def _parameter_draws(self) -> dict[str, Floats]:
         return {}
 
+    def _group_scores(self, codes: Ints) -> GroupScores | None:
+        return None
+
+    @property
+    def _books_gap(self) -> Uncertain | None:
+        """The orders in the books, over those that the customers alone imply."""
+        return self.valuation.scale.buying
+
+    @property
     @abstractmethod
-    def _valued(self) -> Valuation: ...
+    def _forecast(self) -> Forecast: ...
 
     @abstractmethod
     def _valued_alone(self, customers: Customers) -> Valuation:
-        """Return that of another sample, on the same assumptions and with no totals known."""
+        """Return another sample's valuation, on the same assumptions and with no totals known."""
 
     @abstractmethod
     def _grouped(self, codes: Ints) -> Grouping:

@@ -9,7 +9,7 @@ import pandas as pd
 from surveyclv.data.distinct import pooled_to
 from surveyclv.data.earlier import days_earlier, followed
 from surveyclv.forecast.scores import scores_of
-from surveyclv.inference.result import Fit
+from surveyclv.inference.result import FittedModel
 from surveyclv.model.processes.process import Span
 from surveyclv.units import MONTH, WEEK
 
@@ -19,7 +19,7 @@ _POOLS, _DIGITS = 5000, 5
 _COLUMNS = ["cohort", "customers", "period", "actual", "expected"]
 
 
-def cohorts(fit: Fit) -> pd.DataFrame | None:
+def cohorts(fit: FittedModel) -> pd.DataFrame | None:
     """Return a row for each cohort in each later period, or None without a log of some months.
 
     A period's purchases are expected from each customer's record on the day that it began.

@@ -1,6 +1,6 @@
 """From customers and options to an analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -8,16 +8,15 @@ from typing import Any
 
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.fitted import FittedAnalysis
-from surveyclv.analysis.rivals import Market
 from surveyclv.analysis.stated import StatedAnalysis
 from surveyclv.data.customers import Customers, Recruited
-from surveyclv.data.peers import brand_peers
+from surveyclv.data.panel import brand_peers
 from surveyclv.errors import InputError
+from surveyclv.fitting.given import Given, customers_in
 from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.groups.market import Borrowed, Market
 from surveyclv.inference.choice import Choice
-from surveyclv.inference.composition import shows_leaving
-from surveyclv.inference.fitting import fit_knowing
-from surveyclv.inference.given import Given, customers_in
+from surveyclv.inference.estimation import estimate
 from surveyclv.inference.known import Known
 from surveyclv.ingest.numbers import mixed_currencies, typed_number
 from surveyclv.ingest.signs import Amount
@@ -73,7 +72,7 @@ def analyse(
     if peers := brand_peers(customers):
         market = Market(peers, analyse_one, known)
         return replace(market.leading[1], market=market)
-    return analyse_one(customers, **known)
+    return analyse_one(customers, known, Borrowed())
 
 
 def _analyse_one(
@@ -82,18 +81,19 @@ def _analyse_one(
     retention: float | str | None,
     seed: int,
     customers: Customers,
-    **known: Any,
+    known: Mapping[str, Any],
+    borrowed: Borrowed,
 ) -> Analysis:
-    facts, spend = Known.of(customers.as_of, **known), assumptions.spend
+    facts = replace(Known.of(customers.as_of, **known), population_error=borrowed.population_error)
+    spend = assumptions.spend
     if facts.books and not assumptions.currency:
         assumptions = replace(assumptions, currency=facts.books.currency)
     if spend and facts.ledger and facts.ledger.order_value:
         raise InputError("Your orders and revenue already fix the spend, so leave out --spend.")
-    if shows_leaving(customers) and retention is None:
-        fit = fit_knowing(customers, facts, choice, spend)
-        return FittedAnalysis(
-            fit.require_evidence().customers, assumptions, facts, choice, seed, fit
-        )
+    if customers.design.shows_leaving and retention is None:
+        estimation = borrowed.applied_to(estimate(customers, facts, choice, spend))
+        customers = estimation.marginal.require_evidence().customers
+        return FittedAnalysis(customers, assumptions, facts, choice, seed, estimation)
 
     is_listed = customers.recruited == Recruited.LIST
     if (
@@ -107,7 +107,7 @@ def _analyse_one(
             "--regularity and --growth."
         )
     kept = None if retention is None else parse_share(retention, "--retention")
-    is_count_unused = bool(facts.customer_count) and not is_listed.all()
+    is_count_unused = bool(facts.customer_count) and not customers.design.is_from_list
     if is_count_unused:
         facts = replace(facts, customer_count=None)
     return StatedAnalysis(customers, assumptions, facts, choice, seed, kept, is_count_unused)

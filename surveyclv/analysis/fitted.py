@@ -12,10 +12,8 @@ import pandas as pd
 
 from surveyclv.analysis import scores
 from surveyclv.analysis.analysis import Analysis
-from surveyclv.analysis.effects import effects_table
-from surveyclv.analysis.grouping import Grouping
+from surveyclv.analysis.influences import Influences
 from surveyclv.analysis.sensitivity import Sensitivity, sensitivity
-from surveyclv.analysis.waves import fitted_waves
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.agreement import Agreement
@@ -27,39 +25,64 @@ from surveyclv.diagnostics.goodness import check_goodness
 from surveyclv.diagnostics.lapsing import check_lapsing
 from surveyclv.diagnostics.sampling import check_sampling
 from surveyclv.diagnostics.verification import Verification
-from surveyclv.forecast.columns import bounds
-from surveyclv.inference.fit_file import describe
-from surveyclv.inference.fitting import fit_knowing
+from surveyclv.fitting.fit import Fit
+from surveyclv.fitting.saved import describe
+from surveyclv.fitting.scoring import scored
+from surveyclv.forecast.fitted import ScoredSample
+from surveyclv.forecast.forecast import Forecast
+from surveyclv.forecast.uncertain import Uncertain
+from surveyclv.groups.effects import effects_table
+from surveyclv.groups.grouping import Grouping
+from surveyclv.groups.parts import GroupScores
+from surveyclv.groups.waves import fitted_waves
+from surveyclv.inference.draws import Draws
+from surveyclv.inference.estimation import Estimation, estimate
 from surveyclv.inference.known import Known
-from surveyclv.inference.result import Fit
-from surveyclv.valuation.fitted import FittedForecast
+from surveyclv.inference.result import FittedModel
+from surveyclv.model.spend import SpendModel
+from surveyclv.threads import single_threaded
 from surveyclv.valuation.valuation import PRIOR_DECIDES, Valuation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedAnalysis(Analysis):
-    _fit: Fit
+    estimation: Estimation
+
+    @cached_property
+    def sample(self) -> ScoredSample:
+        return ScoredSample(self.estimation, self.assumptions, self.known, self.seed)
+
+    @cached_property
+    def fit(self) -> Fit:
+        if self.withheld:
+            return Fit.of(self.estimation, None, None)
+        return Fit.of(self.estimation, self.valuation, self.sample.weighting)
 
     @property
-    def fit(self) -> Fit:
-        return self._fit
+    def marginal(self) -> FittedModel:
+        """The model of everyone together, whatever their traits."""
+        return self.estimation.marginal
+
+    @property
+    def spend_model(self) -> SpendModel | None:
+        return self.marginal.spend
 
     @property
     def withheld(self) -> str | None:
-        if not self.fit.cautions:
+        if not self.marginal.cautions:
             return None
-        bands = check_bands(self.fit.marginal, self.is_survey)
+        bands = check_bands(self.marginal, self.is_survey)
         return f"{bands.finding} {bands.advice}"
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
-        table, forecast = self.fit.summary(), self._forecast
-        uncertainty, columns = forecast.uncertainty, forecast.columns
-        points = columns.spread(np.exp(uncertainty.points).T)
-        draws = dict(zip(uncertainty.model.names, points, strict=True))
-        shares = {name: forecast.prior_share(each) for name, each in draws.items()}
-        draws |= {name: columns.by_chance(d[0], d[1:]) for name, d in self._given_traits.items()}
-        _, table["low"], table["high"] = bounds(np.array([draws[name] for name in table.index]))
+        table, draws, errors = self.fit.summary(), self._draws, self._forecast.errors
+        points = errors.at_points(np.exp(draws.points).T)
+        figures = {name: points[place] for place, name in enumerate(draws.model.names)}
+        shares = {name: draws.prior_share(each.by_chance) for name, each in figures.items()}
+        figures |= {name: errors.by_chance(d[0], d[1:]) for name, d in self._given_traits.items()}
+        shown = Uncertain.stacked([figures[name] for name in table.index])
+        _, table["low"], table["high"] = shown.bounds()
         table["from_prior"] = [shares.get(name, 0) > PRIOR_DECIDES for name in table.index]
         return table
 
@@ -75,11 +98,11 @@ class FittedAnalysis(Analysis):
 
     @cached_property
     def agreement(self) -> Agreement:
-        return Agreement.of(self.fit.marginal)
+        return Agreement.of(self.marginal)
 
     @cached_property
     def verification(self) -> Verification:
-        return Verification.of(self.fit.marginal)
+        return Verification.of(self.marginal)
 
     @property
     def sensitivity(self) -> dict[str, dict[str, dict[str, float]]]:
@@ -87,13 +110,13 @@ class FittedAnalysis(Analysis):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return scores.fitted_scores(
-            self.fit, self.valuation, self.customers, self._forecast.own_scores
-        )
+        self.fit.require_sound()
+        return scored(self.fit, self.customers, self.assumptions, True, known=self.sample.scores)
 
     @cached_property
     def grid(self) -> pd.DataFrame:
-        return scores.grid(self.fit.marginal, self.valuation)
+        self.fit.require_sound()
+        return scores.grid(self.fit, self.assumptions)
 
     def _own_dict(self) -> dict[str, Any]:
         content = describe(self.fit) | super()._own_dict()
@@ -103,50 +126,62 @@ class FittedAnalysis(Analysis):
         return content
 
     @property
-    def _forecast(self) -> FittedForecast:
-        forecast = self.valuation.forecast
-        assert isinstance(forecast, FittedForecast)
-        return forecast
+    def _forecast(self) -> Forecast:
+        return self.sample.forecast
+
+    @property
+    def _draws(self) -> Draws:
+        return self.sample.population.draws
 
     @cached_property
+    @single_threaded
+    def _influences(self) -> Influences:
+        return Influences.of(self.marginal, self.valuation)
+
+    @property
+    def _books_gap(self) -> Uncertain | None:
+        return self._influences.books_gap or self.valuation.scale.buying
+
+    @cached_property
+    @single_threaded
     def _sensitivity(self) -> Sensitivity:
-        return sensitivity(self.fit.marginal, self.valuation)
+        return sensitivity(self.marginal, self.valuation)
 
     def _parameter_draws(self) -> dict[str, Floats]:
-        uncertainty = self._forecast.uncertainty
-        points = np.exp(uncertainty.points[-uncertainty.draws :]).T
-        found = dict(zip(uncertainty.model.names, points, strict=True))
+        found = dict(zip(self._draws.model.names, np.exp(self._draws.posterior).T, strict=True))
         found |= {name: each[1:] for name, each in self._given_traits.items()}
         return {name: found[name] for name in self.fit.params}
 
-    def _valued(self) -> Valuation:
-        return Valuation.of_fit(self.fit, self.assumptions, self.known, self.seed)
-
     def _valued_alone(self, customers: Customers) -> Valuation:
         known = Known(growth=self.known.growth, as_of=customers.as_of)
-        fit = fit_knowing(replace(customers, segment=None, covariates={}), known, self.choice)
-        fit.require_sound()
-        return Valuation.of_fit(fit, self.assumptions, known, self.seed)
+        estimation = estimate(replace(customers, segment=None, covariates={}), known, self.choice)
+        Fit.of(estimation, None, None).require_sound()
+        sample = ScoredSample(estimation, self.assumptions, known, self.seed)
+        return Valuation.of(sample.forecast, self.assumptions, known)
+
+    def _group_scores(self, codes: Ints) -> GroupScores | None:
+        return GroupScores.of(self.sample, codes)
 
     def _grouped(self, codes: Ints) -> Grouping:
         assert self.fit.estimates
-        return Grouping.of_fit(self.fit.estimates, codes, self._forecast)
+        return Grouping.of_fit(self.fit.estimates, codes, self.sample)
 
     def _grouped_waves(self, joined: Customers, codes: Ints) -> Grouping:
-        return fitted_waves(self._forecast, joined, codes)
+        return fitted_waves(self.sample, joined, codes)
 
     def _own_checks(self) -> Iterator[Check]:
         yield check_goodness(self.agreement, self.is_survey)
         if self.is_survey or self.withheld:
-            yield check_bands(self.fit.marginal, self.is_survey)
+            yield check_bands(self.marginal, self.is_survey)
         if not self.withheld:
-            yield from check_lapsing(self._forecast, self.is_survey)
-            yield from check_biases(self._forecast) if self.is_survey else ()
-            yield from check_sampling(self._forecast.uncertainty)
+            yield from check_lapsing(self.marginal, self._forecast, self.is_survey)
+            yield from check_biases(self.marginal) if self.is_survey else ()
+            yield from check_sampling(self._draws)
         yield from check_arithmetic(self.verification)
 
     def _own_notes(self) -> Iterator[str]:
         yield from self.fit.assumes
         yield from self.fit.effects.unknowns(self.customers) if self.fit.effects else ()
+        yield from () if self.withheld else self._influences.notes
         for doubt, reason in {} if self.withheld else self._sensitivity.failures.items():
             yield f'The what-if "{doubt}" has no figures. {reason}'

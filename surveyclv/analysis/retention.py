@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from surveyclv.valuation.retaining import at_retention
 from surveyclv.valuation.valuation import Valuation
 
 RATES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -15,7 +14,7 @@ def by_retention(valuation: Valuation) -> pd.DataFrame:
     """Return the average customer's figures at each yearly rate, with `_low` and `_high`."""
     rows = {}
     for rate in RATES:
-        figures = at_retention(valuation, rate).figures["per_customer"]
+        figures = valuation.retaining(rate).figures["per_customer"]
         rows[rate] = {
             name + f"_{end}" * (end != "estimate"): getattr(figures[name], end)
             for name in _FIGURES

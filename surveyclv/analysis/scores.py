@@ -1,4 +1,4 @@
-"""Scores for each customer and for each pair of answers, at the level that the books set."""
+"""Scores for each customer and for each pair of answers."""
 
 from dataclasses import replace
 from itertools import pairwise, product
@@ -6,44 +6,35 @@ from itertools import pairwise, product
 import numpy as np
 import pandas as pd
 
+from surveyclv.arrays import Real
 from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.answers import band_names, edges_of
-from surveyclv.forecast.assumptions import MONEY, PURCHASES, Assumptions
-from surveyclv.forecast.scores import Scores
-from surveyclv.inference.result import Fit
-from surveyclv.inference.scoring import score_table, scored
-from surveyclv.valuation.stated import StatedForecast
+from surveyclv.fitting.fit import Fit
+from surveyclv.fitting.scoring import score_table, scored
+from surveyclv.forecast.assumptions import PURCHASES, Assumptions
+from surveyclv.forecast.stated import PacedSample
 from surveyclv.valuation.valuation import Valuation
 
 
-def fitted_scores(
-    fit: Fit, valuation: Valuation, customers: Customers, known: Scores | None = None
-) -> pd.DataFrame:
-    """Return `Fit.predict`, with the five-year figures added."""
-    assumptions, level = _spend_level(valuation)
-    table = scored(fit, customers, assumptions, five_years=True, known=known)
-    for name in table.columns.intersection([*MONEY, *PURCHASES.values()]):
-        table[name] *= valuation.scale.level[0] / fit.calibration * (level if name in MONEY else 1)
-    if "spend" in table:
-        table["spend"] *= level
-    return table
-
-
-def stated_scores(forecast: StatedForecast, valuation: Valuation) -> pd.DataFrame:
+def stated_scores(sample: PacedSample, valuation: Valuation) -> pd.DataFrame:
     """Return the average customer's figures, in proportion to each one's pace and spend."""
-    pace, spend = forecast.pace.own / max(forecast.pace.mean, 1e-300), np.ones(1)
-    if forecast.own_spend is not None and forecast.spend and forecast.spend["purchases"][0] > 0:
-        spend = forecast.own_spend / forecast.spend["purchases"][0]
+    pace = sample.pace.own / (np.average(sample.pace.own, weights=sample.weight) + 1e-300)
+    spend: Real = 1.0
+    mean, size = valuation.forecast.spend, valuation.scale.customers
+    if sample.spend is not None and mean and float(mean.usual) > 0:
+        spend = sample.spend / float(mean.usual)
     columns = {
-        name: figure[0] * pace * (1 if name in PURCHASES.values() else spend)
+        name: float(figure) * pace * (1 if name in PURCHASES.values() else spend)
         for name, figure in valuation.draws["per_customer"].items()
     }
-    return score_table(forecast.customers, columns)
+    table, weight = score_table(sample.customers, columns), sample.weight
+    weight = weight * (float(size) / len(weight) if size else 1)
+    return table if (weight == 1).all() else table.assign(weight=weight)
 
 
-def grid(fit: Fit, valuation: Valuation) -> pd.DataFrame:
+def grid(fit: Fit, assumptions: Assumptions) -> pd.DataFrame:
     """Return the scores of anyone who gave each possible pair of answers and said no more."""
-    kinds = fit.require_evidence().likelihood.customers
+    kinds = fit.require_evidence().kinds
     ages = np.array([0, kinds.first_max.max()])
     first_edges, last_edges = (
         # A question that was not asked gets usual bands.
@@ -65,14 +56,6 @@ def grid(fit: Fit, valuation: Valuation) -> pd.DataFrame:
         first_min=first_min, first_max=first_max, last_min=last_min, last_max=last_max
     )
     answers = pd.DataFrame(names, columns=["first_purchase", "last_purchase"])
-    return answers.join(fitted_scores(fit, valuation, cells).drop(columns=["id", "log_likelihood"]))
-
-
-def _spend_level(valuation: Valuation) -> tuple[Assumptions, float]:
-    """Return assumptions that give each customer a spend if the books do, and a factor on it."""
-    implied, stated = valuation.scale.spend, valuation.stated_spend
-    if implied is None:
-        return valuation.assumptions, 1.0
-    if stated and stated["purchases"][0] > 0:
-        return valuation.assumptions, float(implied[0] / stated["purchases"][0])
-    return replace(valuation.assumptions, spend=float(implied[0])), 1.0
+    anyone = replace(fit, effects=None, params=fit.marginal.params, weighting=None)
+    scores = scored(anyone, cells, assumptions, five_years=True)
+    return answers.join(scores.drop(columns=["id", "log_likelihood"]))

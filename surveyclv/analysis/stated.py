@@ -11,19 +11,21 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
-from surveyclv.analysis.effects import effects_table
-from surveyclv.analysis.grouping import Grouping
 from surveyclv.analysis.retention import QUESTION, by_retention
 from surveyclv.analysis.scores import stated_scores
 from surveyclv.arrays import Ints
 from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.check import Check
 from surveyclv.errors import FitError
+from surveyclv.fitting.fit import Fit
+from surveyclv.forecast.forecast import Forecast
+from surveyclv.forecast.stated import PacedSample
+from surveyclv.groups.effects import effects_table
+from surveyclv.groups.grouping import Grouping
 from surveyclv.inference.effects.estimates import named
 from surveyclv.inference.effects.means import effects_on_mean
 from surveyclv.inference.known import Known
-from surveyclv.inference.result import Fit
-from surveyclv.valuation.stated import StatedForecast
+from surveyclv.model.spend import SpendModel
 from surveyclv.valuation.valuation import Valuation
 
 
@@ -47,26 +49,24 @@ class StatedAnalysis(Analysis):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return stated_scores(self.forecast, self.valuation)
+        return stated_scores(self.sample, self.valuation)
 
     @cached_property
     def by_retention(self) -> pd.DataFrame:
         return by_retention(self.valuation)
 
     @cached_property
-    def forecast(self) -> StatedForecast:
-        return StatedForecast(
-            self.customers, self.assumptions, self.known, self.retention, self.seed
-        )
+    def sample(self) -> PacedSample:
+        return PacedSample(self.customers, self.assumptions, self.known, self.retention, self.seed)
 
     @cached_property
     def effects(self) -> pd.DataFrame | None:
-        forecast, rng = self.forecast, np.random.default_rng([self.seed, 0])
-        if not (self.customers.covariates and (design := forecast.design)):
+        sample, rng = self.sample, np.random.default_rng([self.seed, 0])
+        if not (self.customers.covariates and (design := sample.design)):
             return None
         draws = {
             kind: posterior.with_draws(rng)[:, 1:]
-            for kind, amounts in (("purchase", forecast.paces), ("spend", forecast.amounts))
+            for kind, amounts in (("purchase", sample.paces), ("spend", sample.amounts))
             if (posterior := effects_on_mean(design, amounts))
         }
         return effects_table(design, named(design, draws))
@@ -75,17 +75,22 @@ class StatedAnalysis(Analysis):
         table = self.by_retention.reset_index().to_dict("records")
         return super()._own_dict() | {"retention": self.retention, "by_retention": table}
 
-    def _valued(self) -> Valuation:
-        return Valuation.of(self.forecast, self.known)
+    @property
+    def spend_model(self) -> SpendModel | None:
+        return self.sample.spend_model
+
+    @property
+    def _forecast(self) -> Forecast:
+        return self.sample.forecast
 
     def _valued_alone(self, customers: Customers) -> Valuation:
-        return Valuation.of(self._paced(customers), Known())
+        return Valuation.of(self._paced(customers).forecast, self.assumptions, Known())
 
-    def _paced(self, customers: Customers) -> StatedForecast:
-        return StatedForecast(customers, self.assumptions, Known(), self.retention, self.seed)
+    def _paced(self, customers: Customers) -> PacedSample:
+        return PacedSample(customers, self.assumptions, Known(), self.retention, self.seed)
 
     def _grouped(self, codes: Ints) -> Grouping:
-        return Grouping.of_paces(self.forecast, codes, is_pooled=True)
+        return Grouping.of_paces(self.sample, codes, is_pooled=True)
 
     def _grouped_waves(self, joined: Customers, codes: Ints) -> Grouping:
         return Grouping.of_paces(self._paced(joined), codes, is_pooled=False)
@@ -100,7 +105,7 @@ class StatedAnalysis(Analysis):
 
     def _own_notes(self) -> Iterator[str]:
         yield "Purchases are at the stated pace. A vague answer lies between its neighbours."
-        if design := self.forecast.design:
+        if design := self.sample.design:
             yield from design.effects.unknowns(self.customers)
         if self.retention is not None:
             yield (

@@ -10,7 +10,8 @@ import numpy as np
 from surveyclv.arrays import Bools, Floats
 from surveyclv.backtesting.split import Split
 from surveyclv.errors import SurveyCLVError
-from surveyclv.inference.result import Fit
+from surveyclv.fitting.fit import Fit
+from surveyclv.forecast.scores import fitted_scores
 from surveyclv.model.processes.process import Span
 from surveyclv.units import WEEK
 from surveyclv.valuation.figures import Estimate
@@ -43,11 +44,12 @@ class Method:
         return split.recorded > 0 if self.is_naive else slice(None)
 
     def by(self, fit: Fit, split: Split) -> Method:
-        """Return it with a fit's forecasts for the holdout."""
-        kinds, places = fit.kinds(fit.require_evidence().customers)
-        scores = fit.uncalibrated_scores(kinds, [Span(split.days_after / WEEK)])
+        """Return the method with a fit's forecasts for the holdout."""
+        scores = fitted_scores(
+            fit, fit.require_evidence().customers, [Span(split.days_after / WEEK)]
+        )
         purchases = np.zeros(len(split.customers))
-        purchases[self.seen(split)] = scores.purchases[0, places]
+        purchases[self.seen(split)] = scores.purchases[0]
         return replace(self, purchases=purchases, fit=fit)
 
     def refused(self, error: SurveyCLVError) -> Method:

@@ -13,8 +13,8 @@ from surveyclv.backtesting.split import Split
 from surveyclv.backtesting.survey import answers, suitable_questionnaire
 from surveyclv.data.customers import Customers
 from surveyclv.errors import SurveyCLVError
+from surveyclv.fitting.entry import fit
 from surveyclv.inference.choice import Choice
-from surveyclv.inference.fitting import fit
 from surveyclv.model.processes.process import PUBLISHED, Published
 from surveyclv.model.spend import fit_spend
 from surveyclv.questionnaire import Questionnaire, load
@@ -39,7 +39,7 @@ def default(split: Split, choice: Mapping[str, Any], by_customer: bool = True) -
         found = replace(method, notes=notes, total=analysis.figures["total"]["purchases"])
         if not by_customer:
             return found
-        spend = fitted.spend_of(customers, analysis.assumptions)
+        spend = fitted.spend_of(customers, analysis.assumptions.spend)
         return replace(found.by(fitted, split), spend=spend)
     except SurveyCLVError as error:
         return method.refused(error)

@@ -13,7 +13,7 @@ from surveyclv.arrays import ONE_DAY, Ints
 from surveyclv.backtesting.method import Method
 from surveyclv.backtesting.split import Split
 from surveyclv.data.customers import Customers
-from surveyclv.forecast.entries import Entries
+from surveyclv.model.entries import Entries
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
 

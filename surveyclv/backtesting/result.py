@@ -12,7 +12,7 @@ import pandas as pd
 from surveyclv.backtesting import verdicts
 from surveyclv.data.audit import Audit
 from surveyclv.display import Displayed, View
-from surveyclv.inference.result import Fit
+from surveyclv.fitting.fit import Fit
 from surveyclv.tables import records
 
 _TABLES = (

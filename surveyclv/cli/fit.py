@@ -15,7 +15,7 @@ from surveyclv.files import check_output
 if TYPE_CHECKING:
     import pandas as pd
 
-    from surveyclv.inference.result import Fit
+    from surveyclv.fitting.fit import Fit
 
 _HEADINGS = {"estimate": "Estimate", "stderr": "Standard error", "low": "95% from", "high": "to"}
 
@@ -40,8 +40,8 @@ def fit(
     surveyclv fit summary.csv --unit week --json
     """
     from surveyclv.cli.console import console, working
-    from surveyclv.inference import fitting
-    from surveyclv.inference.fit_file import describe
+    from surveyclv.fitting import entry
+    from surveyclv.fitting.saved import describe
     from surveyclv.tables import as_plain
 
     if output:
@@ -52,7 +52,7 @@ def fit(
     if not as_json:
         print_audit(customers.audit)
     with working("Fitting"):
-        result = fitting.fit(customers, **asdict(choice), **asdict(known))
+        result = entry.fit(customers, **asdict(choice), **asdict(known))
         summary = result.summary(profile)
     if output:
         result.save(output)

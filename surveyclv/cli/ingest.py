@@ -41,7 +41,7 @@ def ingest(
     surveyclv ingest orders.xlsx --id-column Email -o customers.csv
     """
     from surveyclv.cli.console import console, working
-    from surveyclv.data.peers import require_one_brand
+    from surveyclv.data.panel import require_one_brand
     from surveyclv.ingest.customer_table import write_customer_table
 
     inputs = reading.inputs(*paths)

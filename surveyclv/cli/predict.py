@@ -39,8 +39,8 @@ def predict(
     surveyclv predict fit.json orders.csv --horizon 6m --margin 30% -o scores.csv
     """
     from surveyclv.cli.console import console, working
+    from surveyclv.fitting.entry import load
     from surveyclv.forecast.assumptions import Assumptions
-    from surveyclv.inference.fit_file import load
 
     inputs = [fit_path, *reading.inputs(path)]
     if output:

@@ -59,7 +59,7 @@ class ReadFlags(_Flags):  # type: ignore[valid-type, misc]
 def print_peers(customers: "Customers") -> None:
     """List the brands and the waves that were read, if there are several."""
     from surveyclv.cli.console import print_table
-    from surveyclv.data.peers import brand_peers, penetration, wave_peers
+    from surveyclv.data.panel import brand_peers, penetration, wave_peers
 
     for peers in filter(None, (brand_peers(customers), wave_peers(customers))):
         headings = (peers.kind.title(), "As of", "Rows", "Customers", "Never bought")

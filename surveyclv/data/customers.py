@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from surveyclv.arrays import Bools, Floats, Ints, Real, Texts, is_constant
 from surveyclv.data.audit import Audit
+from surveyclv.data.design import SampleDesign
 from surveyclv.data.facts import TIMES as TIMES
 from surveyclv.data.facts import UNKNOWN as UNKNOWN
 from surveyclv.data.facts import Facts
@@ -42,7 +44,7 @@ class Customers(Facts):
     covariates_typed: tuple[str, ...] = ()
     by_typed: tuple[str, ...] = ()
     """The columns as they were asked for, with any edges."""
-    peers: Peers | None = None
+    peers: Peers[Customers] | None = None
 
     @classmethod
     def of(
@@ -165,20 +167,11 @@ class Customers(Facts):
     def as_of(self) -> date | None:
         return self.audit.as_of if self.audit else None
 
-    @property
-    def business_age(self) -> float:
-        """Days since the opening, as given or as far as the first purchases reach."""
-        opened = self.audit and self.audit.options.get("opened")
-        given = (self.as_of - date.fromisoformat(opened)).days if opened and self.as_of else 1
-        return max(float((self.first_max + self.answered).max()), given)
-
-    @property
-    def are_remembered(self) -> bool:
-        """Whether the dates are people's answers, and not records."""
-        if self.audit and self.audit.kind in ("log", "summary"):
-            return False
-        is_band = (self.last_min < self.last_max) & np.isfinite(self.last_max)
-        return bool((is_band | self.has_pace | (self.recruited != Recruited.LIST)).any())
+    @cached_property
+    def design(self) -> SampleDesign:
+        # A copy of the facts, since a cycle of references would keep a large sample in memory.
+        facts = Facts(*(getattr(self, each.name) for each in fields(Facts)))
+        return SampleDesign(facts, self.audit)
 
 
 def effective_weights(weight: Floats) -> Floats:

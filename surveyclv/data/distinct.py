@@ -60,15 +60,6 @@ def pooled_to(customers: Customers, most: int) -> tuple[Customers, Ints]:
     return pools, places
 
 
-def thinned(kinds: Customers, most: int) -> Customers:
-    """Return a systematic sample of `most` customers from distinct ones, if they stand for more."""
-    if (total := kinds.weight.sum()) <= most:
-        return kinds
-    rows = np.searchsorted(kinds.weight.cumsum(), (np.arange(most) + 0.5) * total / most)
-    rows, tally = np.unique(rows, return_counts=True)
-    return kinds.take(rows).changed(weight=tally)
-
-
 def _likenesses(customers: Customers, spread: float) -> Iterator[Floats]:
     """Yield the columns on which the members of a pool agree."""
 

@@ -12,7 +12,7 @@ _SHIFTED = ("first_min", "first_max", "counted_days", "screened_days")
 
 
 def followed(customers: Customers) -> Customers:
-    """Return those whose every purchase is in the history."""
+    """Return the customers whose every purchase is in the history."""
     assert customers.history
     is_followed = customers.history.is_followed
     return customers if is_followed.all() else customers.take(is_followed)
@@ -23,9 +23,10 @@ def days_earlier(customers: Customers, days: int, horizon: int) -> tuple[Custome
     history = customers.history
     assert history
     is_past = history.days_ago >= days
-    count = history.count(is_past)
+    # A first purchase from a list of sign-ups is counted, though the history lacks it.
+    count = customers.count_min - history.count(~is_past)
     ahead = history.count(~is_past & (history.days_ago >= days - horizon))
-    last = np.full(len(customers), float(history.recorded_days))
+    last = np.where(count > 0, customers.first_min, history.recorded_days)
     last[history.buyer[is_past]] = history.days_ago[is_past]
     is_known = (customers.first_min >= days) & ((count > 0) | np.isinf(customers.screened_days))
     is_repeat = np.where(count > 0, customers.first_min > last, np.nan)

@@ -102,15 +102,10 @@ class Facts:
 
     @property
     def offsets(self) -> Floats | None:
-        """Those of buying and of leaving as two rows, unless all are 0."""
+        """The offsets of buying and of leaving as two rows, unless all are 0."""
         both = self.buying_offset, self.leaving_offset
         is_zero = all(not each[: 1 if is_constant(each) else None].any() for each in both)
         return None if is_zero else np.array(both)
-
-    @property
-    def are_current(self) -> Bools:
-        """Whether they could answer only because they still buy."""
-        return self.recruited != Recruited.LIST
 
     @property
     def latest_max(self) -> Floats:
@@ -131,6 +126,12 @@ class Facts:
     @property
     def has_exact_dates(self) -> Bools:
         return (self.first_min == self.first_max) & (self.last_min == self.last_max)
+
+    @property
+    def is_dated(self) -> Bools:
+        """Whether the dates are exact, or the first is and none has followed in the records."""
+        is_dormant = (self.last_min == self.counted_days) & np.isinf(self.last_max)
+        return (self.first_min == self.first_max) & ((self.last_min == self.last_max) | is_dormant)
 
     @property
     def has_count(self) -> Bools:

@@ -27,9 +27,11 @@ class PurchaseLog:
     """For each customer, whether their purchases are here."""
     is_first_guessed: Bools
     """For each customer, whether nothing but the log itself says when they first bought."""
+    surge: float = 0.0
+    """How far, from 0 to 1, its opening crowd shows that it began after the business did."""
 
     def take(self, rows: Ints | Bools | slice) -> PurchaseLog:
-        """Return that of some of the customers. One who is taken twice is followed once."""
+        """Return the log of some of the customers. One who is taken twice is followed once."""
         chosen = np.arange(len(self.is_followed))[rows]
         place = np.full(len(self.is_followed), -1)
         place[chosen] = np.arange(len(chosen))
@@ -44,6 +46,7 @@ class PurchaseLog:
             self.recorded_days,
             is_followed,
             self.is_first_guessed[chosen],
+            self.surge,
         )
 
     @property

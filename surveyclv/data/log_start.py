@@ -10,8 +10,6 @@ import numpy as np
 from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Customers
 
-ASSUMED_YEARS = 5
-"""How long before a late log the business is taken to have opened, if nothing says."""
 _SAME_START = 60
 
 
@@ -50,7 +48,7 @@ class LogStart:
 
 
 def as_late(customers: Customers, rows: Bools, recorded_days: float, age: float) -> Customers:
-    """Return them with `rows` perhaps older than a log of so many days, in a business so old."""
+    """Return the customers with `rows` perhaps older than their log, in a business so old."""
 
     def where(value: float, name: str) -> Floats:
         return np.where(rows, value, getattr(customers, name))
@@ -66,7 +64,7 @@ def as_late(customers: Customers, rows: Bools, recorded_days: float, age: float)
 
 
 def as_complete(customers: Customers, rows: Bools) -> Customers:
-    """Return them with the first recorded purchase of `rows` taken for their first ever."""
+    """Return the customers with the first recorded purchase of `rows` as their first ever."""
     complete = customers.changed(
         first_max=np.where(rows, customers.first_min, customers.first_max),
         first_unrecorded=customers.first_unrecorded * ~rows,

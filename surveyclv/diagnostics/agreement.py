@@ -13,7 +13,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.data.distinct import distinct, pooled_to
 from surveyclv.diagnostics.answers import Answers, edges_of
 from surveyclv.inference.likelihood import ROUGH
-from surveyclv.inference.result import Fit
+from surveyclv.inference.result import FittedModel
 from surveyclv.inference.weights import design_effect
 from surveyclv.model.arrivals.observed import Arrivals
 from surveyclv.model.grid.records import GridRecords
@@ -41,9 +41,9 @@ class Agreement:
     """Customers for each unit of `observed`, which counts effective respondents."""
 
     @classmethod
-    def of(cls, fit: Fit) -> Agreement:
+    def of(cls, fit: FittedModel) -> Agreement:
         evidence = fit.require_evidence()
-        model, everyone = evidence.model, evidence.likelihood.customers
+        model, everyone = evidence.model, evidence.kinds
         # First-timers at the till have nothing else to say.
         kinds = everyone.take(everyone.may_have_history) or everyone
         answers, first_edges = Answers.of(kinds), edges_of(kinds.first_min, kinds.first_max)

@@ -2,12 +2,12 @@
 
 from surveyclv.diagnostics.check import Check
 from surveyclv.inference.resolution import NOTABLE, REMEDY, Resolution
-from surveyclv.inference.result import Fit
+from surveyclv.inference.result import FittedModel
 
 
-def check_bands(fit: Fit, is_survey: bool) -> Check:
+def check_bands(fit: FittedModel, is_survey: bool) -> Check:
     traits = fit.specification.composed.process.traits(fit.params)
-    resolution = Resolution.of(traits, fit.require_evidence().likelihood.customers)
+    resolution = Resolution.of(traits, fit.require_evidence().kinds)
     if resolution.unresolved <= NOTABLE:
         return Check("Bands", "ok", "The bands are fine enough for how often people buy.")
     advice = REMEDY if is_survey else "Add each customer's number of purchases."

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from surveyclv.data.customers import Recruited
 from surveyclv.diagnostics.check import Check
+from surveyclv.forecast.forecast import Forecast
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
+from surveyclv.inference.result import FittedModel
 from surveyclv.model.distributions import BetaChance
-from surveyclv.valuation.fitted import FittedForecast
 
 _TOPIC = "Lapsed customers"
 _NEARLY_ALL = 0.9
@@ -14,8 +15,8 @@ _NEARLY_ALL = 0.9
 _LONG_SCREEN = 370
 
 
-def check_lapsing(forecast: FittedForecast, is_survey: bool) -> Iterator[Check]:
-    fit, customers = forecast.fit, forecast.customers
+def check_lapsing(fit: FittedModel, forecast: Forecast, is_survey: bool) -> Iterator[Check]:
+    customers = forecast.customers
     if fit.limit not in (None, NO_DROPOUT):
         advice = "The forecast stands, but read nothing into the parameters."
         yield Check("Fit at a limit", "caution", LIMITS[fit.limit or ""], advice)
@@ -35,7 +36,7 @@ def check_lapsing(forecast: FittedForecast, is_survey: bool) -> Iterator[Check]:
         yield Check(_TOPIC, "caution", LIMITS[NO_DROPOUT], advice)
     elif leaves_at_purchases or not may_have_lapsed.any():
         return
-    elif (active := forecast.p_alive[0]) > _NEARLY_ALL:
+    elif (active := float(forecast.p_alive or 0)) > _NEARLY_ALL:
         finding = (
             f"Hardly anyone seems to have lapsed: {active:.0%} look active. Value beyond the next "
             "year or two then rests on little evidence."

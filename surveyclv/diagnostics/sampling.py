@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from surveyclv.diagnostics.check import Check
+from surveyclv.inference.draws import Draws
 from surveyclv.inference.posterior import FEWEST_EFFECTIVE
-from surveyclv.inference.uncertainty import Uncertainty
 
 
-def check_sampling(uncertainty: Uncertainty) -> Iterator[Check]:
-    if (effective := uncertainty.effective_draws) < FEWEST_EFFECTIVE:
+def check_sampling(draws: Draws) -> Iterator[Check]:
+    if (effective := draws.effective) < FEWEST_EFFECTIVE:
         finding = (
             f"The ranges rest on only about {effective:.0f} independent draws, so their ends "
             "cannot be trusted."

@@ -1,1 +1,1 @@
-"""What a fitted model expects of one customer, of a group and of a newcomer."""
+"""From a model and its draws to the purchases expected of any customers."""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import numbers
 import re
 from dataclasses import dataclass
 from datetime import timedelta
 
+from surveyclv.data.amounts import positive
 from surveyclv.errors import InputError
 from surveyclv.model.processes.process import Span
 from surveyclv.units import WEEK, YEAR, describe_span, parse_share, parse_span
@@ -92,12 +92,6 @@ class Assumptions:
         if for_life and self.discount >= LOWEST_DISCOUNT:
             spans["clv"] = Span(math.inf, rate)
         return spans
-
-
-def positive(number: float | None, option: str) -> float | None:
-    if number is not None and not (isinstance(number, numbers.Real) and 0 < number < 1e18):
-        raise InputError(f"{option} must be a number above 0 and below 1e18, not {number}.")
-    return None if number is None else float(number)
 
 
 def _multiple(ratio: float | str) -> float:

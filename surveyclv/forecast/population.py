@@ -1,196 +1,140 @@
-"""The one forecaster for groups: who is active now, and so what they will buy in each period.
+"""The existing customers whom a total covers.
 
-Every result has a column for each point, so an estimate and its draws are one calculation.
+They are the sample's own records where those are a fair picture, and otherwise the population that
+the model infers, whose records say only when each customer began.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
-from surveyclv.data.distinct import distinct
-from surveyclv.model.clocks.clock import Clock
+from surveyclv.data.distinct import distinct, pooled_to
+from surveyclv.forecast.pools import Pools
+from surveyclv.forecast.scores import Scores, scores_of
+from surveyclv.forecast.uncertain import ErrorModel, Uncertain
+from surveyclv.inference.draws import Draws
+from surveyclv.inference.likelihood import ENOUGH
+from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.exact.records import is_exact
-from surveyclv.model.grid.records import GridRecords
-from surveyclv.model.grid.traits import Extent, TraitGrid
-from surveyclv.model.model import Model
-from surveyclv.model.parameters import Params
-from surveyclv.model.processes.process import Traits
+from surveyclv.model.processes.process import Span
 from surveyclv.model.response.frame import frame_of
-from surveyclv.units import WEEK, YEAR
+from surveyclv.units import YEAR
 
-# Discounting leaves next to nothing after this, so the grid need resolve no slower leaving.
-_FURTHEST = 100 * YEAR / WEEK
-# Each batch of draws pays again for what depends on the grid alone.
-_NUMBERS_AT_ONCE, _FEWEST_AT_ONCE = 2_000_000, 50
+_POOLS, _LATE_POOLS = 300, 100
+_DIGITS = 5
 
 
-@dataclass(frozen=True)
-class Future:
-    """Periods from now, in calendar days."""
-
-    edges: Floats
-    discount: float = 0.0
-    """The continuous rate per week."""
-
-
-@dataclass(frozen=True)
-class Purchases:
-    """By the average customer of a group."""
-
-    by_period: Floats
-    """As (periods, points)."""
-    discount_factors: Floats
-    """Each period's discounted purchases over all of them, at the first point."""
-    p_alive: Floats
-
-    @classmethod
-    def joined(cls, parts: Sequence[Purchases]) -> Purchases:
-        by_period, p_alive = zip(*((part.by_period, part.p_alive) for part in parts), strict=True)
-        return cls(np.hstack(by_period), parts[0].discount_factors, np.hstack(p_alive))
-
-
-class Group:
-    """Customers who stand for a population, each weighed against how readily they answer."""
-
+class Population:
     def __init__(
-        self, whole: Model, customers: Customers, digits: int, is_sample: bool = True
+        self,
+        draws: Draws,
+        errors: ErrorModel,
+        kinds: Customers,
+        variances: Floats | None = None,
+        covers_lapsed: bool = True,
     ) -> None:
-        """Unless they are a sample, the customers are the population itself."""
-        self._whole, self.customers, self._digits = whole, customers, digits
-        self._model = whole.for_records() if is_exact(customers).all() else whole
-        if not is_sample:
-            self._model = replace(self._model, response=())
-        self._sampled = GridRecords(self._model, customers, _FURTHEST)
-        self._everyone = self._sampled
-        if self._model.response:
-            self._everyone = GridRecords(replace(self._model, response=()), customers, _FURTHEST)
+        """`kinds` are a sample's distinct records, whose weights have the sampling `variances`.
 
-    def purchases(self, points: Floats, weights: Floats, future: Future) -> Purchases:
-        """`weights` have a row for each point, or one for all."""
-        weights = np.broadcast_to(weights, (len(points), len(self.customers)))
-        grid = self._sampled.grid_for(self._whole.params(points), self._digits)
-        parts = []
-        for draws, params in _batches(self._whole, points, grid):
-            mass = np.maximum(self._sampled.mass_on(grid, params), 1e-300)
-            shares = weights[draws] / mass
-            if self._everyone is not self._sampled:
-                mass = self._everyone.mass_on(grid, params)
-            shares /= (shares * mass).sum(axis=1, keepdims=True)
-            active = self._everyone.active_on(grid, params, shares)
-            parts.append(
-                (draws, _forecast(self._whole, params, grid, active, future, draws[0] == 0))
-            )
-        return _gathered(parts, len(points))
-
-    def log_likelihood(self, points: Floats) -> Floats:
-        """Return each record's, as (points, customers)."""
-        frames, places = distinct(frame_of(self.customers, self._whole.arrivals))
-        mass = self._sampled.mass(self._whole, points, self._digits)
-        return np.log(np.maximum(mass, 1e-300) / self._mass(frames, points, self._model)[:, places])
-
-    def reply_rate(self, point: Floats) -> float:
-        """Return the share who answer, if the model's response is the whole of that chance."""
-        sampled, everyone = (
-            each.mass(self._whole, point[None], self._digits)[0]
-            for each in (self._sampled, self._everyone)
-        )
-        return float(1 / np.average(everyone / sampled, weights=self.customers.weight))
-
-    def ever_bought(self, points: Floats, weights: Floats) -> Floats:
-        """Return everyone who ever bought, for each one whom these customers stand for."""
-        frames = frame_of(self.customers, self._whole.arrivals)
-        anyone = frames.changed(screened_days=np.inf, recruited=Recruited.LIST)
-        if np.isinf(frames.screened_days).all() and (frames.recruited == Recruited.LIST).all():
-            return np.ones(len(points))
-        shares = weights / self._mass(frames, points, self._model)
-        plain = replace(self._model, response=())
-        everyone, eligible = (shares * self._mass(each, points, plain) for each in (anyone, frames))
-        return everyone.sum(axis=1) / eligible.sum(axis=1)
-
-    def share_buying(self, points: Floats, weights: Floats) -> Floats:
-        """Return the buyers in the last 12 months, for each one whom these customers stand for."""
-        own, plain = self.customers, replace(self._model, response=())
-        if (own.screened_days < YEAR).any() or (own.recruited != Recruited.LIST).any():
-            own = frame_of(own, self._whole.arrivals)
-            recent = own.changed(screened_days=YEAR, recruited=Recruited.LIST)
+        `covers_lapsed` is whether a sample without lapsed customers stands for them too.
+        """
+        self.draws, self.errors, self._kinds, model = draws, errors, kinds, draws.model
+        self._variances = kinds.weight if variances is None else variances
+        self.pool: Ints | None = None
+        """Where each of `kinds` is among the pools, unless the model infers the population."""
+        if not isinstance(model.arrivals, Levels) or is_exact(kinds).all():
+            pools, self.pool = pooled_to(kinds, _LATE_POOLS if kinds.design.is_late else _POOLS)
+            self.pools = Pools(model, pools, _DIGITS)
+            return
+        frames = frame_of(kinds, model.arrivals).changed(answered=0)
+        if kinds.design.has_lapsed:
+            frames = frames.take(frames.recruited == Recruited.LIST)
         else:
-            recent = own.changed(screened_days=np.minimum(own.screened_days, YEAR))
-        may_be = recent.is_possible & recent.has_possible_count
-        if not may_be.any():
-            return np.zeros(len(points))
-        shares = weights / self._mass(own, points, self._model)
-        buyers = shares[:, may_be] * self._mass(recent.take(may_be), points, plain)
-        return buyers.sum(axis=1) / (shares * self._mass(own, points, plain)).sum(axis=1)
+            who = Recruited.LIST if covers_lapsed else Recruited.CURRENT
+            frames = frames.changed(recruited=who, screened_days=np.inf)
+        self.pools = Pools(model, distinct(frames)[0], _DIGITS, is_sample=False)
 
-    def _mass(self, customers: Customers, points: Floats, model: Model) -> Floats:
-        return GridRecords(model, customers).mass(self._whole, points, self._digits)
+    @property
+    def is_the_sample(self) -> bool:
+        """Whether the sample's own scores add up to the total, with only their survey weights."""
+        return self.pool is not None and self.pools.are_fair
 
+    @property
+    def covers_only_current(self) -> bool:
+        return self.pools.customers.design.recruited == {Recruited.CURRENT}
 
-def newcomer(model: Model, points: Floats, future: Future, digits: int) -> Purchases:
-    """Return the repeat purchases of a customer won at an ordinary time of year."""
-    grid = TraitGrid.of(_traits(model, points), Extent(_FURTHEST), digits)
-    steady = replace(model, clock=Clock())
-    parts = [
-        (
-            draws,
-            _forecast(
-                steady,
-                params,
-                grid,
-                grid.newcomers(model.process.traits(params)),
-                future,
-                draws[0] == 0,
-            ),
+    @property
+    def reply_rate(self) -> float:
+        """The share who answer, if the model's response is the whole of that chance."""
+        sample = Pools(self.draws.model, pooled_to(self._kinds, _POOLS)[0], _DIGITS)
+        standing = sample.standing(self.draws.estimate)
+        return float(1 / np.average(standing, weights=sample.customers.weight))
+
+    def mean_scores(self, spans: Sequence[Span]) -> Scores:
+        """Return the average customer's scores. A large sample's are those of its pools."""
+        members, point = self.pools.customers, self.draws.estimate
+        scores = scores_of(self.pools.model, self.draws.model.values(point), members, spans, ENOUGH)
+        return scores.mean(members.weight * self.pools.standing(point))
+
+    def pattern(self, edges: Floats) -> tuple[Uncertain, Uncertain]:
+        """Return the average customer's purchases between some days, and the share active."""
+        parts = [self.pools.pattern(*batch, edges) for batch in self._batches]
+        by_period, p_alive = map(np.hstack, zip(*parts, strict=True))
+        return self.errors.at_points(by_period), self.errors.at_points(p_alive, is_share=True)
+
+    def mean_by_period(self, values: Floats, weight: Floats, edges: Floats) -> Floats:
+        """Return the mean over each period's purchases of a value that each of `kinds` has."""
+        assert self.pool is not None
+        each = np.bincount(self.pool, weight * values) / np.bincount(self.pool, weight + 1e-100)
+        weights = self.pools.customers.weight * np.array([each, 0 * each + 1]) + 1e-100
+        points = np.array([self.draws.estimate] * 2)
+        valued, plain = self.pools.pattern(points, weights, edges, has_waves=False).by_period.T
+        return weights[0].sum() / weights[1].sum() * (valued + 1e-200) / (plain + 1e-200)
+
+    def ever_bought(self) -> Uncertain:
+        """Return everyone who ever bought, for each customer in this population."""
+        return self._at_points(self.pools.ever_bought)
+
+    def bought_last_year(self) -> Uncertain:
+        """Return those who bought in the last 12 months, for each customer in this population."""
+        kinds = self._kinds
+        if is_exact(kinds).all() and not (kinds.screened_days < YEAR).any():
+            return self.errors.certain(np.average(kinds.last_min < YEAR, weights=kinds.weight))
+        return self._at_points(self.pools.share_buying)
+
+    def _at_points(self, figure: Callable[[Floats, Floats], Floats]) -> Uncertain:
+        return self.errors.at_points(np.hstack([figure(*batch) for batch in self._batches]))
+
+    @cached_property
+    def _batches(self) -> list[tuple[Floats, Floats]]:
+        """The points, and each pool's weight at each."""
+        batches, count = (
+            [self.draws.points[rows] for rows in self.draws.batches],
+            len(self.draws.posterior),
         )
-        for draws, params in _batches(model, points, grid, by_reading=False)
-    ]
-    return _gathered(parts, len(points))
+        weights = np.tile(self.pools.customers.weight + 1e-100, (len(self.draws.points), 1))
+        if self.pool is not None and count:
+            logs = np.vstack(list(map(self.pools.log_likelihood, batches)))
+            weights[-count:] = self._resampled(weights[0], self.pool, logs[-count:] - logs[0])
+        return list(zip(batches, (weights[rows] for rows in self.draws.batches), strict=True))
 
+    def _resampled(self, weight: Floats, pool: Ints, likelier: Floats) -> Floats:
+        """Return each pool's share of the population, at each posterior draw.
 
-def retention(model: Model, points: Floats, days: Floats, digits: int) -> Floats:
-    """Return the share of new customers still active at each age, as (ages, points)."""
-    traits = _traits(model, points)
-    grid = TraitGrid.of(traits, Extent(max(days.max() / WEEK, 1)), digits)
-    return grid.retention(traits, days / WEEK).T
-
-
-def _traits(model: Model, points: Floats) -> Traits:
-    return model.process.traits(model.params(points))
-
-
-def _batches(
-    model: Model, points: Floats, grid: TraitGrid, by_reading: bool = True
-) -> Iterator[tuple[Ints, Params]]:
-    step = max(_NUMBERS_AT_ONCE // (grid.k * grid.shape[0] * grid.shape[1]), _FEWEST_AT_ONCE)
-    for alike in model.alike(points) if by_reading else [np.arange(len(points))]:
-        for draws in np.split(alike, range(step, len(alike), step)):
-            yield draws, model.params(points[draws])
-
-
-def _forecast(
-    model: Model, params: Params, grid: TraitGrid, active: Floats, future: Future, is_first: bool
-) -> Purchases:
-    weeks = model.clock.elapsed(params, future.edges) / WEEK
-    by_period = np.diff(grid.purchases(active, weeks), axis=1).clip(0).T
-    factors = np.empty(0)
-    if is_first:
-        discounted = np.diff(grid.purchases(active[:1], weeks, future.discount)[0])
-        # Discounting ran on business time, and this puts each period back on the calendar.
-        lead = np.convolve(weeks - future.edges / WEEK, [0.5, 0.5], "valid")
-        ends = np.exp(-future.discount * weeks)
-        within = discounted / np.maximum(by_period[:, 0], 1e-300)
-        factors = within.clip(ends[1:], ends[:-1]) * np.exp(future.discount * lead)
-    return Purchases(by_period, factors, np.minimum(active.sum(axis=(1, 2, 3)), 1))
-
-
-def _gathered(parts: list[tuple[Ints, Purchases]], size: int) -> Purchases:
-    first = parts[0][1]
-    by_period, p_alive = np.empty((len(first.by_period), size)), np.empty(size)
-    for draws, part in parts:
-        by_period[:, draws], p_alive[draws] = part.by_period, part.p_alive
-    return Purchases(by_period, first.discount_factors, p_alive)
+        In a draw, a record is as much commoner as that draw's parameters make it. What they leave
+        unexplained varies as in a Bayesian bootstrap.
+        """
+        draws, likelier = self.draws, likelier.clip(-50, 50)
+        noise = np.bincount(pool, self._variances) + 1e-100
+        resampled = self.errors.random(0).gamma(weight**2 / noise, noise / weight, likelier.shape)
+        # The draws span the directions in which the parameters can move the records' shares.
+        moves = draws.posterior - draws.posterior.mean(axis=0)
+        scores = np.linalg.lstsq(moves, likelier - likelier.mean(axis=0), rcond=1e-9)[0]
+        scores -= np.average(scores, axis=1, weights=weight)[:, None]
+        information = scores * weight @ scores.T + draws.model.prior().precision
+        explained = np.linalg.solve(information, scores @ (resampled - weight).T).T @ scores
+        return resampled * np.exp(likelier - explained) + np.finfo(float).tiny

@@ -1,25 +1,29 @@
-"""What given parameters say of each customer: whether they are active, and what they will buy."""
+"""The forecast for each customer. Every total, segment and cohort is a sum of these."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers
 from surveyclv.errors import ConvergenceError
+from surveyclv.inference.likelihood import ENOUGH, EXACT
+from surveyclv.inference.result import FittedModel
 from surveyclv.model.exact.fading import reach_of
 from surveyclv.model.exact.records import ExactRecords, Quantity, is_exact
+from surveyclv.model.exact.tallies import Tallies
 from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.grid.traits import TraitGrid
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
 from surveyclv.model.processes.process import Span
 from surveyclv.model.records import Block, blocks_of
-from surveyclv.model.spend.paces import Paces
-from surveyclv.numerics.log_value import LogValue
+from surveyclv.numerics.batches import slices
+from surveyclv.numerics.log_value import LogValue, quotient
 from surveyclv.threads import single_threaded
 
 # Forecasts build a table for each block of customers, so their blocks are large.
@@ -43,6 +47,18 @@ class Scores:
     def take(self, rows: Ints) -> Scores:
         return Scores(*(values[..., rows] for values in vars(self).values()))
 
+    def mean(self, weight: Floats) -> Scores:
+        """Return the scores of the average customer."""
+        return Scores(*(values @ weight / weight.sum() for values in vars(self).values()))
+
+    def calibrated(self, factor: float) -> Scores:
+        """Return the scores if each active customer bought `factor` times as often."""
+        if factor == 1:
+            return self
+        purchases, none = self.purchases * factor, 1 - quotient(self.p_buy, self.p_alive)
+        p_buy = np.minimum(self.p_alive * (1 - none**factor), purchases[0])
+        return replace(self, p_buy=p_buy, purchases=purchases)
+
 
 @single_threaded
 def scores_of(
@@ -54,7 +70,24 @@ def scores_of(
     found = _rows(model, params, customers, spans, digits)
     # Only rounding in the last digit can take the share past 1.
     p_alive = np.minimum(found[1], 1)
-    return Scores(found[0], p_alive, found[2].clip(0, p_alive), found[3:] * factors[:, None])
+    purchases = found[3:] * factors[:, None]
+    return Scores(found[0], p_alive, found[2].clip(0, np.minimum(p_alive, purchases[0])), purchases)
+
+
+def fitted_scores(fitted: FittedModel, customers: Customers, spans: Sequence[Span]) -> Scores:
+    """Return each customer's scores under a fit, working out each distinct record once."""
+    evidence = fitted.evidence
+    if evidence and evidence.customers is customers and not fitted.effects:
+        kinds, places = evidence.kinds, evidence.places
+    else:
+        kinds, places = fitted.kinds(customers)
+    model, params = fitted.applied_to(kinds)
+    return scores_of(model, params, kinds, spans, digits_for(model)).take(places)
+
+
+def digits_for(model: Model) -> int:
+    """Return the digits to score to, which for a published model must match its references."""
+    return EXACT if model.is_published else ENOUGH
 
 
 def chance_of_being_new(model: Model, params: Params, customers: Customers) -> Floats:
@@ -65,19 +98,6 @@ def chance_of_being_new(model: Model, params: Params, customers: Customers) -> F
         for each in (customers.changed(first_max=first_max), customers)
     )
     return np.minimum(np.exp(as_new - as_any), 1) * (customers.first_min < customers.counted_days)
-
-
-def paces_of(model: Model, params: Params, customers: Customers) -> Paces:
-    """Return each customer's chance of being active, and their expected purchase rate."""
-    p_alive, weekly = np.empty((2, len(customers)))
-    for start in range(0, len(customers), _ROWS):
-        rows = slice(start, start + _ROWS)
-        records = GridRecords(model, customers.take(rows))
-        grid = records.grid_for(params, _ROUGH)
-        (mass,) = records.mass_on(grid, params)
-        p_alive[rows] = records.each_active(grid, params).sum(axis=(1, 2, 3)) / mass
-        weekly[rows] = records.mass_on(grid, params, of_rate=grid.rate)[0] / mass
-    return Paces(p_alive, weekly)
 
 
 def purchase_ranges(
@@ -93,10 +113,8 @@ def purchase_ranges(
         counts = np.unique(np.r_[1:_EVERY_COUNT, steps].round()).astype(int)
         records.resolve(min(most, _EVERY_COUNT))
         grid = records.grid_for(params, _ROUGH + 1)
-        active = (
-            records.each_active(grid, params) / records.mass_on(grid, params).T[..., None, None]
-        )
-        tails = _tails(grid, active, counts, weeks)
+        measure = partial(_tails, grid, counts=counts, weeks=weeks)
+        tails = records.each_active(grid, params, measure).T / records.mass_on(grid, params)
         found[:, rows] = np.append(0, counts)[[(tails >= 0.975).sum(0), (tails > 0.025).sum(0)]]
     return found
 
@@ -105,8 +123,8 @@ def _log_mass(model: Model, params: Params, customers: Customers) -> Floats:
     found = np.empty(len(customers))
     for block in blocks_of(model, customers, _HISTORIES):
         records = block.without_frames()
-        if isinstance(records, ExactRecords):
-            found[block.rows] = records.total("likelihood", params, 12).log
+        if not isinstance(records, GridRecords):
+            found[block.rows] = records.total("likelihood", params, 10).log
         else:
             grid = records.grid_for(params, _ROUGH + 1)
             found[block.rows] = LogValue.of(records.mass_on(grid, params)[0]).log
@@ -131,7 +149,7 @@ def _rows(
         is_settled = np.ones(len(waiting), bool)
         for block in blocks_of(model, own, _HISTORIES, ahead):
             rows = waiting[block.rows]
-            if isinstance(block.records, ExactRecords):
+            if not isinstance(block.records, GridRecords):
                 found[:, rows] = _in_closed_form(block, block.records, params, spans, digits)
                 continue
             before, found[:, rows] = found[:, rows], _on_the_grid(block, params, spans, precision)
@@ -145,11 +163,15 @@ def _rows(
 
 
 def _in_closed_form(
-    block: Block, records: ExactRecords, params: Params, spans: Sequence[Span], digits: int
+    block: Block,
+    records: ExactRecords | Tallies,
+    params: Params,
+    spans: Sequence[Span],
+    digits: int,
 ) -> Floats:
     mass = records.total("likelihood", params, digits)
     own = block.without_frames()
-    assert isinstance(own, ExactRecords)
+    assert not isinstance(own, GridRecords)
     quantities: list[Quantity] = ["active", spans[0].weeks, spans]
     joint = np.vstack([own.total(quantity, params, digits).log for quantity in quantities])
     given = np.exp(joint - mass.log[: len(block.rows)])
@@ -161,19 +183,28 @@ def _on_the_grid(block: Block, params: Params, spans: Sequence[Span], digits: in
     records, size = block.records, len(block.rows)
     assert isinstance(records, GridRecords)
     grid = records.grid_for(params, digits)
-    (mass,), active = records.mass_on(grid, params), records.each_active(grid, params)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        active = active[:size]
-        active /= mass[:size, None, None, None]
-    ahead = np.empty((len(spans), size))
     weeks, discounts = np.transpose([(span.weeks, span.discount) for span in spans])
-    for discount in np.unique(discounts):
-        alike = discounts == discount
-        ahead[alike] = grid.purchases(active, weeks[alike], discount).T
-    chances = active.sum(axis=(1, 2, 3)), _tails(grid, active, np.ones(1, int), spans[0].weeks)[0]
-    return np.array([block.given_frames(LogValue.of(mass)).log, *chances, *ahead])
+
+    def measure(active: Floats) -> Floats:
+        ahead = np.empty((len(active), len(spans)))
+        for discount in np.unique(discounts):
+            alike = discounts == discount
+            ahead[:, alike] = grid.purchases(active, weeks[alike], discount)
+        p_buy = _tails(grid, active, np.ones(1, int), spans[0].weeks)
+        return np.column_stack([active.sum(axis=(1, 2, 3)), p_buy, ahead])
+
+    (mass,), joint = records.mass_on(grid, params), records.each_active(grid, params, measure)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.vstack([block.given_frames(LogValue.of(mass)).log, joint[:size].T / mass[:size]])
 
 
 def _tails(grid: TraitGrid, active: Floats, counts: Ints, weeks: float) -> Floats:
-    """Return each customer's chance of at least each count, as (counts, customers)."""
-    return np.tensordot(grid.at_least(counts, weeks), active, ([1, 2, 3], [1, 2, 3]))
+    """Return the chance of at least each count, as (customers, counts)."""
+    # A frequent buyer's rate is pinned down to a few of the grid's.
+    by_rate = active.sum(axis=(1, 3))
+    held = np.flatnonzero((by_rate > 1e-14 * by_rate.sum(axis=1, keepdims=True)).any(axis=0))
+    active, tails = active[:, :, held], []
+    for some in slices(len(counts), active[0].size):
+        chances = grid.at_least(counts[some], weeks, held)
+        tails.append(np.tensordot(active, chances, ([1, 2, 3], [1, 2, 3])))
+    return np.hstack(tails)

@@ -5,25 +5,21 @@ import numpy as np
 from surveyclv.arrays import Floats
 from surveyclv.errors import InputError
 from surveyclv.inference.known import Known, Ledger
+from surveyclv.model import priors
 from surveyclv.model.books import Books
 from surveyclv.model.clocks.clock import Clock
 from surveyclv.units import YEAR
-
-# In logs: how far a block strays from the one after it, beside what the model expects.
-_LEAST_ERROR, _USUAL_ERROR = 0.015, 0.06
-# For half a year whose season nothing accounts for, and for a block with all its months missing.
-_SEASON_ERROR, _GAP_ERROR = 0.12, 0.3
-# Orders in the books over days with a purchase, and the same where revenue stands in for orders.
-_LEVEL_ERROR, _PRICED_LEVEL_ERROR = 0.05, 0.15
-_MOST_YEARS = 8
 
 
 def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) -> Books:
     """Return the books in half-years, or in years where they have few rows."""
     amounts = ledger.orders
-    level_error: float | None = _LEVEL_ERROR
+    level_error: float | None = priors.LEVEL_ERROR
     if np.isnan(amounts).all():
-        amounts, level_error = ledger.revenue / (spend or 1), _PRICED_LEVEL_ERROR if spend else None
+        amounts, level_error = (
+            ledger.revenue / (spend or 1),
+            priors.PRICED_LEVEL_ERROR if spend else None,
+        )
     elif ledger.order_value:
         amounts = np.where(np.isnan(amounts), ledger.revenue / ledger.order_value, amounts)
     if not (amounts > 0).any():
@@ -36,7 +32,7 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
     is_unseasoned = length < YEAR and clock.is_steady
     error = _block_error(amounts, days, is_unseasoned)
     blocks: list[tuple[float, ...]] = []
-    for block in np.unique(number[is_given & (number < _MOST_YEARS * YEAR / length)]):
+    for block in np.unique(number[is_given & (number < priors.BOOK_YEARS * YEAR / length)]):
         rows = is_given & (number == block)
         if (total := amounts[rows].sum()) <= 0:
             continue
@@ -45,7 +41,7 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
         filled = np.diff(clock.elapsed({}, -np.array([distant, recent])))[0] / busy[rows].sum()
         errors = [
             error if blocks or is_unseasoned else error / 2,
-            _GAP_ERROR * max(0.97 - days[rows].sum() / length, 0),
+            priors.MISSING_ERROR * max(0.97 - days[rows].sum() / length, 0),
             2 / np.sqrt(total) if level_error else 0,
         ]
         new = ledger.new_customers[rows].sum() * filled
@@ -65,10 +61,11 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
 
 
 def _block_error(amounts: Floats, days: Floats, is_unseasoned: bool) -> float:
-    """Return a smaller one than usual where monthly sales run smoothly."""
-    usual = _SEASON_ERROR if is_unseasoned else _USUAL_ERROR
+    """Return the error of a block, which is smaller than usual where monthly sales run smoothly."""
+    least, usual = priors.BLOCK_ERRORS
+    usual = priors.UNSEASONED_ERROR if is_unseasoned else usual
     if len(days) < 24 or days.max() > 31 or not (amounts[:36] > 0).all():
         return usual
     logs = np.log(amounts[:36] / days[:36])
     swings = np.diff(logs[6:] - logs[:-6] if is_unseasoned else logs[12:] - logs[:-12])
-    return float(np.clip(swings.std() / 4, _LEAST_ERROR, usual))
+    return float(np.clip(swings.std() / 4, least, usual))

@@ -55,7 +55,7 @@ class Choice:
         return Seasons.of_shares(self.seasons, as_of)
 
     def as_typed(self) -> dict[str, object]:
-        """Return those that differ from what is usual, as the command would take them."""
+        """Return the options that differ from what is usual, as the command would take them."""
         usual = Choice.of(self.model)
         seasons = _AUTO if self.seasons is None else ",".join(f"{s:g}" for s in self.seasons)
         return {

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from surveyclv.arrays import ONE_DAY, Floats
+from surveyclv.arrays import ONE_DAY, Bools, Floats
+from surveyclv.data.amounts import positive
+from surveyclv.data.customers import Customers
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
-from surveyclv.forecast.assumptions import positive
 from surveyclv.units import YEAR, parse_change
 
 _TOTALS = (
@@ -31,6 +32,14 @@ class Ledger:
     orders: Floats
     revenue: Floats
     new_customers: Floats
+
+    @property
+    def latest_year(self) -> Bools:
+        """The periods that end within a year of the latest one with sales."""
+        has_sales = np.isfinite(self.orders) | np.isfinite(self.revenue)
+        if not has_sales.any():
+            raise InputError("The books need orders or revenue, and not only new customers.")
+        return has_sales & (self.recent < self.recent[has_sales].min() + YEAR - 5)
 
     @property
     def order_value(self) -> float | None:
@@ -59,6 +68,8 @@ class Known:
     """Yearly, in new customers: 0.2 for 20%."""
     as_of: date | None = None
     """The day from which the books count back."""
+    population_error: Floats | None = None
+    """Draws of a factor on `population`, where that is itself an estimate."""
 
     @classmethod
     def of(cls, as_of: date | None, books: Any = None, growth: Any = None, **totals: Any) -> Known:
@@ -113,9 +124,18 @@ class Known:
             return Ledger(*np.array(row, float)[:, None])
         return None
 
+    def is_covered_by(self, customers: Customers) -> bool:
+        """Return whether the customers' log holds all their orders in the books' latest year."""
+        ledger, history = self.ledger, customers.history
+        if not (ledger and history):
+            return False
+        start = ledger.distant[ledger.latest_year].max()
+        has_older = bool((customers.first_max > history.recorded_days).any())
+        return start < history.recorded_days + 1 or not has_older
+
     def as_typed(self) -> dict[str, object]:
-        """Return those that were given, as the command would take them."""
+        """Return the options that were given, as the command would take them."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
-        del given["as_of"], given["books_path"]
+        del given["as_of"], given["books_path"], given["population_error"]
         given["books"] = self.books and (self.books_path or Path("BOOKS")).name
         return given | {"growth": None if self.growth is None else f"{100 * self.growth:.12g}%"}

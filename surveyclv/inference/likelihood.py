@@ -15,7 +15,7 @@ from surveyclv.model.exact.records import ExactRecords
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Prior, log_density, tail_weight
 from surveyclv.model.records import Block, blocks_of, routes
-from surveyclv.model.sales import TAILS, ExpectedSales
+from surveyclv.model.sales import ExpectedSales
 
 ROUGH, EXACT = 4, 12
 """Correct digits: for the early steps of a search and for posterior draws, and for results."""
@@ -40,12 +40,16 @@ class Likelihood:
     @cached_property
     def is_analytic(self) -> bool:
         """Whether closed forms give the whole gradient."""
-        are_closed = all(closed for *_, closed in routes(self.model, self.customers))
+        are_closed = all(route.is_published_form for route in routes(self.model, self.customers))
         return are_closed and self.model.is_published and not self.sales
 
     @property
+    def is_on_the_grid(self) -> bool:
+        return any(route.is_on_the_grid for route in routes(self.model, self.customers))
+
+    @property
     def digits(self) -> int:
-        """Those to which a result is worked out."""
+        """The digits to which a result is worked out."""
         return EXACT if self.is_analytic else ENOUGH
 
     @property
@@ -74,11 +78,11 @@ class Likelihood:
         return values
 
     def residuals(self, points: Floats, digits: int) -> Floats:
-        """Return those of the books, as (points, residuals)."""
+        """Return the residuals of the books, as (points, residuals)."""
         return self.sales.match(points, digits).residuals if self.sales else points[:, :0]
 
     def values(self, points: Floats, digits: int) -> Floats:
-        values = log_density(self.residuals(points, digits), TAILS).sum(axis=1)
+        values = log_density(self.residuals(points, digits)).sum(axis=1)
         for block in self.blocks:
             weight = self.customers.weight[block.rows]
             for draws, each in block.log_likelihood(self.model, points, digits):
@@ -132,16 +136,16 @@ class Linearised:
 
     @property
     def value(self) -> float:
-        return float(self.records @ self.weight + log_density(self.residuals, TAILS).sum())
+        return float(self.records @ self.weight + log_density(self.residuals).sum())
 
     @property
     def gradient(self) -> Floats:
-        pull = self.residuals * tail_weight(self.residuals, TAILS)
+        pull = self.residuals * tail_weight(self.residuals)
         return self.scores @ self.weight - self.jacobian @ pull
 
     def information(self, weight: Floats | None = None) -> Floats:
         """Return the outer product of the scores, with the books' Gauss–Newton term."""
-        of_books = self.jacobian * tail_weight(self.residuals, TAILS) @ self.jacobian.T
+        of_books = self.jacobian * tail_weight(self.residuals) @ self.jacobian.T
         return self.scores * (self.weight if weight is None else weight) @ self.scores.T + of_books
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import gammaincinv, logsumexp, ndtri
 
 from surveyclv.arrays import Floats
-from surveyclv.forecast.columns import DRAWS
 from surveyclv.inference.optimiser import HIGHEST, LOWEST
 
 LogDensity: TypeAlias = Callable[[Floats], Floats]
 
+DRAWS = 1000
 FEWEST_EFFECTIVE = 100
 """With fewer independent draws than this, the ends of a range cannot be trusted."""
 _TRIAL = 120
@@ -100,7 +100,7 @@ class _Proposal:
         return -power * np.log1p(distance / self.tails) - np.linalg.slogdet(self.root)[1]
 
     def moved_to(self, points: Floats, weights: Floats) -> _Proposal:
-        """Return one that matches the weighted points, as far as there are enough to trust."""
+        """Return a proposal that matches the weighted points, as far as they can be trusted."""
         trust = 1 / (1 + 2.5 * len(self.centre) * weights @ weights)
         centre = trust * weights @ points + (1 - trust) * self.centre
         seen = (points - centre).T * weights @ (points - centre)

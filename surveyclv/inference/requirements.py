@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surveyclv.data.customers import Customers, Recruited
+from surveyclv.data.customers import Customers
 from surveyclv.errors import FitError
 
 FEWEST_CUSTOMERS = 3
@@ -37,7 +37,7 @@ def _require_one_time_buyers(customers: Customers) -> None:
         return
     twice, thrice = (np.count_nonzero(customers.count_max == n) for n in (2, 3))
     # The fewest that any mixture of Poisson rates leaves with no repeat purchase.
-    is_list = (customers.recruited == Recruited.LIST).all()
+    is_list = customers.design.is_from_list
     if is_list and twice**2 / (2 * thrice + 1) > _MISSED_ONE_TIME_BUYERS:
         raise FitError(
             f"{twice:,} customers bought exactly twice and none only once, so the one-time buyers "

@@ -62,7 +62,7 @@ def sketch_of(likelihood: Likelihood) -> Likelihood:
 
 
 def finest_of(likelihood: Likelihood) -> Likelihood:
-    """Return one whose curvature is that of the whole, but whose cost has a limit."""
+    """Return a likelihood whose curvature is that of the whole, but whose cost has a limit."""
     if likelihood.is_analytic:
         return likelihood.pooled(FINE)
     return likelihood.pooled_to(MOST_ON_THE_GRID // _cost(likelihood))
@@ -75,7 +75,7 @@ def is_flat(optimum: Optimum) -> bool:
 
 def _cost(likelihood: Likelihood) -> int:
     """Return about how many ordinary records each of these is as slow as, on the grid."""
-    is_late = likelihood.customers.first_unrecorded.any()
+    is_late = likelihood.customers.design.is_late
     return 3 if is_late and not likelihood.model.process.has_closed_form else 1
 
 
@@ -138,7 +138,7 @@ def _approach(likelihood: Likelihood, is_weak: bool, start: Floats) -> Optimum:
 
 
 def _measured(likelihood: Likelihood, is_weak: bool, optimum: Optimum) -> Optimum:
-    """Return it with its own Hessian, in place of a borrowed one."""
+    """Return the optimum with its own Hessian, in place of a borrowed one."""
     objective = LogPosterior(likelihood, likelihood.model.prior(is_weak), ROUGH)
     return replace(optimum, hessian=objective.hessian(optimum.point))
 

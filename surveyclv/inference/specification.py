@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Ints
+from surveyclv.arrays import Ints
 from surveyclv.data.customers import Customers, Recruited, effective_weights
 from surveyclv.data.distinct import distinct
 from surveyclv.errors import InputError
@@ -29,6 +30,8 @@ class Specification:
     counts: bool = True
     """False where counts were given and set aside. It holds for whoever is scored later, too."""
     parts: tuple[Part, ...] = ()
+    held: Mapping[str, float] = field(default_factory=dict)
+    """The parameters of parts that the data only partly support, at their shrunken values."""
     is_named: bool = field(default=True, compare=False)
     """Whether the user named the model, so that spend too is fitted just as published."""
 
@@ -42,7 +45,7 @@ class Specification:
         cls, customers: Customers, model: str | None, prior: str | None, counts: bool
     ) -> Specification:
         """Return the model asked for, if it suits these customers, or else the one that does."""
-        is_dated, is_complete = bool(_has_dates(customers).all()), is_complete_record(customers)
+        is_dated, is_complete = bool(customers.is_dated.all()), customers.design.is_complete
         is_named = model is not None
         has_more = (counts and customers.has_count.any()) or customers.has_pace.any()
         if model is None and is_complete and counts:
@@ -74,11 +77,20 @@ class Specification:
 
     @cached_property
     def composed(self) -> Model:
-        return Model(PUBLISHED[self.model][1]()).with_parts(*self.parts)
+        return Model(PUBLISHED[self.model][1]()).with_parts(*self.parts).fixing(**self.held)
 
     @property
     def is_weak(self) -> bool:
         return self.prior == "weak"
+
+    def adding(self, *parts: Part) -> Specification:
+        return replace(self, parts=(*self.parts, *parts))
+
+    def without(self, *kinds: type[Part]) -> Specification:
+        """Return the specification with no part of these kinds."""
+        parts = tuple(part for part in self.parts if not isinstance(part, kinds))
+        names = {each.name for part in parts for each in part.parameters}
+        return replace(self, parts=parts, held={n: v for n, v in self.held.items() if n in names})
 
     def kinds(self, customers: Customers) -> tuple[Customers, Ints]:
         """Return the distinct records that are observed, and where each customer is among them."""
@@ -87,7 +99,13 @@ class Specification:
 
     def observed(self, customers: Customers) -> Customers:
         """Return the customers as this model sees them: each the same, whoever is beside them."""
-        customers = self.readable(customers)
+        customers, arrivals = self.readable(customers), self.composed.arrivals
+        is_open = customers.first_max_inferred
+        if isinstance(arrivals, Levels) and arrivals.is_opening_booked and is_open is not None:
+            oldest = np.maximum(
+                customers.first_max, is_open * (arrivals.edges[-1] - customers.answered)
+            )
+            customers = customers.changed(first_max=oldest)
         return _as_of_one_day(customers, self.composed) if customers.answered.any() else customers
 
     def readable(self, customers: Customers) -> Customers:
@@ -106,7 +124,7 @@ class Specification:
         reads = self.published.reads
         if self.counts and reads in ("complete records", "answers"):
             return _checked(customers)
-        if customers.first_unrecorded.any():
+        if customers.design.is_late:
             raise InputError(
                 f"The {self.model} model cannot allow for customers who may be older than the "
                 "log. Leave --model out, give --signups, or give the log's first day as --opened "
@@ -120,23 +138,8 @@ class Specification:
         return _checked(customers if is_read.all() else customers.without_counts(~is_read))
 
 
-def is_complete_record(customers: Customers) -> bool:
-    """Return whether every customer has an exact count and exact dates, as in an order log."""
-    is_counted = customers.count_min == customers.count_max
-    return bool(
-        is_counted.all() and (_has_dates(customers) | (customers.first_unrecorded == 1)).all()
-    )
-
-
-def _has_dates(customers: Customers) -> Bools:
-    """Return who has exact dates, or an exact first purchase and none since the records began."""
-    is_dormant = (customers.last_min == customers.counted_days) & np.isinf(customers.last_max)
-    has_last = (customers.last_min == customers.last_max) | is_dormant
-    return (customers.first_min == customers.first_max) & has_last
-
-
 def _as_of_one_day(customers: Customers, model: Model) -> Customers:
-    """Return them with no more of each response's day than the model uses, so that few differ."""
+    """Return the customers with no more of each response's day than the model uses."""
     first_max = customers.first_max
     if isinstance(model.arrivals, Levels):
         age = model.arrivals.edges[-1]

@@ -6,24 +6,27 @@ nothing to do with the answers. Where the keenest buyers weigh most, the sample 
 
 import numpy as np
 
-from surveyclv.arrays import Floats
-from surveyclv.data.customers import effective_weights
+from surveyclv.arrays import Floats, Ints
+from surveyclv.data.customers import Customers, effective_weights
 from surveyclv.data.distinct import pooled_to
 from surveyclv.inference.likelihood import ROUGH, Likelihood
 from surveyclv.inference.result import Evidence
 from surveyclv.inference.search import MOST_ON_THE_GRID
 
 
-def variances(evidence: Evidence) -> Floats:
+def variances(customers: Customers, places: Ints) -> Floats:
     """Return the sampling variance of each distinct record's weight. Unweighted, it is that."""
-    squares = effective_weights(evidence.customers.weight) ** 2
-    return np.bincount(evidence.places, squares).astype(float)
+    squares = effective_weights(customers.weight) ** 2
+    return np.bincount(places, squares).astype(float)
 
 
 def design_effect(evidence: Evidence) -> float:
     """Return how much the weights inflate a test statistic, on average (Rao and Scott)."""
     weight = evidence.likelihood.customers.weight
-    return max(float(np.mean(variances(evidence) / np.maximum(weight, 1e-100))), 1.0)
+    return max(
+        float(np.mean(variances(evidence.customers, evidence.places) / np.maximum(weight, 1e-100))),
+        1.0,
+    )
 
 
 def sandwich(evidence: Evidence, likelihood: Likelihood, point: Floats) -> Floats:
@@ -34,7 +37,12 @@ def sandwich(evidence: Evidence, likelihood: Likelihood, point: Floats) -> Float
     near = Likelihood(likelihood.model, pools).linearised(point, ROUGH)
     prior = likelihood.model.prior().information(point)
     bread = near.information() + prior
-    meat = near.information(np.bincount(places, variances(evidence)).astype(float)) + prior
+    meat = (
+        near.information(
+            np.bincount(places, variances(evidence.customers, evidence.places)).astype(float)
+        )
+        + prior
+    )
     root = np.linalg.cholesky(np.linalg.inv(bread))
     ratios, axes = np.linalg.eigh(root.T @ meat @ root)
     return root @ (axes * np.sqrt(ratios)) @ axes.T @ np.linalg.inv(root)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from surveyclv.model.parameters import Parameter
 from surveyclv.model.part import Part
+from surveyclv.model.priors import LogNormal
 from surveyclv.units import YEAR
 
 
@@ -35,7 +36,7 @@ class Books(Part):
         meaning = "The scale of the {} in the books, over the one that fits them best."
         series = ["orders", *["new_customers"] * self.scales_by_new_customers]
         return tuple(
-            Parameter(f"books.{name}", 1, 1, meaning.format(name.replace("_", " ")))
+            Parameter(f"books.{name}", LogNormal(1, 1), meaning.format(name.replace("_", " ")))
             for name in series
         )
 

@@ -45,6 +45,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Effects:
+    """The effects of some covariates and segments, each as a term."""
+
     terms: tuple[Term, ...]
     """A category has one for each level that it knows. The effects of its commonest are 0."""
     spend_level: float = 1.0

@@ -97,7 +97,7 @@ class Model:
         """Return the point with these values, and the prior's for any that are missing."""
         found = {**self.fixed}
         for each in self.free:
-            usual = each.median * (found[each.relative_to] if each.relative_to else 1)
+            usual = each.prior.median * (found[each.relative_to] if each.relative_to else 1)
             found[each.name] = values.get(each.name, usual)
         return np.log([found[name] for name in self.names])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,15 +13,23 @@ from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.distinct import distinct
 from surveyclv.model.arrivals.levels import Levels
+from surveyclv.model.clocks.unknown import UnknownSeasons
 from surveyclv.model.exact.records import ExactRecords, is_exact
+from surveyclv.model.exact.tallies import Tallies, is_tallied
 from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
+from surveyclv.model.processes.regular import RegularParetoNBD
+from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.frame import frame_of
 from surveyclv.numerics.log_value import LogValue
+from surveyclv.units import WEEK
 
 # Enough histories at a time to hide Python's overhead, and few enough to stay in the cache.
 HISTORIES = 24_000
 _GRID_ROWS = 500
+
+
+Records: TypeAlias = ExactRecords | Tallies | GridRecords
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +40,7 @@ class Block:
     customers: Customers
     model: Model
     """As it bears on them."""
-    records: ExactRecords | GridRecords
+    records: Records
     frames: Ints | None
     """Where each customer's frame is among the records."""
 
@@ -41,16 +50,16 @@ class Block:
         """Yield some of the points at a time, with each customer's log-likelihood there."""
         if isinstance(self.records, GridRecords):
             mass = LogValue.of(self.records.mass(whole, points, digits))
-            yield np.arange(len(points)), self.given_frames(mass)
+            yield np.arange(len(points)), self._as_stated(self.given_frames(mass), whole, points)
             return
         step = max(HISTORIES // self.records.cost, 1)
         for alike in whole.alike(points):
             for draws in np.split(alike, range(step, len(alike), step)):
                 params = whole.params(points[draws])
                 mass = self.records.total("likelihood", params, digits, with_gradient)
-                yield draws, self.given_frames(mass)
+                yield draws, self._as_stated(self.given_frames(mass), whole, points[draws])
 
-    def without_frames(self) -> ExactRecords | GridRecords:
+    def without_frames(self) -> Records:
         if self.frames is None:
             return self.records
         return type(self.records)(self.model, self.customers)
@@ -60,14 +69,29 @@ class Block:
             return mass
         return mass.take(np.arange(len(self.rows))) / mass.take(self.frames)
 
+    def _as_stated(self, density: LogValue, whole: Model, points: Floats) -> LogValue:
+        """Return densities of exact dates with the Jacobian of any fitted stretching of time."""
+        own, stretches = self.customers, (Telescoping, UnknownSeasons)
+        if not any(map(self.model.part, stretches)):
+            return density
+        is_dated = (own.last_min == own.last_max) & (own.last_min < own.first_max)
+        days, logs = (
+            own.last_min[is_dated] + np.array([[0], [1]]),
+            np.zeros((len(points), len(own))),
+        )
+        for draws in whole.alike(points) if is_dated.any() else ():
+            weeks = self.model.weeks_ago(whole.params(points[draws]), days, own.answered[is_dated])
+            logs[np.ix_(draws, is_dated)] = np.log(WEEK * np.diff(weeks, axis=0))
+        return density * LogValue(logs)
+
 
 def blocks_of(
     model: Model, customers: Customers, histories: int = HISTORIES, weeks_ahead: float = 0.0
 ) -> Iterator[Block]:
     """Yield every customer in one block or another. The last argument is for forecasts."""
-    for rows, own_model, is_closed in routes(model, customers):
+    for rows, own_model, engine in routes(model, customers):
         own = customers if len(rows) == len(customers) else customers.take(rows)
-        if is_closed:
+        if engine is not GridRecords:
             if own.first_unrecorded.any():
                 # Neighbours then share the costly part of their likelihood.
                 rows = rows[np.lexsort([own.count_min, own.last_min])]
@@ -78,29 +102,65 @@ def blocks_of(
             cost = np.arange(1, len(rows) + 1) * (histories / _GRID_ROWS)
         marks = np.linspace(0, cost[-1], int(cost[-1] // histories) + 2)
         for start, stop in pairwise(np.unique(np.searchsorted(cost, marks, side="right"))):
-            yield _block(own_model, customers, rows[start:stop], is_closed, weeks_ahead)
+            yield _block(own_model, customers, rows[start:stop], engine, weeks_ahead)
 
 
-def routes(model: Model, customers: Customers) -> Iterator[tuple[Ints, Model, bool]]:
-    """Yield the records and then the answers: their rows, model and whether closed forms serve."""
-    are_records = is_exact(customers)
-    if (rows := np.flatnonzero(are_records)).size:
-        process, is_plain = model.process, customers.offsets is None
-        is_closed = process.has_closed_form if is_plain else process.has_closed_form_by_row
-        yield rows, model.for_records(), is_closed
-    if (rows := np.flatnonzero(~are_records)).size:
-        yield rows, model, False
+class Route(NamedTuple):
+    """Some customers, the model as it bears on them, and what scores them."""
+
+    rows: Ints
+    model: Model
+    engine: type[Records]
+
+    @property
+    def is_on_the_grid(self) -> bool:
+        return self.engine is GridRecords
+
+    @property
+    def is_published_form(self) -> bool:
+        """Whether it has gradients, and the density of every purchase's time as the papers do."""
+        return self.engine is ExactRecords
+
+    @property
+    def joins_mid_cycle(self) -> bool:
+        return self.engine is Tallies
+
+
+def routes(model: Model, customers: Customers) -> Iterator[Route]:
+    """Yield the route of each kind of record, and then that of the answers."""
+    process, are_records = model.process, is_exact(customers)
+    has_form = (
+        process.has_closed_form if customers.offsets is None else process.has_closed_form_by_row
+    )
+    are_tallies = np.zeros(len(customers), bool)
+    if isinstance(process, RegularParetoNBD):
+        is_whole = customers.first_max < customers.counted_days
+        are_tallies = is_tallied(customers) & (is_whole | process.joins_mid_cycle)
+    found: list[tuple[Bools, Model, type[Records]]] = [
+        (are_tallies, model.for_records(), Tallies),
+        (
+            are_records & ~are_tallies,
+            model.for_records(),
+            ExactRecords if has_form else GridRecords,
+        ),
+        (~are_records, model, GridRecords),
+    ]
+    for rows, own_model, engine in found:
+        if rows.any():
+            yield Route(np.flatnonzero(rows), own_model, engine)
 
 
 def _block(
-    model: Model, customers: Customers, rows: Ints, is_closed: bool, weeks_ahead: float
+    model: Model, customers: Customers, rows: Ints, engine: type[Records], weeks_ahead: float
 ) -> Block:
     own = customers if np.array_equal(rows, np.arange(len(customers))) else customers.take(rows)
     every, places = own, None
     if _needs_frame(model, own).any():
         frames, places = distinct(frame_of(own, model.arrivals))
         every, places = Customers.joined([own, frames]), places + len(own)
-    records = ExactRecords(model, every) if is_closed else GridRecords(model, every, weeks_ahead)
+    if engine is not GridRecords:
+        return Block(rows, own, model, engine(model, every), places)
+    records = GridRecords(model, every, weeks_ahead, share=len(own) / len(customers))
     return Block(rows, own, model, records, places)
 
 

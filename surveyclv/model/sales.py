@@ -16,8 +16,6 @@ from surveyclv.model.grid.traits import Extent, StickyGrid
 from surveyclv.model.model import Model
 from surveyclv.units import WEEK, YEAR
 
-TAILS = 4.0
-"""The residuals' degrees of freedom: one odd year, or a different way of counting, is allowed."""
 # A month with no new customers is as one with this share of the usual.
 _NEXT_TO_NONE = 0.01
 

@@ -11,8 +11,8 @@ import numpy as np
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
-from surveyclv.inference.fit_file import load
-from surveyclv.inference.result import Fit
+from surveyclv.fitting.entry import load
+from surveyclv.fitting.fit import Fit
 from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.model import Model
 from surveyclv.model.processes.pareto_nbd import ParetoNBD

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from surveyclv.data.customers import Customers
-from surveyclv.inference.composition import shows_leaving
 from surveyclv.inference.resolution import NOTABLE, Resolution
 from surveyclv.planning.business import Business
 from surveyclv.planning.precision import Precision
@@ -12,7 +11,7 @@ from surveyclv.planning.precision import Precision
 def notes_on(business: Business, answers: Customers, alone: Precision) -> Iterator[str]:
     """`alone` is the precision of the answers with nothing else known."""
     resolution = Resolution.of(business.process.traits(business.params), answers)
-    if not shows_leaving(answers):
+    if not answers.design.shows_leaving:
         yield (
             "These questions show how often people buy, but not how long they stay. No number of "
             "responses gives an active share or a new customer's value."
@@ -23,7 +22,7 @@ def notes_on(business: Business, answers: Customers, alone: Precision) -> Iterat
             f"{'withhold' if resolution.is_poor else 'warn about'} its figures. Use shorter bands "
             "and a count: `surveyclv plan fast`."
         )
-    if answers.are_current.all() and shows_leaving(answers):
+    if not answers.design.has_lapsed and answers.design.shows_leaving:
         yield (
             "Nobody who has left can answer, so purchases are those of the average current "
             "customer. With the customer count, they are for all who ever bought, and there is an "

@@ -10,22 +10,22 @@ import numpy as np
 from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Customers
 from surveyclv.forecast.assumptions import Assumptions
-from surveyclv.forecast.columns import Doubt
-from surveyclv.inference.composition import checked_biases, needed_parts, shows_leaving
+from surveyclv.forecast.fitted import forecast_of
+from surveyclv.forecast.forecast import Spend
+from surveyclv.forecast.population import Population
+from surveyclv.forecast.stated import StatedPace
+from surveyclv.forecast.timeline import Timeline
+from surveyclv.forecast.uncertain import ErrorModel
+from surveyclv.inference.composition import checked_biases, needed_parts
+from surveyclv.inference.draws import Draws, Source
 from surveyclv.inference.known import Known
 from surveyclv.inference.likelihood import ROUGH, Likelihood
-from surveyclv.inference.optimiser import Optimum
 from surveyclv.inference.profile import Z_95
-from surveyclv.inference.result import Evidence, Fit
-from surveyclv.inference.specification import Specification
-from surveyclv.inference.uncertainty import Uncertainty
 from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.arrivals.trend import ASSUMED_GROWTH
 from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.model import Model
 from surveyclv.planning.business import Business
-from surveyclv.valuation.fitted import FittedForecast
-from surveyclv.valuation.stated import StatedPace
 from surveyclv.valuation.valuation import Valuation
 
 FIGURES = {
@@ -45,7 +45,7 @@ _STEP, _LOOSE = 1e-3, 3.0
 class Precision:
     """Errors are shares of each of `FIGURES`, and NaN for one that the report would not give."""
 
-    slopes: Floats
+    jacobian: Floats
     """Of the figures' logarithms, as (figures, parameters)."""
     per_response: Floats
     """The Fisher information of one response."""
@@ -61,7 +61,7 @@ class Precision:
         cls, answers: Customers, business: Business, known: Known, assumptions: Assumptions
     ) -> Precision:
         """`answers` are weighted by their probability."""
-        if not shows_leaving(answers):
+        if not answers.design.shows_leaving:
             return cls._of_stated_pace(answers, known)
         model = _reports_model(
             answers.changed(weight=answers.weight * _TYPICAL_SIZE), business, known
@@ -69,26 +69,26 @@ class Precision:
         likelihood, point = Likelihood(model, answers), model.point(business.values)
         near = likelihood.linearised(point, ROUGH)
         besides = near.information(0 * answers.weight)
-        doubts = np.array([each.doubt or "" for each in model.free])
+        sources = np.array([each.source or "" for each in model.free])
         return cls(
-            _slopes(likelihood, point, known, assumptions),
+            _jacobian(likelihood, point, known, assumptions),
             per_response=near.information() - besides,
             besides=besides + model.prior().precision,
-            is_bias=(doubts != "") & (doubts != ASSUMED_GROWTH),
-            is_assumed=doubts == ASSUMED_GROWTH,
+            is_bias=(sources != "") & (sources != ASSUMED_GROWTH),
+            is_assumed=sources == ASSUMED_GROWTH,
         )
 
     @classmethod
     def _of_stated_pace(cls, answers: Customers, known: Known) -> Precision:
-        """Return that of a plain mean, which the books replace in the total."""
+        """Return the precision of a plain mean, which the books replace in the total."""
         rows = answers.weight.cumsum().searchsorted(np.linspace(0, 1, _TYPICAL_SIZE + 2)[1:-1])
         error = StatedPace.of(answers.take(rows).changed(weight=1)).error * _TYPICAL_SIZE**0.5
-        slopes = np.array([[error, np.nan, np.nan, 0 if known.ledger else np.nan]]).T
-        return cls(slopes, np.eye(1), np.zeros((1, 1)), *np.zeros((2, 1), bool))
+        jacobian = np.array([[error, np.nan, np.nan, 0 if known.ledger else np.nan]]).T
+        return cls(jacobian, np.eye(1), np.zeros((1, 1)), *np.zeros((2, 1), bool))
 
     def stderr(self, responses: int) -> Floats:
         """Return how much each estimate varies from one survey to the next."""
-        moves = self.slopes @ self._covariance(responses, held=self.is_assumed)
+        moves = self.jacobian @ self._covariance(responses, held=self.is_assumed)
         return np.sqrt(np.abs(responses * (moves @ self.per_response * moves).sum(axis=1)))
 
     def margin(self, responses: int, doubts_growth: bool = False) -> Floats:
@@ -97,7 +97,7 @@ class Precision:
         It is more than 1.96 standard errors where the prior steadies a loose fit.
         """
         held = self.is_bias | (self.is_assumed & (not doubts_growth))
-        variance = (self.slopes @ self._covariance(responses, held) * self.slopes).sum(axis=1)
+        variance = (self.jacobian @ self._covariance(responses, held) * self.jacobian).sum(axis=1)
         return np.sinh(Z_95 * np.sqrt(variance))
 
     @property
@@ -129,19 +129,24 @@ def _reports_model(answers: Customers, business: Business, known: Known) -> Mode
     return model.with_parts(Levels(tuple(edges), (_LOOSE,) * (len(edges) - 2), 1 + business.growth))
 
 
-def _slopes(
+def _jacobian(
     likelihood: Likelihood, point: Floats, known: Known, assumptions: Assumptions
 ) -> Floats:
-    """Return those of the report's own figures, from a step along each parameter."""
-    model, answers = likelihood.model, likelihood.customers
-    specification = Specification("interval", "weak", parts=model.parts)
-    optimum = Optimum(point, 0.0, np.eye(len(point)))
-    evidence = Evidence(answers, specification, likelihood, np.arange(len(answers)), optimum)
-    fit = Fit(specification, model.values(point), evidence=evidence)
-    points = np.vstack([point, point + _STEP * np.eye(len(point))])
-    steps = Uncertainty(model, points, tuple(map(Doubt, model.names)))
-    forecast = FittedForecast(fit, assumptions, steps, covers_lapsed=known.counts_lapsed)
-    draws = Valuation.of(forecast, known).draws
-    logs = np.log([draws[group][name] for group, name in FIGURES.values()])
+    """Return the Jacobian of the log figures with respect to the log parameters."""
+    model, answers, sources = (
+        likelihood.model,
+        likelihood.customers,
+        tuple(map(Source, likelihood.model.names)),
+    )
+    draws = replace(Draws.at(model, point), sources=sources, moves=_STEP * np.eye(len(point)))
+    errors, timeline = ErrorModel(sources), Timeline.of(assumptions, for_life=True)
+    population = Population(draws, errors, answers, covers_lapsed=known.counts_lapsed)
+    mean, spend = (
+        population.mean_scores([*timeline.spans.values()]),
+        Spend.flat(errors.certain(1.0)),
+    )
+    forecast = forecast_of(population, mean, timeline, answers, known, spend)
+    figures = Valuation.of(forecast, assumptions, known).draws
+    effects = np.array([figures[group][name].effects for group, name in FIGURES.values()])
     is_given = [True, not forecast.covers_only_current, True, bool(known.ledger or known.has_size)]
-    return np.where(np.c_[is_given], (logs[:, 1:] - logs[:, :1]) / _STEP, np.nan)
+    return np.where(np.c_[is_given], effects / _STEP, np.nan)

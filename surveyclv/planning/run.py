@@ -11,8 +11,8 @@ import pandas as pd
 from surveyclv.arrays import Floats
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
+from surveyclv.fitting.fit import Fit
 from surveyclv.forecast.assumptions import LOWEST_DISCOUNT, Assumptions
-from surveyclv.inference.result import Fit
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.planning.answers import expected_answers
 from surveyclv.planning.business import Business

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from surveyclv.analysis.brands import Brands
+from surveyclv.analysis.analysis import Analysis
+from surveyclv.groups.brands import Brands
 from surveyclv.report import findings, groups
 from surveyclv.report.comparison import Column, Comparison
 from surveyclv.report.content import Block, Passage, Section, Table
@@ -27,7 +28,7 @@ _HEADINGS = {"Value": "New customer's value", "Repeat purchases": "New customer'
 _IN_BRIEF = ("Penetration", "Active customers", "Customer equity", "Share")
 
 
-def overview(subject: Subject, brands: Brands) -> Iterator[Block]:
+def overview(subject: Subject, brands: Brands[Analysis]) -> Iterator[Block]:
     if not subject.brands:
         return
     table = _table(subject, brands).filled
@@ -43,13 +44,13 @@ def overview(subject: Subject, brands: Brands) -> Iterator[Block]:
         yield Passage("", [_basis(subject), *_cautions(brands), _ONE_BRAND])
 
 
-def first_page(subject: Subject, brands: Brands) -> Section:
+def first_page(subject: Subject, brands: Brands[Analysis]) -> Section:
     blocks = [_lead(subject), _doubt(subject, brands), *_figures(subject, brands)]
     title = findings.title(subject.analysis, "what each brand's customers are worth")
     return Section("Summary", title, blocks)
 
 
-def sections(subject: Subject, brands: Brands) -> Iterator[Section]:
+def sections(subject: Subject, brands: Brands[Analysis]) -> Iterator[Section]:
     details: list[Block] = [
         groups.differences("Differences", brands.differences),
         Passage("Cautions", _cautions(brands)),
@@ -64,7 +65,7 @@ def sections(subject: Subject, brands: Brands) -> Iterator[Section]:
         yield Section("Brand differences", "How the brands differ", details)
 
 
-def checks_section(brands: Brands) -> Section:
+def checks_section(brands: Brands[Analysis]) -> Section:
     rows = [
         (name, check.topic, check.status.capitalize(), f"{check.finding} {check.advice}".strip())
         for name, analysis in brands.each.items()
@@ -80,7 +81,7 @@ def _comparison(subject: Subject) -> Comparison:
     return Comparison("brands", "Brand", subject.brands, has_totals=False)
 
 
-def _figures(subject: Subject, brands: Brands) -> list[Block]:
+def _figures(subject: Subject, brands: Brands[Analysis]) -> list[Block]:
     comparison = _comparison(subject)
     shared = "equity" if brands.share_of == "value_5y" else "the coming purchases or spend"
     share = f" Share is of {shared}, among these brands." * bool(brands.share_of)
@@ -88,7 +89,7 @@ def _figures(subject: Subject, brands: Brands) -> list[Block]:
     return [_table(subject, brands), next(comparison.charts()), meaning]
 
 
-def _table(subject: Subject, brands: Brands) -> Table:
+def _table(subject: Subject, brands: Brands[Analysis]) -> Table:
     comparison, figures = _comparison(subject), list(brands.figures.values())
 
     def column(key: tuple[str, str]) -> Column:
@@ -112,7 +113,7 @@ def _table(subject: Subject, brands: Brands) -> Table:
     return comparison.table("table", "The brands", columns, _basis(subject))
 
 
-def _ranking(brands: Brands) -> Iterator[str]:
+def _ranking(brands: Brands[Analysis]) -> Iterator[str]:
     """Yield which brands clearly differ, and a warning against ranking the others."""
     compared = [each for each in brands.differences if each.group == "new_customer"]
     if clear := [each for each in compared if each.is_clear]:
@@ -127,12 +128,12 @@ def _ranking(brands: Brands) -> Iterator[str]:
         )
 
 
-def _has_sizes(brands: Brands) -> bool:
+def _has_sizes(brands: Brands[Analysis]) -> bool:
     """Return whether the totals are the market's, and not only those of the respondents."""
     return all("customers" in figures for figures in brands.figures.values())
 
 
-def _shares(subject: Subject, brands: Brands) -> list[Formula]:
+def _shares(subject: Subject, brands: Brands[Analysis]) -> list[Formula]:
     """Return each brand's share, moved in proportion to its average customer's figure."""
     assert brands.share_of
     shares, parts = [each["share"].estimate for each in brands.figures.values()], []
@@ -176,7 +177,7 @@ def _extremes(cells: list[Formula]) -> Iterator[Formula]:
         )
 
 
-def _doubt(subject: Subject, brands: Brands) -> Passage:
+def _doubt(subject: Subject, brands: Brands[Analysis]) -> Passage:
     lives = [row.live for row in subject.brands]
     words = findings.largest_doubt(next(iter(brands.each.values())), lives)
     return Passage("The largest doubt", [words], is_prominent=True)
@@ -192,7 +193,7 @@ def _has_money(subject: Subject) -> Formula:
     return Formula(text, any(spend.value != BLANK for spend in spends))
 
 
-def _cautions(brands: Brands) -> list[str]:
+def _cautions(brands: Brands[Analysis]) -> list[str]:
     """Return each caution once, with the brands that it is for unless it is for all."""
     found = [
         (name, check.finding)

@@ -7,8 +7,9 @@ from functools import partial
 import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
-from surveyclv.forecast.columns import CHANCE
-from surveyclv.inference.rival import LATE_LOG
+from surveyclv.forecast.drift import COHORTS, DRIFT, SWINGS
+from surveyclv.forecast.uncertain import CHANCE
+from surveyclv.inference.draws import LATE_LOG
 from surveyclv.model.arrivals.trend import ASSUMED_GROWTH
 from surveyclv.model.clocks.unknown import SEASON
 from surveyclv.model.recall.habit import STATED_PACE
@@ -22,7 +23,6 @@ from surveyclv.report.content import Table
 from surveyclv.report.formats import SHARE
 from surveyclv.report.headline import compared, worth
 from surveyclv.report.live import LiveValuation
-from surveyclv.valuation.drift import COHORTS, DRIFT, SWINGS
 
 SOURCE = "Source of doubt"
 _BOOKS = "Monthly sales from the books, with a count of customers"
@@ -86,7 +86,7 @@ def in_plain_words(analysis: Analysis, source: str) -> str:
 def mean_sources(lives: Sequence[LiveValuation]) -> dict[str, float]:
     """Return what each source of error does to a new customer's figure, the largest first."""
     counted = (live.counted for live in lives)
-    each = (v.forecast.columns.sources(v.draws["new_customer"][worth(v)]) for v in counted)
+    each = (v.draws["new_customer"][worth(v)].sources for v in counted)
     means = pd.DataFrame(each).fillna(0).mean().sort_values(ascending=False, kind="stable")
     return {str(source): float(size) for source, size in means.items()}
 

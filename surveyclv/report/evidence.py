@@ -220,14 +220,15 @@ def _parameters(analysis: Analysis) -> Iterator[Table]:
 def _books(analysis: Analysis) -> Iterator[Table]:
     """Yield the sales in each block of the books, beside those that the model then expects."""
     forecast, today = analysis.valuation.forecast, analysis.known.as_of
-    if not (forecast.books and forecast.sales and forecast.sales.expected.size and today):
+    books, booked = forecast.draws and forecast.draws.model.books, forecast.booked
+    if not (books and booked and booked.expected is not None and today):
         return
-    books, unit = forecast.books, forecast.books.order_value or 1
+    unit = books.order_value or 1
     columns = {
         "From": [today - timedelta(round(days) - 1) for days in books.distant],
         "To": [today - timedelta(round(days)) for days in books.recent],
         "In the books": [orders * unit for orders in books.orders],
-        "Expected": forecast.sales.expected[0] * unit,
+        "Expected": booked.expected * unit,
     }
     what = "Orders" if books.level_error and not books.order_value else "Revenue"
     formats = dict(zip(columns, (DAY, DAY, WHOLE, WHOLE), strict=True))
@@ -237,7 +238,7 @@ def _books(analysis: Analysis) -> Iterator[Table]:
 
 
 def _spend(analysis: Analysis) -> Iterator[Table]:
-    if (spend := analysis.valuation.forecast.spend_model) and not analysis.assumptions.spend:
+    if (spend := analysis.spend_model) and not analysis.assumptions.spend:
         rows = [("Mean spend on a purchase", spend.mean, spend.mean * spend.mean_error)]
         rows += [
             (name, value, spend.stderr.get(name, math.nan)) for name, value in spend.params.items()

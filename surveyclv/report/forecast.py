@@ -7,14 +7,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from surveyclv.analysis import curves
+from surveyclv.forecast.timeline import MONTHS
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.formats import DAY, FEW, SHARE, TOTAL, WHOLE, Format, priced, rounded, suiting
 from surveyclv.report.formulas import BLANK, Formula, cell, phrase
 from surveyclv.report.headline import ENDS
 from surveyclv.report.live import NEW_VALUE, LiveValuation
 from surveyclv.report.subject import Subject
-from surveyclv.valuation.decision import MONTHS
+from surveyclv.valuation import curves
 
 _AGE, _AHEAD = "Months since the first purchase", "Months from now"
 _MONTHS_LISTED = 24

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from surveyclv.analysis.differences import Difference
-from surveyclv.analysis.effects import ASSOCIATIONS
-from surveyclv.analysis.segments import Segments
+from surveyclv.groups.differences import Difference
+from surveyclv.groups.effects import ASSOCIATIONS
+from surveyclv.groups.segments import Segments
 from surveyclv.report.comparison import Comparison
 from surveyclv.report.content import Block, Passage, Section, Table
 from surveyclv.report.formats import CHANGE

@@ -20,7 +20,6 @@ from surveyclv.report.headline import ENDS, FOR_LIFE, Line, ends, lines, money_w
 from surveyclv.valuation.decision import Decision
 from surveyclv.valuation.figures import Estimate
 from surveyclv.valuation.rediscounting import relative_spend
-from surveyclv.valuation.retaining import at_retention, stated_pace, with_newcomers
 from surveyclv.valuation.valuation import Valuation
 
 NEW_VALUE, NEW_PURCHASES = ("new_customer", "value_5y"), ("new_customer", "purchases_5y")
@@ -104,18 +103,19 @@ class LiveValuation:
     @cached_property
     def counted(self) -> Valuation:
         """What the decision rests on."""
-        return with_newcomers(self.valuation)
+        return self.valuation.with_newcomers
 
     @cached_property
     def base(self) -> Valuation:
         """What the formulas start from: with nobody leaving, if they apply a typed retention."""
-        return at_retention(self.valuation, 1.0) if self.retention else self.valuation
+        return self.valuation.retaining(1.0) if self.retention else self.valuation
 
     @cached_property
     def retention(self) -> Formula | None:
         """The input cell, where the figures follow it."""
-        stated = None if self.keeps_retention else stated_pace(self.valuation)
-        return cell("Retention", stated.kept_yearly) if stated else None
+        forecast = self.valuation.forecast
+        is_typed = forecast.paced and not self.keeps_retention
+        return cell("Retention", forecast.kept_yearly) if is_typed else None
 
     @property
     def period(self) -> Text:
@@ -166,18 +166,18 @@ class LiveValuation:
     @cached_property
     def spend(self) -> Formula:
         spend = self.base.spend
-        return cell(f"{self.prefix}SpendUsed", float(spend["new"][0]) if spend else None)
+        return cell(f"{self.prefix}SpendUsed", float(spend.repeat) if spend else None)
 
     @property
     def customers(self) -> Formula:
         size = self.base.scale.customers
-        return cell(f"{self.prefix}Customers", None if size is None else float(size[0]))
+        return cell(f"{self.prefix}Customers", None if size is None else float(size))
 
     @property
     def spend_by_all(self) -> Formula:
         """On one purchase by every existing customer."""
         takings, spend, size = self.base.scale.revenue_per_purchase, self.spend, self.customers
-        value = None if takings is None else float(takings[0])
+        value = None if takings is None else float(takings)
         if BLANK not in (spend.value, size.value):
             value = spend.value * size.value
         return cell(f"{self.prefix}SpendByAll", value)
@@ -200,7 +200,7 @@ class LiveValuation:
         assert stream
         kept = float(self.staying(column == "New").value) ** (stream.timeline.years * is_fading)
         size = self.relative_spend if column == "Weighted" else 1
-        return stream.by_period[:, 0] * kept * size
+        return stream.by_period.estimate * kept * size
 
     def within(self, start: float, end: float) -> str:
         """Return a formula that is 1 for each period from one month to another, and 0 otherwise."""

@@ -34,8 +34,8 @@ def customers_table(analysis: Analysis) -> Table:
         if name in scores:
             heading, formats[heading] = _score(analysis, name, scores[name])
             frame[heading] = scores[name]
-    if customers.weight.min() < customers.weight.max():
-        frame["Weight"], formats["Weight"] = customers.weight, suiting(customers.weight.mean())
+    if "weight" in scores:
+        frame["Weight"], formats["Weight"] = scores["weight"], suiting(scores["weight"].mean())
     for name, values in customers.covariates.items():
         heading = name + " (in the data)" * (name.casefold() in map(str.casefold, frame.columns))
         frame[heading] = values

@@ -10,10 +10,9 @@ import numpy as np
 
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.retention import RATES
-from surveyclv.analysis.segments import Segment
+from surveyclv.groups.segments import Segment
 from surveyclv.report.formulas import Formula, cell, phrase, when
 from surveyclv.report.live import Inputs, LiveValuation
-from surveyclv.valuation.retaining import at_retention
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Subject:
                 f"{rate:.0%}",
                 None,
                 LiveValuation(
-                    partial(at_retention, whole, rate), f"keeping_{100 * rate:.0f}_", 1, True
+                    partial(whole.retaining, rate), f"keeping_{100 * rate:.0f}_", 1, True
                 ),
             )
             for rate in RATES

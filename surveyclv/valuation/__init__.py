@@ -1,1 +1,1 @@
-"""From a fit to figures for a budget: intervals, known totals, checks and what-ifs."""
+"""From a forecast to figures for a budget: the books' scale, money and the decision."""

@@ -7,13 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats
-from surveyclv.forecast.columns import DRAWS, bounds
-from surveyclv.units import YEAR
+from surveyclv.forecast.timeline import MONTHS
+from surveyclv.forecast.uncertain import Uncertain
+from surveyclv.inference.posterior import DRAWS
 from surveyclv.valuation.figures import Estimate
-from surveyclv.valuation.retaining import with_newcomers
 from surveyclv.valuation.valuation import Valuation
-
-MONTHS = np.arange(61.0)
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Decision:
     @classmethod
     def of(cls, valuation: Valuation) -> Decision:
         first, second = retention(valuation) or (None, None)
-        years, counted = 5 if valuation.new else 1, with_newcomers(valuation)
+        years, counted = 5 if valuation.new else 1, valuation.with_newcomers
         if (draws := counted.draws["new_customer"].get("value_5y")) is None:
             return cls(years, None, None, first, second)
 
@@ -60,7 +58,7 @@ class Decision:
             return cls(years, over(1), over(target), first, second)
         estimate, latest, soonest = (
             int(np.argmax(curve >= cost)) if curve[-1] >= cost else None
-            for curve in bounds(value_so_far(counted))
+            for curve in value_so_far(counted).bounds()
         )
         chances = (float(np.mean(percentiles(draws) > bar)) for bar in (cost, cost * target))
         payback = Payback(estimate, soonest, latest)
@@ -69,18 +67,18 @@ class Decision:
 
 def retention(valuation: Valuation) -> list[Estimate]:
     """Return the share of new customers still active after one year and two, if that is known."""
-    shares = valuation.forecast.retention(np.array([1, 2]) * YEAR)
+    shares = valuation.forecast.retention
     if shares is None:
         return []
-    return [valuation.estimate("new_customer", "p_alive", share) for share in shares]
+    return [valuation.estimate("new_customer", "p_alive", shares[month]) for month in (12, 24)]
 
 
-def value_so_far(valuation: Valuation) -> Floats:
+def value_so_far(valuation: Valuation) -> Uncertain:
     """Return a new customer's discounted value by each of `MONTHS`. With no spend, each is 1."""
     assert valuation.new
     return valuation.worth_of_newcomer(valuation.new.so_far(MONTHS, is_discounted=True))
 
 
-def percentiles(figure: Floats) -> Floats:
-    """Return 100 equally likely outcomes of a figure, allowing for chance and every doubt."""
-    return np.sort(figure[-DRAWS:])[DRAWS // 200 :: DRAWS // 100]
+def percentiles(figure: Uncertain) -> Floats:
+    """Return 100 equally likely outcomes of a figure, allowing for every source of error."""
+    return np.sort(figure.outcomes)[DRAWS // 200 :: DRAWS // 100]

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, TypeAlias
 
-from surveyclv.arrays import Floats
-from surveyclv.forecast.columns import bounds
+from surveyclv.forecast.uncertain import Uncertain
 
-Draws: TypeAlias = dict[str, dict[str, Floats]]
-"""By group and then by name: each figure's columns."""
+Figures: TypeAlias = dict[str, dict[str, Uncertain]]
+"""By group and then by name."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,9 @@ class Estimate:
     """Whether the prior says more about it than the data do."""
 
     @classmethod
-    def of(cls, figure: Floats, calibrated: bool = False, from_prior: bool = False) -> Estimate:
-        _, chance_low, chance_high = bounds(figure, by_chance=True).tolist()
-        estimate, low, high = bounds(figure).tolist()
+    def of(cls, figure: Uncertain, calibrated: bool = False, from_prior: bool = False) -> Estimate:
+        _, chance_low, chance_high = figure.bounds(by_chance=True).tolist()
+        estimate, low, high = figure.bounds().tolist()
         return cls(estimate, low, high, chance_low, chance_high, calibrated, from_prior)
 
 
@@ -42,7 +41,7 @@ def described(figures: Mapping[str, Mapping[str, Estimate]]) -> dict[str, Any]:
     }
 
 
-def with_later(draws: dict[str, Floats]) -> dict[str, Floats]:
+def with_later(draws: dict[str, Uncertain]) -> dict[str, Uncertain]:
     """Return a group's figures, with the value beyond five years where there is one for life."""
     if "clv" not in draws:
         return draws

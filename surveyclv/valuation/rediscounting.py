@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
 
 from surveyclv.arrays import Floats, Real
-from surveyclv.valuation.figures import Draws, with_later
+from surveyclv.forecast.stream import Stream
+from surveyclv.forecast.uncertain import Uncertain
+from surveyclv.valuation.figures import Figures, with_later
 from surveyclv.valuation.valuation import Valuation
 
 UNDISCOUNTED = {"purchases": "value", "revenue": "value", "purchases_5y": "value_5y"}
@@ -17,25 +18,24 @@ UNDISCOUNTED = {"purchases": "value", "revenue": "value", "purchases_5y": "value
 
 def rediscounted(
     valuation: Valuation, rates: Real, kept: Real, knows_spend: bool, knows_count: bool
-) -> Draws:
+) -> Figures:
     """Return each figure for each row of `rates` and `kept`, up to a factor: enough for a range.
 
     A spend or a customer count that is known has no uncertainty of its own.
     """
-    forecast, scale, spend = copy(valuation.forecast), valuation.scale, valuation.stated_spend
-    forecast.assumptions = replace(forecast.assumptions, margin=None)
+    forecast, scale = valuation.forecast, valuation.scale
     if knows_spend or not valuation.spend:
-        spend, scale = None, replace(scale, spend=forecast.columns.ones)
+        forecast = replace(forecast, spend=None)
+        scale = replace(scale, spend=forecast.errors.certain(1.0))
     # Calibration has the old count in it, and without any count revenue alone sets the total.
     if knows_count and scale.buying is None and (scale.customers is not None or knows_spend):
         scale = replace(scale, customers=1 / forecast.ever_bought)
-
-    typed = Valuation(forecast, valuation.known, scale, spend)
+    typed = Valuation(forecast, replace(valuation.assumptions, margin=None), valuation.known, scale)
     assert typed.spend
     draws = {group: dict(with_later(figures)) for group, figures in typed.draws.items()}
     for group, figures in draws.items():
         if "purchases" in figures:
-            figures["revenue"] = figures["purchases"] * typed.spend["purchases"]
+            figures["revenue"] = figures["purchases"] * typed.spend.usual
         for name in figures.keys() & {*forecast.timeline.stretches, *UNDISCOUNTED}:
             figures[name] = figures[name] * _change(
                 typed, group == "new_customer", name, rates, kept
@@ -53,27 +53,25 @@ def exact_sum(valuation: Valuation, is_new: bool, name: str, by_size: bool) -> f
     stream, spend = valuation.new if is_new else valuation.existing, valuation.spend
     assert stream
     span = "purchases" if name == "revenue" else name
-    total = stream.total(span)[0]
-    if spend and by_size and spend["new"][0] > 0:
-        total *= spend[span][0] / spend["new"][0]
-    return float(total)
+    total = float(stream.total(span))
+    if spend and by_size and float(spend.repeat) > 0:
+        total *= float(spend.by_span[span]) / float(spend.repeat)
+    return total
 
 
 def relative_spend(valuation: Valuation) -> Floats:
-    """Return `Forecast.relative_spend`, made to add up to the horizon's spend and five years'."""
-    sizes, timeline = valuation.forecast.relative_spend.copy(), valuation.forecast.timeline
-    spend, purchases = valuation.spend, valuation.existing.by_period[:, 0]
-    if not (spend and spend["new"][0] > 0):
-        return sizes
-    is_done = np.zeros(len(sizes), bool)
-    spans = timeline.spans.keys() & {"purchases", "purchases_5y"}
-    for name in sorted(spans, key=lambda name: timeline.spans[name].weeks):
-        rest = timeline.covering(name) & ~is_done
-        wanted = purchases @ timeline.covering(name) * spend[name][0] / spend["new"][0]
-        if (found := (purchases * sizes) @ rest) > 0:
-            sizes[rest] *= (wanted - (purchases * sizes) @ is_done) / found
-        is_done |= rest
-    return sizes
+    """Return the mean amount of existing customers' purchases by period, over a newcomer's."""
+    forecast, spend, stream = valuation.forecast, valuation.spend, valuation.existing
+    if not (spend and float(spend.repeat) > 0):
+        return np.ones(len(stream.timeline.middles))
+    totals = {
+        name: exact_sum(valuation, False, name, by_size=True) for name in stream.timeline.spans
+    }
+    pattern = stream.by_period * (
+        1.0 if forecast.spend_by_period is None else forecast.spend_by_period
+    )
+    spent = Stream.of(stream.timeline, totals, pattern, None).by_period.estimate
+    return (spent + 1e-200) / (stream.by_period.estimate + 1e-200)
 
 
 def weights(valuation: Valuation, name: str, rate: Real, kept: Real = 1.0) -> Floats:
@@ -84,11 +82,11 @@ def weights(valuation: Valuation, name: str, rate: Real, kept: Real = 1.0) -> Fl
     return timeline.factors(rate, kept) * timeline.within(*timeline.stretches[name])
 
 
-def _change(valuation: Valuation, is_new: bool, name: str, rates: Real, kept: Real) -> Floats:
-    """Return a figure at other rates over that at the rate in use, as (rows, columns)."""
+def _change(valuation: Valuation, is_new: bool, name: str, rates: Real, kept: Real) -> Uncertain:
+    """Return a figure at each row of other rates, over that at the rate in use."""
     stream = valuation.new if is_new else valuation.existing
     first = valuation.first_price * (is_new and name == "value_5y")
     assert stream
-    base = first + weights(valuation, name, stream.timeline.discount) @ stream.by_period
-    other = first + weights(valuation, name, rates, kept) @ stream.by_period
-    return other / np.maximum(base, np.finfo(float).tiny)
+    base = first + stream.by_period.summed(weights(valuation, name, stream.timeline.discount))
+    other = first + stream.by_period.summed(weights(valuation, name, rates, kept))
+    return other / base.clip(1e-300)

@@ -1,4 +1,4 @@
-"""The scale that known totals put on one customer's figures."""
+"""Calibration: the scale that a business's own totals put on one customer's figures."""
 
 from __future__ import annotations
 
@@ -6,81 +6,72 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers, Recruited, effective_weights
 from surveyclv.errors import InputError
-from surveyclv.forecast.columns import Columns
+from surveyclv.forecast.forecast import Forecast
+from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.inference.known import Known
-from surveyclv.valuation.forecast import Forecast
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scale:
-    """Each is a figure's columns."""
-
-    customers: Floats | None
+    customers: Uncertain | None
     """Whom the totals cover. Unknown where revenue is all there is to go by."""
-    buying: Floats | None = None
+    buying: Uncertain | None = None
     """Orders in the books for each purchase in the model, where a size is known too."""
-    spend: Floats | None = None
+    spend: Uncertain | None = None
     """The mean spend on a purchase that the books imply."""
-    revenue_per_purchase: Floats | None = None
+    revenue_per_purchase: Uncertain | None = None
     """With no size and no spend: the base's revenue for each purchase of the average customer."""
 
-    @property
-    def level(self) -> Floats:
-        return np.ones(1) if self.buying is None else self.buying
-
     @classmethod
-    def of(cls, known: Known, forecast: Forecast, forgetful: bool = False) -> Scale:
-        """`forgetful` supposes that those who did not answer said that they never bought."""
-        sales, ledger, ones = forecast.sales, known.ledger, forecast.columns.ones
-        if sales and sales.customers is not None:
-            size: Floats | None = sales.customers / forecast.ever_bought
-        else:
-            size = _size(known, forecast, forecast.reply_rate if forgetful else 1.0)
-        if not (sales and ledger):
-            return cls(ones * len(forecast.customers) if size is None else size)
+    def of(cls, known: Known, forecast: Forecast, reply_rate: float = 1.0) -> Scale:
+        """A `reply_rate` below 1 supposes that the other buyers said that they never bought."""
+        booked, ledger, errors = forecast.booked, known.ledger, forecast.errors
+        size = (booked and booked.customers) or _size(known, forecast, reply_rate)
+        if not (booked and ledger):
+            return cls(size or errors.certain(len(forecast.customers)))
 
-        books, scale = forecast.books, sales.scale / forecast.ever_bought
-        assert books
-        if not books.level_error:
-            if size is None:
-                return cls(None, revenue_per_purchase=scale)
-            return cls(size, spend=scale / size)
-        spend = None
+        scale, spend = booked.scale, None
+        if booked.is_revenue:
+            return cls(size, spend=scale / size) if size else cls(None, revenue_per_purchase=scale)
         if ledger.order_value is not None:
-            spend = ones * ledger.order_value
-        elif books.order_value and forecast.spend and forecast.spend["purchases"][0] > 0:
+            spend = errors.certain(ledger.order_value)
+        elif booked.order_value and forecast.spend and float(forecast.spend.usual) > 0:
             # The books were turned into orders at one spend, and the forecast is priced at another.
-            scale = scale * books.order_value / forecast.spend["purchases"]
-        return cls(scale, spend=spend) if size is None else cls(size, scale / size, spend)
+            scale = scale * booked.order_value / forecast.spend.usual
+        return cls(size, scale / size, spend) if size else cls(scale, spend=spend)
 
 
-def _size(known: Known, forecast: Forecast, reply_rate: float) -> Floats | None:
+def _size(known: Known, forecast: Forecast, reply_rate: float) -> Uncertain | None:
     if known.customer_count:
         return known.customer_count / forecast.ever_bought
     if known.active_customers:
-        if not forecast.bought_last_year[0] > 0:
+        if not (forecast.bought_last_year and float(forecast.bought_last_year) > 0):
             raise InputError(
                 "--active-customers cannot scale these customers: none of them bought in the "
                 "last 12 months. Use --customer-count."
             )
         return known.active_customers / forecast.bought_last_year
-    if known.population:
-        buyers, others = buyers_and_others(forecast.customers, forecast.columns)
-        if (forecast.customers.recruited != Recruited.LIST).all():
-            return known.population * buyers / (buyers + others)
-        found = np.minimum(buyers * (1 / reply_rate - 1), others)
-        # A screen hides some buyers, who belong to the population all the same.
-        return known.population * (buyers + found) / (buyers * forecast.ever_bought + others)
-    return None
+    if not known.population:
+        return None
+    buyers, others = buyers_and_others(forecast.customers, forecast.errors)
+    people = forecast.errors.certain(known.population)
+    if known.population_error is not None:
+        people = people * forecast.errors.by_chance(
+            1, known.population_error[: forecast.errors.draws]
+        )
+    if not forecast.customers.design.has_lapsed:
+        return people * buyers / (buyers + others)
+    # A screen hides some buyers, who belong to the population all the same.
+    found = (buyers * (1 / reply_rate - 1) / others).clip(high=1) * others
+    return people * (buyers + found) / (buyers * forecast.ever_bought + others)
 
 
-def buyers_and_others(customers: Customers, columns: Columns) -> Floats:
-    """Return how many respondents did and did not buy, in proportion, as two figures."""
+def buyers_and_others(customers: Customers, errors: ErrorModel) -> tuple[Uncertain, Uncertain]:
+    """Return how many respondents did and did not buy, in proportion."""
     audit, weight = customers.audit, customers.weight
-    if (customers.recruited == Recruited.PURCHASE).any():
+    if Recruited.PURCHASE in customers.design.recruited:
         raise InputError("--population needs a panel, and these people answered as they bought.")
     if audit is None or not audit.never_bought:
         raise InputError(
@@ -89,5 +80,7 @@ def buyers_and_others(customers: Customers, columns: Columns) -> Floats:
         )
     # Weights stand for fewer respondents than their number, by the same ratio for everyone.
     respondents = effective_weights(weight).sum() * np.array([1, audit.never_bought / weight.sum()])
-    draws = columns.random(2).gamma(respondents, size=(columns.draws, 2))
-    return np.array(list(map(columns.by_chance, respondents, draws.T)))
+    both = errors.by_chance(
+        respondents, errors.random(2).gamma(respondents, size=(errors.draws, 2)).T
+    )
+    return both[0], both[1]

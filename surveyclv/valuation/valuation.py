@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
-from surveyclv.arrays import Floats
-from surveyclv.errors import FitError
 from surveyclv.forecast.assumptions import LOWEST_DISCOUNT, MONEY, PURCHASES, Assumptions
-from surveyclv.inference.fitting import refit
+from surveyclv.forecast.forecast import Forecast, Spend
+from surveyclv.forecast.stream import Stream
+from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.inference.known import Known
-from surveyclv.inference.result import Fit
-from surveyclv.inference.rival import Rival
-from surveyclv.inference.uncertainty import Uncertainty
 from surveyclv.threads import single_threaded
-from surveyclv.valuation.allowance import Allowance
-from surveyclv.valuation.drift import Drift
-from surveyclv.valuation.figures import Draws, Estimate
-from surveyclv.valuation.fitted import FittedForecast
-from surveyclv.valuation.forecast import Forecast
+from surveyclv.valuation.figures import Estimate, Figures
 from surveyclv.valuation.scale import Scale
-from surveyclv.valuation.timeline import Stream
-from surveyclv.valuation.track_record import track_record
 
 PRIOR_DECIDES = 0.5
 
@@ -34,75 +22,63 @@ class Valuation:
     """A whole sample has one, and so has each segment and each what-if."""
 
     forecast: Forecast
+    assumptions: Assumptions
     known: Known
     scale: Scale
-    stated_spend: dict[str, Floats] | None
-    """As `Forecast.spend`."""
 
     @classmethod
-    def of(cls, forecast: Forecast, known: Known) -> Valuation:
-        return cls(forecast, known, Scale.of(known, forecast), forecast.spend)
+    def of(cls, forecast: Forecast, assumptions: Assumptions, known: Known) -> Valuation:
+        return cls(forecast, assumptions, known, Scale.of(known, forecast))
 
-    @classmethod
-    @single_threaded
-    def of_fit(cls, fit: Fit, assumptions: Assumptions, known: Known, seed: int) -> Valuation:
-        allowances = Drift.after(track_record(fit.marginal)).allowances
-        if rival := fit.require_evidence().rival:
-            allowances += tuple(_towards(rival, fit.marginal, assumptions))
-        uncertainty = Uncertainty.of(fit.marginal, seed)
-        covers_lapsed = known.counts_lapsed
-        return cls.of(
-            FittedForecast(fit, assumptions, uncertainty, seed, covers_lapsed, allowances), known
-        )
-
-    def what_if(self, fit: Fit, forgetful: bool = False) -> Valuation:
-        """Return the estimates alone under another fit, at the same spend."""
-        assumptions, known = self.assumptions, self.known
-        forecast = FittedForecast(fit, assumptions, Uncertainty.none(fit), 0, known.counts_lapsed)
-        # The other fit may have a value for life where this one has none.
-        spend = self.stated_spend and {"clv": self.stated_spend["value_5y"]} | self.stated_spend
-        forecast.spend = spend and {name: each[:1] for name, each in spend.items()}
-        return Valuation(forecast, known, Scale.of(known, forecast, forgetful), forecast.spend)
+    def retaining(self, rate: float) -> Valuation:
+        """Return the valuation of a stated pace, if this share of customers stayed each year."""
+        return replace(self, forecast=self.forecast.retaining(rate))
 
     @property
-    def assumptions(self) -> Assumptions:
-        return self.forecast.assumptions
+    def with_newcomers(self) -> Valuation:
+        """This valuation or, if it shows no retention, one that counts a first year alone."""
+        return self if self.new else self.retaining(0.0)
 
     @cached_property
     def existing(self) -> Stream:
-        return self.forecast.existing.times(self.scale.level)
+        return self._calibrated(self.forecast.existing)
 
     @cached_property
     def new(self) -> Stream | None:
-        return self.forecast.new and self.forecast.new.times(self.scale.level)
+        return self.forecast.new and self._calibrated(self.forecast.new)
 
     @cached_property
-    def spend(self) -> dict[str, Floats] | None:
-        """`stated_spend`, at the level that the books imply where they do."""
-        stated, implied = self.stated_spend, self.scale.spend
-        if implied is None:
-            return stated
-        if not stated or not stated["purchases"][0] > 0:
-            return self.forecast.at_one_spend(implied)
+    def price_level(self) -> Uncertain | None:
+        """The spend that the books imply, over that in the data. None unless both are known."""
+        stated, implied = self.forecast.spend, self.scale.spend
+        return implied / stated.usual if implied and stated and float(stated.usual) > 0 else None
+
+    @cached_property
+    def spend(self) -> Spend | None:
+        """The forecast's spend, at the level that the books imply where they do."""
+        stated, level = self.forecast.spend, self.price_level
+        if not (stated and level):
+            return Spend.flat(self.scale.spend) if self.scale.spend else stated
         # The books' mean order already has first purchases in it.
-        stated = stated | {"first": stated["new"]}
-        return {name: each * implied / stated["purchases"] for name, each in stated.items()}
+        return replace(stated, first=stated.repeat).mapped(lambda _, each: each * level)
 
     @property
     def first_price(self) -> float:
         """What a first purchase is worth, in a newcomer's repeat purchases."""
         spend = self.spend
-        return float(spend["first"][0] / spend["new"][0]) if spend and spend["new"][0] > 0 else 1.0
+        return (
+            float(spend.first) / float(spend.repeat) if spend and float(spend.repeat) > 0 else 1.0
+        )
 
-    def worth_of_newcomer(self, repeats: Floats) -> Floats:
+    def worth_of_newcomer(self, repeats: Uncertain) -> Uncertain:
         """Return the value of a first purchase and so many repeats. With no spend, each is 1."""
         if not (spend := self.spend):
             return 1 + repeats
-        return self.assumptions.kept * (spend["first"] + spend["new"] * repeats)
+        return self.assumptions.kept * (spend.first + spend.repeat * repeats)
 
     @cached_property
     @single_threaded
-    def draws(self) -> Draws:
+    def draws(self) -> Figures:
         """Every figure. Money is left out where no spend is known."""
         spans, scale, kept = self.forecast.timeline.spans, self.scale, self.assumptions.kept
         existing = {name: self.existing.total(name) for name in spans}
@@ -113,10 +89,10 @@ class Valuation:
         )
         money = [name for name in MONEY if name in spans]
         if spend := self.spend:
-            average |= {name: kept * spend[name] * existing[name] for name in money}
+            average |= {name: kept * spend.by_span[name] * existing[name] for name in money}
             newcomer |= {name: self.worth_of_newcomer(new[name]) for name in money[1:]}
             if not new:
-                average["revenue"] = spend["purchases"] * existing["purchases"]
+                average["revenue"] = spend.usual * existing["purchases"]
 
         active = {} if self.forecast.p_alive is None else {"p_alive": self.forecast.p_alive}
         if scale.customers is None:
@@ -136,23 +112,22 @@ class Valuation:
             for group, figures in self.draws.items()
         }
 
-    def estimate(self, group: str, name: str, figure: Floats) -> Estimate:
-        from_prior = self.forecast.prior_share(figure) > PRIOR_DECIDES
+    def estimate(self, group: str, name: str, figure: Uncertain) -> Estimate:
+        draws = self.forecast.draws
+        from_prior = bool(draws and draws.prior_share(figure.by_chance) > PRIOR_DECIDES)
         return Estimate.of(figure, self._is_calibrated(group, name), from_prior)
 
     @property
     def notes(self) -> list[str]:
         """How the books bear on the figures, and what is missing from them."""
         notes, scale = [], self.scale
-        if scale.buying is not None and abs(gap := 1 / scale.buying[0] - 1) >= 0.005:
-            notes.append(
-                f"The customers imply {abs(gap):.0%} {'more' if gap > 0 else 'fewer'} orders than "
-                "your books show. Purchases and values are calibrated to the books."
-            )
         if scale.spend is not None:
-            stated = self.stated_spend
-            against = f", against {stated['purchases'][0]:,.2f} in the data" if stated else ""
-            notes.append(f"Your books put a purchase at {scale.spend[0]:,.2f}{against}.")
+            note = f"Your books put a purchase at {float(scale.spend):,.2f}"
+            if (stated := self.forecast.spend) and (level := self.price_level):
+                note += (
+                    f", against {float(stated.usual):,.2f} in the data ({float(level) - 1:+.0%})"
+                )
+            notes.append(f"{note}.")
         if self.known.ledger and not self._has_size:
             size = "--active-customers" if self.forecast.p_alive is None else "--customer-count"
             notes.append(
@@ -179,17 +154,5 @@ class Valuation:
         )
         return is_level_known and (self._has_size or group == "total")
 
-
-def _towards(rival: Rival, fit: Fit, assumptions: Assumptions) -> Iterator[Allowance]:
-    """Yield the allowance by which a range reaches another reading, if that can be fitted."""
-    try:
-        fits = fit, refit(fit, customers=rival.customers, specification=rival.specification)
-    except FitError:
-        return
-    own, other = (
-        np.maximum(
-            [each.total("purchases_5y")[0] for each in (forecast.existing, forecast.new)], 1e-9
-        )
-        for forecast in (FittedForecast(each, assumptions, Uncertainty.none(each)) for each in fits)
-    )
-    yield Allowance.reaching(rival.source, *np.log(other / own))
+    def _calibrated(self, stream: Stream) -> Stream:
+        return stream.times(self.scale.buying) if self.scale.buying else stream

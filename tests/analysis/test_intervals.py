@@ -7,7 +7,7 @@ import pytest
 
 import surveyclv as sc
 from examples.studies import worlds
-from surveyclv.inference.fitting import refit
+from surveyclv.inference.estimation import Estimation, refit
 from surveyclv.inference.likelihood import ROUGH, LogPosterior
 from surveyclv.simulation import simulate_population, summary
 from surveyclv.units import YEAR
@@ -45,8 +45,8 @@ def test_a_large_sample_recovers_every_figure(base, ask, usual):
 
 def test_the_posterior_matches_a_sum_over_a_grid(ask):
     analysis = sc.analyse(ask(300, questions="minimal"))
-    evidence, uncertainty = analysis.fit.evidence, analysis.valuation.forecast.uncertainty
-    draws, optimum = uncertainty.points[-uncertainty.draws :, :4], evidence.optimum
+    evidence = analysis.fit.evidence
+    draws, optimum = analysis.valuation.forecast.draws.posterior[:, :4], evidence.optimum
     root = np.linalg.cholesky(np.linalg.inv(optimum.hessian))
     grid = optimum.point + np.array(list(product(np.linspace(-5, 5, 9), repeat=4))) @ root.T
     heights = LogPosterior(evidence.likelihood, evidence.model.prior(), ROUGH).values(grid)
@@ -132,7 +132,15 @@ def test_heavy_weights_on_the_keenest_widen_the_range_as_a_bootstrap_does():
     analysis = sc.analyse(customers, model="interval")
     resampled = (customers.take(rng.integers(size, size=size)) for _ in range(200))
     spread = np.std(
-        [np.log(worlds.forecast(refit(analysis.fit, customers=each))) for each in resampled], ddof=1
+        [
+            np.log(
+                worlds.forecast(
+                    sc.Fit.of(Estimation(refit(analysis.fit, customers=each)), None, None)
+                )
+            )
+            for each in resampled
+        ],
+        ddof=1,
     )
     figure = analysis.figures["per_customer"]["purchases"]
     assert width(figure) == pytest.approx(2 * 1.96 * spread, rel=0.15)

@@ -65,7 +65,7 @@ def test_a_random_split_is_too_few_to_tell_and_never_no_difference(usual):
     for difference in segments.differences:
         assert not difference.is_clear
         assert difference.needed > 1000
-        assert f"about {difference.needed:,} on each side" in difference.sentence
+        assert f"About {difference.needed:,} in each group" in difference.sentence
 
 
 def test_a_small_segment_leans_on_the_rest_with_a_wider_range(usual):

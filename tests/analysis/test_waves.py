@@ -38,4 +38,4 @@ def test_a_change_has_a_range_that_holds_it(later):
 def test_small_waves_are_too_few_to_tell():
     verdict = tracked(worlds.CDNOW, comparisons.scaled(worlds.CDNOW, 0.9), 300).waves.verdict
     assert "Autumn against Spring" in verdict
-    assert "Too few responses to tell: about" in verdict
+    assert "Too few responses to tell. About" in verdict

@@ -8,9 +8,9 @@ from lifetimes import BetaGeoFitter
 from scipy.stats import nbinom
 
 from surveyclv.data.customers import Customers
-from surveyclv.forecast.entries import Entries
 from surveyclv.forecast.scores import scores_of
 from surveyclv.model.arrivals.trend import Trend
+from surveyclv.model.entries import Entries
 from surveyclv.model.model import Model
 from surveyclv.model.processes.process import PUBLISHED, Span
 from surveyclv.model.processes.regular import RegularParetoNBD

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from surveyclv.data.customers import TIMES, Customers, effective_weights
-from surveyclv.data.distinct import distinct, pooled, pooled_to, thinned
+from surveyclv.data.distinct import distinct, pooled, pooled_to
 from surveyclv.simulation import Business, simulate_population, simulate_survey, summary
 
 POPULATION = simulate_population(3000, Business.like_cdnow(r=1.5, alpha=6, beta=40))
@@ -79,9 +79,6 @@ def test_pooling_and_thinning_keep_to_their_limits():
     pools, places = pooled_to(summary(POPULATION), 200)
     assert 100 < len(pools) <= 200
     assert pools.weight.tolist() == np.bincount(places).tolist()
-    few = thinned(distinct(ANSWERS)[0], 500)
-    assert few.weight.sum() == 500
-    assert np.average(few.repeat, weights=few.weight) == pytest.approx(ANSWERS.repeat.mean(), 0.05)
 
 
 def test_weights_sum_to_kishs_effective_size_at_any_scale():

@@ -17,6 +17,7 @@ from surveyclv.diagnostics.verification import Verification
 from surveyclv.model import records
 from surveyclv.model.arrivals.trend import Trend
 from surveyclv.model.exact import records as exact_records
+from surveyclv.model.exact import renewal
 from surveyclv.model.grid import kernel
 from surveyclv.model.processes.regular import RegularParetoNBD
 from surveyclv.model.recall.habit import Habit
@@ -151,6 +152,11 @@ def a_count_one_out(monkeypatch):
     monkeypatch.setattr(poisson, "between", lambda first, *rest: original(first + rest[-1], *rest))
 
 
+def an_event_one_out(monkeypatch):
+    original = renewal._log_ways
+    monkeypatch.setattr(renewal, "_log_ways", lambda events, weeks: original(events + 1, weeks))
+
+
 def a_power_one_out(monkeypatch):
     original = PowerIntegral.evaluate
     monkeypatch.setattr(
@@ -173,7 +179,7 @@ def a_frame_that_forgets(**facts):
         (ages_doubled_on_the_grid, "asked at a first purchase", "pareto-nbd"),
         (ages_doubled_in_closed_form, "perhaps older than the log, with more", "pareto-nbd"),
         (a_count_one_out, "an open-ended count", "pareto-nbd"),
-        (a_count_one_out, "exact dates and a count", "regular"),
+        (an_event_one_out, "exact dates and a count", "regular"),
         (a_power_one_out, "exact dates and a count", "pareto-nbd"),
         (a_frame_that_forgets(screened_days=np.inf), "screened", "mbg-nbd"),
         (a_frame_that_forgets(recruited=0), "a current customer", "pareto-nbd"),

@@ -76,4 +76,4 @@ def test_scores_that_finer_rules_keep_moving_are_refused(monkeypatch):
     monkeypatch.setattr(scores, "_on_the_grid", lambda *a: original(*a[:-1], 3) * (1 + 1 / a[-1]))
     model, customers = model_of("regular"), summary(world_of("regular").population).take(slice(2))
     with pytest.raises(ConvergenceError):
-        scores_of(model, params_of(model), customers, SPANS, 6)
+        scores_of(model, params_of(model), customers.without_counts(), SPANS, 6)

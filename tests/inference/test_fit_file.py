@@ -23,6 +23,20 @@ POPULATION = simulate_population(600, seed=8)
 LOGGED, SURVEYED = summary(POPULATION), simulate_survey(POPULATION).customers()
 
 
+def holds(new, old):
+    """Return whether a file has all that an older one had, as the newest format puts it."""
+    if isinstance(old, dict):
+        old = {key: value for key, value in old.items() if key != "format"}
+        assert not old.pop("is_in_doubt", False)
+        old |= {"actual_share": 1} if old.pop("is_actual", False) else {}
+        return all(holds(new.get(key), value) for key, value in old.items())
+    if isinstance(old, list):
+        return (
+            all(map(holds, new, old)) and new[len(old) :] in ([], [None]) and len(new) >= len(old)
+        )
+    return new == old
+
+
 def write(folder, content):
     path = folder / "fit.json"
     path.write_text(content if isinstance(content, str) else json.dumps(content))
@@ -42,7 +56,7 @@ def test_a_saved_fit_is_small_and_scores_as_the_original_does(tmp_path, customer
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_released_files_open_whole(tmp_path, path):
     sc.load(path).save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(path.read_text())
+    assert holds(json.loads((tmp_path / "again.json").read_text()), json.loads(path.read_text()))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -57,10 +71,10 @@ def test_a_file_typed_by_hand(tmp_path, encoding):
         ("", "not JSON"),
         ("[" * 100_000, "not JSON"),
         ([], "needs the keys"),
-        (TYPED | {"format": 3}, "Upgrade surveyclv"),
+        (TYPED | {"format": 4}, "Upgrade surveyclv"),
         (TYPED | {"model": "bg-nbd"}, "must hold r, alpha, a, b"),
-        (TYPED | {"params": TYPED["params"] | {"r": -1}}, "r must be a number from"),
-        (TYPED | {"params": TYPED["params"] | {"s": float("nan")}}, "s must be a number from"),
+        (TYPED | {"params": TYPED["params"] | {"r": -1}}, '"r" .* a number of at least 1e-06'),
+        (TYPED | {"params": TYPED["params"] | {"s": float("nan")}}, '"params.s" cannot be right'),
     ],
     ids=range(7),
 )

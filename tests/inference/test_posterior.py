@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 from scipy.special import logsumexp
 
-from surveyclv.forecast.columns import DRAWS
-from surveyclv.inference.posterior import FEWEST_EFFECTIVE, sample
+from surveyclv.inference.posterior import DRAWS, FEWEST_EFFECTIVE, sample
 
 SIZE, AT_ONCE = 30, 1200
 SHARES = np.array([0.025, 0.5, 0.975])

@@ -10,7 +10,7 @@ import pytest
 import surveyclv as sc
 from surveyclv.data.distinct import distinct, pooled
 from surveyclv.inference.coreset import coreset
-from surveyclv.inference.fitting import refit
+from surveyclv.inference.estimation import refit
 from surveyclv.inference.likelihood import EXACT, ROUGH, LogPosterior
 from surveyclv.inference.search import FINE
 from surveyclv.simulation import (

@@ -1,11 +1,11 @@
 """MBG/NBD on CDNOW, against figures from lifetimes 0.11.3's ModifiedBetaGeoFitter."""
 
-import numpy as np
 import pytest
 
 import surveyclv as sc
-from surveyclv.forecast.population import Future, newcomer
+from surveyclv.forecast.newcomer import newcomer_scores
 from surveyclv.inference.specification import Specification
+from surveyclv.model.processes.process import Span
 from surveyclv.units import WEEK
 
 # Fitted with tol=1e-12 to the 39 weeks to 30 September 1997, with times in days over 7.
@@ -57,6 +57,6 @@ def test_single_customers(x, t_x, T, expected):
 
 def test_a_new_customer():
     model = ROUNDED.specification.composed
-    future = Future(WEEK * np.array([0, 13, 39, 260]))
-    so_far = newcomer(model, model.point(ROUNDED.params)[None], future, 9).by_period.cumsum()
+    spans = [Span(weeks) for weeks in (13, 39, 260)]
+    so_far = newcomer_scores(model, model.point(ROUNDED.params), spans).purchases
     assert so_far == pytest.approx([0.5349495299, 1.181747059, 3.303685743], rel=1e-7)

@@ -72,7 +72,7 @@ def every_answer(questions, counted_days=YEAR, **facts):
 def from_the_prior(model, seed):
     """Return a point at which every parameter is away from its usual value."""
     rng = np.random.default_rng(seed)
-    spreads = np.minimum([each.sd for each in model.free], 0.8)
+    spreads = np.minimum([each.prior.sd for each in model.free], 0.8)
     return model.point({}) + spreads * rng.standard_normal(len(spreads))
 
 

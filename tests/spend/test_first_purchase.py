@@ -1,15 +1,15 @@
 """A first purchase's amount, as evidence of later ones and as a price of its own."""
 
-import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import surveyclv as sc
-from surveyclv.model.spend import SpendModel, fit_spend
+from surveyclv.model.spend import fit_spend
 from surveyclv.simulation import order_log, simulate_population
+from tests.spend.saving import reopened
 
 P, Q, GAMMA = 6.0, 4.0, 15.0
 
@@ -39,7 +39,7 @@ def expected(model, first, later=np.nan, count=0):
 
 @pytest.fixture(scope="module")
 def model():
-    return fit_spend(buyers(*simulated()), uses_first=True)
+    return fit_spend(buyers(*simulated()), is_published=False)
 
 
 @pytest.mark.parametrize("count", [0, 1, 5])
@@ -47,12 +47,12 @@ def test_a_first_amount_like_the_rest_counts_as_one_more_purchase(model, count):
     first, later = np.array([10.0, 30, 90]), 40
     posterior_mean = P * (GAMMA + first + count * later) / (Q + P * (count + 1) - 1)
     assert expected(model, first, later, count) == pytest.approx(posterior_mean, rel=0.06)
-    assert model.first_mean is None
+    assert model.first_mean == model.baseline
 
 
 def test_a_first_amount_on_another_level_and_scale_says_as_much(model):
     first, later, count = simulated()
-    offer = fit_spend(buyers(first**1.5 / 50, later, count), uses_first=True)
+    offer = fit_spend(buyers(first**1.5 / 50, later, count), is_published=False)
     usual = np.array([10.0, 30, 90])
     assert expected(offer, usual**1.5 / 50) == pytest.approx(expected(model, usual), rel=0.03)
     assert offer.first_mean == pytest.approx(np.mean(first**1.5 / 50))
@@ -62,7 +62,7 @@ def test_a_first_amount_on_another_level_and_scale_says_as_much(model):
 def test_a_first_amount_that_shows_nothing_counts_for_nothing(price):
     first, later, count = simulated()
     customers = buyers(np.roll(first, 1) if price is None else price + 0 * first, later, count)
-    model = fit_spend(customers, uses_first=True)
+    model = fit_spend(customers, is_published=False)
     assert np.array_equal(model.expected(customers), fit_spend(customers).expected(customers))
     assert model.first_purchase[0] == pytest.approx(30 if price is None else price, rel=0.05)
 
@@ -80,7 +80,7 @@ def test_a_free_first_purchase_leaves_the_baseline(model):
 def test_key_accounts_keep_their_own_mean_and_move_nobody_else(model, first_order):
     first, later, count = simulated()
     first[:3], later[:3], count[:3] = first_order, 40_000, 8
-    with_them = fit_spend(buyers(first, later, count), uses_first=True)
+    with_them = fit_spend(buyers(first, later, count), is_published=False)
     assert expected(with_them, first_order, 40_000, 8) == 40_000
     assert expected(with_them, 30.0) == pytest.approx(expected(model, 30.0), rel=0.1)
     assert with_them.first_purchase[0] == pytest.approx(30, rel=0.05)
@@ -88,7 +88,7 @@ def test_key_accounts_keep_their_own_mean_and_move_nobody_else(model, first_orde
 
 def test_a_summary_spreads_one_time_buyers_about_the_baseline():
     customers = buyers(*simulated()).changed(spend_first=np.nan)
-    published, model = fit_spend(customers), fit_spend(customers, uses_first=True)
+    published, model = fit_spend(customers), fit_spend(customers, is_published=False)
     own, once = model.expected(customers), customers.spend_count == 0
     assert own[once].mean() == pytest.approx(published.baseline)
     assert (np.diff(own[once][customers.spend_min[once].argsort()]) > 0).all()
@@ -100,22 +100,22 @@ def test_a_late_log_prices_a_first_purchase_by_its_later_arrivals():
     days_ago = np.linspace(1, 700, len(first))
     customers = buyers(np.where(days_ago < 400, 5, first), later, count)
     customers = customers.changed(first_min=days_ago, first_unrecorded=1, counted_days=700)
-    assert fit_spend(customers, uses_first=True).first_mean == pytest.approx(5)
+    assert fit_spend(customers, is_published=False).first_mean == pytest.approx(5)
 
 
 def test_the_currency_changes_nothing(model):
     first, later, count = simulated()
-    in_cents = fit_spend(buyers(100 * first, 100 * later, count), uses_first=True)
+    in_cents = fit_spend(buyers(100 * first, 100 * later, count), is_published=False)
     assert expected(in_cents, 100 * first) / 100 == pytest.approx(expected(model, first))
 
 
 @pytest.mark.parametrize("curve", [3, {"level": 1}, {"power": 2}, {"typical": 0}])
 def test_a_damaged_curve_is_refused(model, curve):
-    saved = model.to_dict()
+    saved = asdict(model)
     if curve not in (3, {"level": 1}):
         curve = saved["first_curve"] | curve
     with pytest.raises(sc.InputError, match=r"first_curve|power|typical"):
-        SpendModel.from_dict(saved | {"first_curve": curve})
+        reopened(model, first_curve=curve)
 
 
 def test_a_log_gives_each_first_amount_net_of_its_refunds():
@@ -141,12 +141,12 @@ def test_a_new_customer_pays_the_first_price_once(half_price, analysis):
     figures, spend = analysis.figures["new_customer"], analysis.fit.spend
     first, repeats = half_price.spend_first.mean(), figures["lifetime_discounted"].estimate
     assert first == pytest.approx(spend.mean / 2, rel=0.1)
-    assert figures["clv"].estimate == pytest.approx(0.5 * (first + spend.mean * repeats))
+    assert spend.first_mean == pytest.approx(first, rel=spend.first_error / 4)
+    assert figures["clv"].estimate == pytest.approx(0.5 * (spend.first_mean + spend.mean * repeats))
 
 
 def test_a_saved_fit_scores_each_customer_as_the_fresh_one(half_price, analysis, tmp_path):
     analysis.fit.save(path := tmp_path / "fit.json")
-    assert json.loads(path.read_text())["format"] == 2
     alone = sc.load(path).predict(replace(half_price.take(slice(20)), history=None))
     pd.testing.assert_frame_equal(alone, analysis.fit.predict(half_price).head(20))
 
@@ -154,5 +154,5 @@ def test_a_saved_fit_scores_each_customer_as_the_fresh_one(half_price, analysis,
 def test_a_named_model_keeps_the_published_spend(half_price):
     spend = sc.fit(half_price, model="pareto-nbd").spend
     assert spend == fit_spend(half_price)
-    assert spend.is_in_format_1
+    assert spend.first_curve is spend.first_mean is None
     assert np.ptp(spend.expected(half_price)[half_price.spend_count == 0]) == 0

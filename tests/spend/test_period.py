@@ -1,6 +1,5 @@
 """Simulated answers to "how much do you spend?" for a week, a month, a year or all time."""
 
-import json
 import math
 from dataclasses import replace
 
@@ -9,12 +8,12 @@ import pytest
 
 import surveyclv as sc
 from surveyclv.data.distinct import distinct
-from surveyclv.forecast.scores import paces_of
 from surveyclv.inference.specification import Specification
-from surveyclv.model.spend import SpendModel, fit_spend
+from surveyclv.model.spend import Paces, fit_spend
 from surveyclv.questionnaire import load
 from surveyclv.simulation import Business, Faults, simulate_population, simulate_survey
 from surveyclv.units import MONTH, WEEK, YEAR
+from tests.spend.saving import reopened
 
 BUSINESS = Business({"r": 1.0, "alpha": 4.0, "s": 0.8, "beta": 60.0})
 TRUTH = sc.Fit(Specification("interval", "weak"), BUSINESS.params)
@@ -34,7 +33,7 @@ def survey_of(people, name, days):
 
 def fitted(customers):
     kinds, places = distinct(TRUTH.specification.observed(customers))
-    paces = paces_of(*TRUTH.applied_to(kinds), kinds).take(places)
+    paces = Paces.of(*TRUTH.applied_to(kinds), kinds).take(places)
     return fit_spend(customers, paces), paces
 
 
@@ -43,7 +42,7 @@ def fitted(customers):
 def test_what_was_really_spent_is_shared_among_the_purchases_made(people, name, days):
     customers = survey_of(people, name, days).customers()
     model, paces = fitted(customers)
-    assert model.is_actual == math.isfinite(days)
+    assert (model.actual_share > 0.9) == math.isfinite(days)
     assert model.mean == pytest.approx(people.mean_spend.mean(), rel=0.1)
     keenness = paces.p_alive * paces.weekly
     own = np.average(model.expected(customers, paces), weights=keenness)
@@ -57,7 +56,7 @@ def test_a_habit_is_shared_among_the_purchases_usual_in_its_period(people, name,
     customers = survey.customers()
     habit = (people.rate * people.mean_spend)[survey.who(customers)] * days / WEEK
     model, _ = fitted(customers.changed(spend_min=habit, spend_max=habit))
-    assert not model.is_actual
+    assert model.actual_share < 0.1
     assert model.mean == pytest.approx(people.mean_spend.mean(), rel=0.1)
 
 
@@ -66,11 +65,10 @@ def test_the_lowest_band_says_nothing_of_someone_who_did_not_buy(people):
     edges = np.array([0, 50, 100, 200, 400, 800, 1600, 3200, np.inf])
     band = np.searchsorted(edges, np.nan_to_num(customers.spend_min), side="right") - 1
     model, _ = fitted(customers.changed(spend_min=edges[band], spend_max=edges[band + 1]))
-    assert model.is_actual
+    assert model.actual_share > 0.9
     assert model.mean == pytest.approx(people.mean_spend.mean(), rel=0.1)
 
 
 def test_a_fit_file_keeps_how_the_period_was_read(people):
     model, _ = fitted(survey_of(people, "ordinary", MONTH).customers())
-    assert not model.is_in_format_1
-    assert SpendModel.from_dict(json.loads(json.dumps(model.to_dict()))) == model
+    assert reopened(model) == model

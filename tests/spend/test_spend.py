@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +7,8 @@ from scipy import stats
 
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
-from surveyclv.model.spend import SpendModel, fit_spend
+from surveyclv.model.spend import fit_spend
+from tests.spend.saving import reopened
 
 EDGES = np.array([0, 10, 25, 50, 100, np.inf])
 CLOSED_EDGES = np.minimum(EDGES, 1e5)
@@ -41,6 +40,10 @@ def cdnow(cdnow_folder):
     by_day = log[log.day <= 19970930].groupby(["id", "day"]).amount.sum()
     repeats = by_day.groupby("id").tail(-1).groupby("id").agg(["mean", "size"])
     return spenders(repeats["mean"], spend_count=repeats["size"])
+
+
+def mean_draws(model, rng, count):
+    return model.mean * np.exp(min(model.mean_error, 2) * rng.standard_normal(count))
 
 
 def test_cdnow_matches_the_published_fit(cdnow):
@@ -122,7 +125,7 @@ def test_a_new_customer_is_valued_by_purchase_when_frequent_buyers_spend_more():
     base = gamma_gamma(np.random.default_rng(0), 3000)
     spend, count = base.spend_min * base.spend_count**0.4, base.spend_count
     model = fit_spend(spenders(spend, spend_count=count))
-    assert model.mean == pytest.approx(spend @ count / count.sum())
+    assert model.mean == pytest.approx(spend @ count / count.sum(), rel=model.mean_error / 4)
     assert model.baseline == pytest.approx(spend.mean(), rel=0.05)
     assert "Frequent buyers spend more" in model.notes[-1]
 
@@ -164,14 +167,14 @@ def weighted_sample(rng):
 )
 def test_intervals_for_the_mean_cover_the_truth(sample, truth):
     rng = np.random.default_rng(0)
-    draws = np.array([fit_spend(sample(rng)).mean_draws(rng, 1000) for _ in range(120)])
+    draws = np.array([mean_draws(fit_spend(sample(rng)), rng, 1000) for _ in range(120)])
     low, high = np.quantile(draws, [0.1, 0.9], axis=1)
     assert np.mean((low < truth) & (truth < high)) == pytest.approx(0.8, abs=0.1)
 
 
 def test_an_open_top_band_allows_for_a_tail_that_is_not_log_normal():
     model = fit_spend(in_bands(np.random.default_rng(0).gamma(2, 25, 50_000)))
-    low, high = np.quantile(model.mean_draws(np.random.default_rng(0), 4000), [0.025, 0.975])
+    low, high = np.quantile(mean_draws(model, np.random.default_rng(0), 4000), [0.025, 0.975])
     assert 45 < low < 50 < high < 58
     assert "100 or more" in model.notes[0]
 
@@ -209,10 +212,9 @@ def test_any_spend_gives_finite_values_that_survive_a_fit_file(rows, copies, is_
     a, b, count = np.array(rows * copies).T
     log = spenders(a, spend_count=count, spend_first=np.where(np.isinf(b), np.nan, b))
     customers = log if is_log else spenders(*np.sort([a, b], axis=0))
-    if model := fit_spend(customers, uses_first=uses_first):
-        loaded = SpendModel.from_dict(json.loads(json.dumps(model.to_dict(), allow_nan=False)))
-        assert loaded == model
-        values = np.append(model.expected(customers), model.mean_draws(np.random.default_rng(), 9))
+    if model := fit_spend(customers, is_published=not uses_first):
+        assert reopened(model) == model
+        values = np.append(model.expected(customers), mean_draws(model, np.random.default_rng(), 9))
         assert (np.isfinite(values) & (values >= 0)).all()
 
 
@@ -230,4 +232,4 @@ def test_any_spend_gives_finite_values_that_survive_a_fit_file(rows, copies, is_
 )
 def test_a_damaged_fit_file_is_refused(cdnow, change):
     with pytest.raises(InputError, match=next(iter(change))):
-        SpendModel.from_dict(fit_spend(cdnow).to_dict() | change)
+        reopened(fit_spend(cdnow), **change)

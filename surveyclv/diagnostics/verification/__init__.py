@@ -16,9 +16,10 @@ from surveyclv.arrays import Bools
 from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.verification.kinds import counts_to_add, examples
 from surveyclv.inference.likelihood import EXACT, Likelihood
-from surveyclv.inference.result import Fit
+from surveyclv.inference.result import FittedModel
 from surveyclv.model.arrivals.trend import Trend
 from surveyclv.model.model import Model
+from surveyclv.model.records import routes
 
 TOLERANCE = 1e-6
 """The check refines its rule until it is this near the engine's value, or its own last one."""
@@ -41,29 +42,31 @@ class Verification:
     """What was left out of the model on both routes, in plain words."""
 
     @classmethod
-    def of(cls, fit: Fit) -> Verification:
+    def of(cls, fit: FittedModel) -> Verification:
         """Return the check of one typical record of each kind that was fitted."""
         evidence = fit.require_evidence()
         params = evidence.model.values(evidence.optimum.point)
-        return cls.at(evidence.model, params, evidence.likelihood.customers)
+        return cls.at(evidence.model, params, evidence.kinds)
 
     @classmethod
     def at(cls, model: Model, params: Mapping[str, float], customers: Customers) -> Verification:
-        """Return the same for any values of the parameters."""
+        """Return that check at any values of the parameters."""
         rows = examples(customers)
         chosen = customers.take(np.unique(list(rows.values())))
         model, left_out = replace(model, books=None, fixed={}), []
         if (is_slow := _is_slow(chosen, model.process.traits(params).regularity)).any():
             chosen = _at_one_age(chosen, is_slow)
             left_out.append("the spread of ages in a wide band of counts")
-        if isinstance(model.arrivals, Trend) and not model.process.has_closed_form:
+        if isinstance(model.arrivals, Trend) and any(
+            route.is_on_the_grid for route in routes(model, chosen)
+        ):
             # The grid takes growth in steps, which is up to about 1% from the smooth curve.
             params = {**params, "growth": 1.0}
             left_out.append("growth in new customers")
 
         # How misremembering moves a count has no definition but the engine's own approximation.
         doubts = {
-            part: each.doubt or part.kind
+            part: each.source or part.kind
             for part in model.recall
             for each in part.parameters
             if each.moves_records and not part.bears_on_records
@@ -79,7 +82,7 @@ class Verification:
         return cls(len(chosen), error, tuple(rows), tuple(left_out))
 
 
-def _is_slow(own: Customers, regularity: int) -> Bools:
+def _is_slow(own: Customers, regularity: float) -> Bools:
     is_banded = (own.first_min < own.first_max) & (own.first_unrecorded == 0)
     return is_banded & (own.repeat != 0) & (regularity**2 * counts_to_add(own) > _MOST_PAIRS)
 

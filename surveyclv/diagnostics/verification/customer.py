@@ -43,9 +43,15 @@ class Customer:
     """`pace` gives the chance of their stated pace at each purchase rate, if they stated one."""
 
     def __init__(
-        self, traits: Traits, state: State, pace: Callable[[Floats], Floats] | None, degree: int
+        self,
+        traits: Traits,
+        state: State,
+        pace: Callable[[Floats], Floats] | None,
+        degree: int,
+        joins_mid_cycle: bool = False,
     ) -> None:
-        self._traits, self._k = traits, traits.regularity
+        self._traits, self._k = traits, int(traits.regularity)
+        self._joins_mid_cycle = joins_mid_cycle
         self._is_buying = state == State.BUYING
         self._may_be_active = state != State.GONE
         self._may_be_gone = state not in (State.ACTIVE, State.BUYING)
@@ -150,7 +156,10 @@ class Customer:
         if story.entered is not None:
             share = (story.window - story.entered) / counted
             split = split * _order_density(k - entry, before, share) / counted
-        joint = self._phase_and_events(age - story.window, span[:, 0], events[:, 0], idle)
+        lead = age - story.window
+        joint = self._phase_and_events(lead, span[:, 0], events[:, 0], idle)
+        if self._joins_mid_cycle and lead > 0:
+            joint = joint.mean(axis=-1, keepdims=True).repeat(k, axis=-1)
         chances = joint[:, events - events[0], entry] * split
         if self._is_buying:
             chances = chances * (phases == k - 1)

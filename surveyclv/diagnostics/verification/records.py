@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from mpmath import fp
@@ -28,8 +28,9 @@ class Records:
         self._frames: dict[tuple[object, ...], float] = {}
 
     def probability(self, record: Customers, degree: int) -> float:
-        """Return the record's given its frame, as a density in weeks for each exact date."""
-        ((_, model, _),) = routes(self._model, record)
+        """Return a record's chance given its frame, as a density in weeks for an exact date."""
+        (route,) = routes(self._model, record)
+        model = route.model
         unasked = model.arrivals.unasked(record)
         facts = {
             name: getattr(unasked, name).item()
@@ -37,34 +38,41 @@ class Records:
         }
         if record.first_unrecorded.item():
             facts |= {"first_unrecorded": 1, "counted_days": record.counted_days.item()}
-        if (key := (model is self._model, degree, *facts.values())) not in self._frames:
+        if (
+            key := (model is self._model, route.engine, degree, *facts.values())
+        ) not in self._frames:
             frame = Customers.of(last_min=0, last_max=math.inf, **facts)
-            self._frames[key] = self._mass(model, frame, degree)
-        return self._mass(model, record, degree) / self._frames[key]
+            self._frames[key] = self._mass(model, frame, degree, route.joins_mid_cycle)
+        return self._mass(model, record, degree, route.joins_mid_cycle) / self._frames[key]
 
     def log_timing(self, record: Customers) -> float:
         """Return the log-density of a tally's other purchase times, which closed forms include."""
-        ((_, model, is_closed),) = routes(self._model, record)
+        (route,) = routes(self._model, record)
+        model = route.model
         has_first = (record.first_min < record.counted_days) | (record.first_unrecorded == 1)
         others = (record.count_min - 1 - has_first).item()
-        if others <= 0 or not is_closed:
+        if others <= 0 or not route.is_published_form:
             return 0.0
         days = np.array([np.minimum(record.first_min, record.counted_days), record.last_min])
         start, last = model.weeks_ago(self._params, days, record.answered).ravel()
         return fp.loggamma(others + 1) - others * math.log(start - last)
 
-    def _mass(self, model: Model, record: Customers, degree: int) -> float:
+    def _mass(self, model: Model, record: Customers, degree: int, joins_mid_cycle: bool) -> float:
         terms = Terms.of(record)
         for part in model.survey_parts:
             terms = part.terms(terms)
         each = (terms.take(np.array([row])) for row in range(len(terms.row)))
-        return sum(_Term(model, self._params, term, degree).total() for term in each)
+        return sum(
+            _Term(model, self._params, term, degree, joins_mid_cycle).total() for term in each
+        )
 
 
 class _Term:
     """One way in which a record can come about. Its facts are in days, as stated."""
 
-    def __init__(self, model: Model, params: Params, term: Terms, degree: int) -> None:
+    def __init__(
+        self, model: Model, params: Params, term: Terms, degree: int, joins_mid_cycle: bool
+    ) -> None:
         self.model, self.params, self.degree = model, params, degree
         self.own, self.label, self.state = term.record, term.label, State(term.state.item())
         self.low, self.high = self.own.last_min.item(), self.own.latest_max.item()
@@ -72,7 +80,16 @@ class _Term:
         self.is_late = bool(self.own.first_unrecorded.item())
         self.cuts = [cut for part in model.survey_parts for cut in part.last_cuts]
         pace = self._pace_chances if self.own.has_pace.item() else None
-        self.customer = Customer(model.process.traits(params), self.state, pace, degree + 1)
+        traits = model.process.traits(params)
+        self.customers = [
+            (
+                share,
+                Customer(
+                    replace(traits, regularity=k), self.state, pace, degree + 1, joins_mid_cycle
+                ),
+            )
+            for k, share in traits.cycles
+        ]
 
     def total(self) -> float:
         first, oldest = self.own.first_min.item(), self.own.first_max.item()
@@ -119,7 +136,11 @@ class _Term:
 
         def integrand(T: float) -> float:
             rate = self.model.arrivals.rate(self.params, ages, np.array([T]))
-            chance = sum(w * self.customer.chance(each, T) for each, w in stories.items() if w)
+            chance = sum(
+                weight * share * customer.chance(each, T)
+                for (each, weight), (share, customer) in product(stories.items(), self.customers)
+                if weight
+            )
             return chance if rate is None else chance * math.exp(rate.log.item())
 
         return integrand

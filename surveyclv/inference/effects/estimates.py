@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from surveyclv.arrays import Floats
-from surveyclv.inference.effects.design import Design
 from surveyclv.inference.effects.means import effects_on_mean
-from surveyclv.inference.effects.pooling import WEAK_SD, Posterior
+from surveyclv.inference.effects.pooling import Posterior
 from surveyclv.inference.effects.rates import Rates
-from surveyclv.inference.result import Fit
+from surveyclv.inference.effects.terms import TraitDesign
+from surveyclv.inference.result import FittedModel
 from surveyclv.inference.search import rough_optimum
+from surveyclv.model import priors
 from surveyclv.model.effects import KINDS
 
 _NEXT_TO_NONE = 1e-14
@@ -21,9 +23,8 @@ _NEXT_TO_NONE = 1e-14
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    marginal: Fit
-    """That of everyone together, on which the headline's ranges and the checks rest."""
-    design: Design
+    marginal: FittedModel
+    design: TraitDesign
     rates: Rates
     of_rates: Posterior
     of_spend: Posterior | None
@@ -31,16 +32,20 @@ class Estimates:
     log_likelihood: float
 
     @classmethod
-    def of(cls, marginal: Fit, design: Design, is_pooled: bool = True) -> Estimates:
+    def of(cls, marginal: FittedModel, design: TraitDesign, is_pooled: bool = True) -> Estimates:
         evidence, asked = marginal.require_evidence(), marginal.specification
-        # With no prior, a small group in which nobody has left runs off to a limit.
-        is_weak = asked.is_weak or bool(marginal.limit) or not asked.is_named
+        is_weak = asked.is_weak or bool(marginal.limit)
         rates, point = Rates(evidence, design, is_weak), evidence.optimum.point
         if marginal.limit:
             point = rough_optimum(evidence.likelihood, True).point
         own = rates.model.point(evidence.model.values(point))
         is_shared = design.are_segments & is_pooled
-        sds = np.where((is_weak | design.are_segments) & ~is_shared, WEAK_SD, np.inf)
+        # With no prior, a small group in which nobody has left runs off to a limit.
+        sds = np.where(
+            ((is_weak or not asked.is_named) | design.are_segments) & ~is_shared,
+            priors.EFFECT_SD,
+            np.inf,
+        )
         start = np.append(own, np.zeros(2 * len(sds)))
         families = [len(own) + np.flatnonzero(is_shared) + len(sds) * rate for rate in (0, 1)]
         every = np.concatenate([np.full(len(own), np.inf), sds, sds])
@@ -53,8 +58,9 @@ class Estimates:
             value += float(whole.values(point[None], whole.digits)[0])
         return cls(marginal, design, rates, of_rates, of_spend, is_weak, value)
 
-    def fit(self) -> Fit:
-        """Return the fit that scores customers by their traits."""
+    @cached_property
+    def fitted(self) -> FittedModel:
+        """The model that scores customers by their traits."""
         point, design = self.of_rates.mean, self.design
         effects = design.estimated(**self._by_kind(point, lambda posterior: posterior.mean))
         own = self.rates.model.values(self.rates.at_profile(point, design.origin))
@@ -68,7 +74,7 @@ class Estimates:
             stderr={**self.marginal.stderr, **self._errors(params)},
             log_likelihood=self.log_likelihood,
             effects=effects,
-            estimates=self,
+            saved_spend=self.marginal.spend,
         )
 
     def draws(self, seed: int) -> dict[str, Floats]:
@@ -92,7 +98,7 @@ class Estimates:
         return {name: float(np.linalg.norm(each)) for name, each in moves.items()}
 
 
-def named(design: Design, effects: dict[str, Floats]) -> dict[str, Floats]:
+def named(design: TraitDesign, effects: dict[str, Floats]) -> dict[str, Floats]:
     """Return the covariates' effects by name and in their own units, from the last axis."""
     return {
         f"{kind}.{term.name}": values[..., column] / design.units[column]

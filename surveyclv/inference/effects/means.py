@@ -10,13 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats
-from surveyclv.inference.effects.design import Design
-from surveyclv.inference.effects.pooling import WEAK_SD, Posterior
+from surveyclv.inference.effects.pooling import Posterior
+from surveyclv.inference.effects.terms import TraitDesign
+from surveyclv.model import priors
 
 _FEWEST = 10
 
 
-def effects_on_mean(design: Design, amounts: Floats, is_pooled: bool = True) -> Posterior | None:
+def effects_on_mean(
+    design: TraitDesign, amounts: Floats, is_pooled: bool = True
+) -> Posterior | None:
     """Return the posterior of an intercept and the effects. None where few amounts differ."""
     is_known = np.isfinite(amounts)
     weight, places = design.weight[is_known], design.places[is_known]
@@ -26,7 +29,7 @@ def effects_on_mean(design: Design, amounts: Floats, is_pooled: bool = True) -> 
     columns = np.column_stack([np.ones(len(design.profiles)), design.profiles])
     sizes, sums = (np.bincount(places, weight * each, len(columns)) for each in (1, shares))
     is_shared = np.append(False, design.are_segments & is_pooled)
-    sds = np.where(is_shared, np.inf, WEAK_SD)
+    sds = np.where(is_shared, np.inf, priors.EFFECT_SD)
     point: Floats = np.zeros(len(sds))
     # The scatter about the effects sets how much the amounts are worth, so they come first.
     for _ in range(2):

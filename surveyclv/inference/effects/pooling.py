@@ -17,13 +17,12 @@ from scipy.special import softmax
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.errors import FitError
-from surveyclv.forecast.columns import DRAWS
 from surveyclv.inference.optimiser import Objective, maximise
+from surveyclv.inference.posterior import DRAWS
+from surveyclv.model import priors
 
-WEAK_SD = 1.0
-"""Of an effect on a logarithm, for a level or for one standard deviation of a number."""
-# Standard deviations between segments, under a half-Cauchy prior with this scale.
-_SPREADS, _USUAL_SPREAD = np.geomspace(0.03, 2, 10), 0.3
+# Standard deviations between segments, over which the posterior is mixed.
+_SPREADS = np.geomspace(0.03, 2, 10)
 _LEAST_INFORMATION = 1e-6
 
 
@@ -46,7 +45,7 @@ class Posterior:
     ) -> Posterior:
         """`sds` are those of normal priors about 0, and infinite for none. Families need none."""
         precision, families = sds**-2.0, [family for family in families if len(family)]
-        spreads, point = np.full(len(families), _USUAL_SPREAD), start
+        spreads, point = np.full(len(families), priors.SEGMENT_SD), start
         # The second round takes the likelihood's shape from nearer the answer.
         for _ in range(1 + bool(families)):
             shrunk = _Shrunk(objective, precision + _precision(len(start), families, spreads))
@@ -106,7 +105,7 @@ class Posterior:
         sizes, logs, means = np.array([len(family) for family in self.families]), [], []
         for spreads, root in zip(map(np.array, self._grid), self._roots(), strict=True):
             means.append(cho_solve((root, True), self.slope))
-            prior = np.log(spreads / (1 + (spreads / _USUAL_SPREAD) ** 2)).sum()
+            prior = np.log(spreads / (1 + (spreads / priors.SEGMENT_SD) ** 2)).sum()
             volume = np.log(np.diag(root)).sum() + sizes @ np.log(spreads)
             logs.append(prior + self.slope @ means[-1] / 2 - volume)
         return softmax(logs), np.array(means)

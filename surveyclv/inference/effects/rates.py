@@ -13,7 +13,7 @@ import numpy as np
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.distinct import pooled_to
 from surveyclv.errors import ConvergenceError
-from surveyclv.inference.effects.design import Design
+from surveyclv.inference.effects.terms import TraitDesign
 from surveyclv.inference.likelihood import ENOUGH, Likelihood, LogPosterior
 from surveyclv.inference.result import Evidence
 from surveyclv.inference.search import MOST_ON_THE_GRID
@@ -36,7 +36,7 @@ def of_customers_alone(evidence: Evidence) -> Model:
 class Rates:
     """A point is the model's, for the average customer, and then the effects on each rate."""
 
-    def __init__(self, evidence: Evidence, design: Design, is_weak: bool) -> None:
+    def __init__(self, evidence: Evidence, design: TraitDesign, is_weak: bool) -> None:
         self.model, self._design, self._evidence = of_customers_alone(evidence), design, evidence
         kinds, profiles = evidence.likelihood.customers, len(design.profiles)
         pairs, rows = np.unique(evidence.places * profiles + design.places, return_inverse=True)
@@ -102,7 +102,7 @@ class Rates:
         return self._chained((falls + falls.swapaxes(0, 1)) / 2, self._prior_and_books.hessian(own))
 
     def _likelihood(self, point: Floats) -> tuple[Likelihood, Ints]:
-        """Return that of the records with their offsets, and where each record is in it."""
+        """Return the likelihood of the records with their offsets, and where each is in it."""
         if self._latest is None or not np.array_equal(self._latest[0], point):
             buying, leaving = (
                 (self._design.profiles @ effects).clip(-WIDEST_OFFSET, WIDEST_OFFSET)[self._profile]

@@ -6,15 +6,14 @@ import numpy as np
 from scipy.special import chdtrc
 
 from surveyclv.arrays import Floats
-from surveyclv.data.customers import Recruited
-from surveyclv.forecast.columns import DRAWS
 from surveyclv.inference.effects.estimates import Estimates
 from surveyclv.inference.likelihood import ROUGH, LogPosterior
+from surveyclv.inference.posterior import DRAWS
 from surveyclv.inference.search import sketch_of
 from surveyclv.inference.selection.candidate import Candidate
+from surveyclv.model import priors
 
-_REJECTED = 0.01
-_FEWEST = 300
+_FEWEST, _REJECTED = priors.OWN_SHAPES
 _MOST_TESTED = 12
 
 
@@ -30,7 +29,7 @@ def own_shapes(
     kinds, sizes = evidence.likelihood.customers, counts.sum(axis=1)
     large = [g for g in np.argsort(-sizes)[:_MOST_TESTED].tolist() if sizes[g] >= _FEWEST]
     # Without those who have left, a group says little apart from the books.
-    if len(large) < 2 or (evidence.model.books and (kinds.recruited != Recruited.LIST).all()):
+    if len(large) < 2 or (evidence.model.books and not evidence.customers.design.has_lapsed):
         return {}
     fits, gain = {}, 0.0
     for group in large:

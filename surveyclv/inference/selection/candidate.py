@@ -14,11 +14,12 @@ from surveyclv.inference.search import rough_optimum
 from surveyclv.model.model import Model
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
-    """It is fitted roughly, and under the weak prior."""
+    """A model that is fitted roughly, and under the weak prior."""
 
-    likelihood: Likelihood
+    model: Model
+    kinds: Customers
     point: Floats
     log_posterior: float
 
@@ -26,13 +27,13 @@ class Candidate:
     def of(
         cls, model: Model, kinds: Customers, near: Mapping[str, float] | None = None
     ) -> Candidate:
-        likelihood = Likelihood(model, kinds)
-        optimum = rough_optimum(likelihood, True, near)
-        return cls(likelihood, optimum.point, optimum.value if optimum.converged else -np.inf)
+        optimum = rough_optimum(Likelihood(model, kinds), True, near)
+        return cls(model, kinds, optimum.point, optimum.value if optimum.converged else -np.inf)
 
     @property
-    def model(self) -> Model:
-        return self.likelihood.model
+    def likelihood(self) -> Likelihood:
+        """A fresh one, since the kernels of many candidates would fill the memory."""
+        return Likelihood(self.model, self.kinds)
 
     @property
     def values(self) -> dict[str, float]:

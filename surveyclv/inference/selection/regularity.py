@@ -4,17 +4,17 @@ import numpy as np
 from scipy.special import gammaln
 
 from surveyclv.data.history import PurchaseLog
+from surveyclv.model import priors
 from surveyclv.model.clocks.clock import Clock
+from surveyclv.model.processes.regular import MOST_REGULAR
+from surveyclv.model.shrinkage import weight_of_gain
 
-_SHAPES = np.arange(1, 12.01, 0.05)
-_REGULARITIES = np.array([1, 2, 3, 4, 6, 8, 12])
-# Too much regularity writes off customers who are only late, so a shape is mostly rounded down.
-_NEARLY = 0.9
-_CLEAR_GAIN = 10
+_SHAPES = np.arange(1, MOST_REGULAR + 0.01, 0.01)
+_STEPS = np.array([1, 2, 3, 4, 6, 8, MOST_REGULAR])
 
 
-def regularity_of(history: PurchaseLog, clock: Clock) -> int:
-    """Return the whole shape of gamma-distributed gaps, which is 1 for buying at random.
+def regularity_of(history: PurchaseLog, clock: Clock) -> float:
+    """Return the shape of gamma-distributed gaps, which is 1 for buying at random.
 
     The likelihood is given each customer's number of gaps and their sum, so it owes nothing to
     how fast they buy.
@@ -29,6 +29,9 @@ def regularity_of(history: PurchaseLog, clock: Clock) -> int:
     shapes = _SHAPES[:, None]
     fits = (gammaln(shapes * counts) - counts * gammaln(shapes)) @ customers
     fits += (_SHAPES - 1) * shares
-    if fits.max() - fits[0] < _CLEAR_GAIN:
-        return 1
-    return int(_REGULARITIES[_SHAPES[fits.argmax()] >= _NEARLY * _REGULARITIES].max())
+    # Too much regularity writes off customers who are only late, so a shape is mostly rounded down.
+    ramps = np.outer(_STEPS[1:], priors.REGULAR_SHARES).ravel()
+    shape = np.interp(_SHAPES[fits.argmax()], ramps, _STEPS.repeat(2)[1:-1])
+    return round(
+        1 + weight_of_gain(fits.max() - fits[0], priors.REGULAR_GAIN) * float(shape - 1), 2
+    )

@@ -11,7 +11,7 @@ from surveyclv.ingest.orders.record import Log, Orders, pack
 
 
 def follow(
-    log: Log, used: Bools, is_guessed: Bools, start: np.datetime64, end: np.datetime64
+    log: Log, used: Bools, is_guessed: Bools, surge: float, start: np.datetime64, end: np.datetime64
 ) -> PurchaseLog:
     """Return the purchases of the `used` customers, who include any only on a sign-up list."""
     is_followed = used
@@ -29,6 +29,7 @@ def follow(
         int((end - start).astype(int)) + 1,
         is_followed[used],
         is_guessed[used],
+        surge,
     )
 
 

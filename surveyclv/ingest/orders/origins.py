@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import NO_DAY, ONE_DAY, Bools
-from surveyclv.data.log_start import ASSUMED_YEARS
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.record import Log
 from surveyclv.ingest.orders.signups import Signups
-from surveyclv.ingest.orders.surge import has_opening_surge, natural_delay, start_after_strays
+from surveyclv.ingest.orders.surge import natural_delay, opening_surge, start_after_strays
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.model.priors import LATE_YEARS
 from surveyclv.options import option
 from surveyclv.units import YEAR
 
@@ -26,6 +26,8 @@ class Origins:
     is_unknown: Bools
     opened: np.datetime64
     is_opening_inferred: bool
+    surge: float = 0.0
+    """As `opening_surge`, where nothing else says whether the log starts late."""
 
 
 def records_start(
@@ -40,7 +42,7 @@ def records_start(
         return start
     if options.signups is None and not _opened_before(options, earliest, first):
         since = Totals.of(log, len(totals.count), start, np.fmax.reduce(totals.last))
-        if not has_opening_surge(log, since, since.count > 0):
+        if opening_surge(log, since, since.count > 0) < 0.5:
             return earliest
     notes.append(
         f"Only a few stray orders come before {start}, so complete records are taken to start "
@@ -84,22 +86,22 @@ def find_origins(
         return Origins(first, is_unlisted, oldest, True)
 
     is_old = first < start
-    if has_opening_surge(log, totals, ~is_old):
-        opened = start - np.timedelta64(round(ASSUMED_YEARS * YEAR), "D")
+    if (surge := opening_surge(log, totals, ~is_old)) >= 0.5:
+        opened = start - np.timedelta64(round(LATE_YEARS * YEAR), "D")
         notes.append(
             "The log begins with a surge of frequent buyers who only look new, so the business "
             f"seems older than its records, and {unknown}. It is assumed to have opened "
-            f"{ASSUMED_YEARS} years before that. Give {option('opened')} with the real date, or "
+            f"{LATE_YEARS} years before that. Give {option('opened')} with the real date, or "
             f"{option('opened', min(log_start, first[totals.count > 0].min()))} if the log is "
             "complete."
         )
-        return Origins(first, is_unlisted, opened, True)
+        return Origins(first, is_unlisted, opened, True, surge)
     if options.signups is not None or (options.records_start and not is_old.any()):
         notes.append(
             f"For {np.count_nonzero(is_unlisted):,} customers with no sign-up date, the first "
             f"recorded order is taken as the first ever. If it may not be, give {option('opened')}."
         )
-    return Origins(first, nobody, start, False)
+    return Origins(first, nobody, start, False, surge)
 
 
 def _opened_before(options: ReadOptions, log_start: np.datetime64, first: Days) -> bool:

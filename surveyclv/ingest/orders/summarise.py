@@ -82,7 +82,9 @@ def summarise(log: Log, options: ReadOptions) -> Snapshot:
         spend_max=spend,
         spend_count=spend_count,
         spend_first=spend_first,
-        history=follow(log, used, np.isnat(signups.day) & (options.opened is None), start, end),
+        history=follow(
+            log, used, np.isnat(signups.day) & (options.opened is None), origins.surge, start, end
+        ),
     )
     customers, on_traits = with_traits(customers, signups.traits.take(rows))
     notes = [*log.audit.notes, *notes, *audit.notes, *on_traits]

@@ -9,45 +9,47 @@ from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.orders.record import Log, Orders
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.model import priors
 
 FEWEST_CUSTOMERS = 50
 SHORTEST_LOG_DAYS = 42
 _STRETCHES = 5
-_LEAST_SURGE = 1.1
-_SURE_Z = 2.5
 
 
-def has_opening_surge(log: Log, totals: Totals, among: Bools) -> bool:
-    """Whether the log begins with a crowd of old customers who only look new.
+def opening_surge(log: Log, totals: Totals, among: Bools) -> float:
+    """Return how far, from 0 to 1, the log opens with a crowd of old customers who only look new.
 
     A launch or a busy season brings a crowd too, but of ordinary newcomers. Old customers are
     seen first in the order of how often they buy, so the crowd then buys more than those after it.
     """
     among = among & (totals.count > 0)
     if np.count_nonzero(among) < FEWEST_CUSTOMERS:
-        return False
+        return 0.0
     start = totals.first[among].min()
     length = int((totals.last[among].max() - start).astype(int)) + 1
     first = (totals.first[among] - start).astype(np.int32)
     # In a single cohort, first purchases stop early.
     if length < SHORTEST_LOG_DAYS or np.mean(first >= 0.75 * length) < 0.002:
-        return False
+        return 0.0
 
     sixth, late_start = length // 6, 2 * length // 3
     early_end = min(max(7, int(np.quantile(first, 0.15)) + 1), sixth)
     stages = np.array([(0, early_end), (sixth, late_start), (late_start, length)])
     early, middle, late = ((low <= first) & (first < high) for low, high in stages)
     arrivals = np.array([early.sum(), middle.sum(), late.sum()])
-    if arrivals[0] < 10 or arrivals[1] < 2 or _surge(arrivals, stages) < _LEAST_SURGE:
-        return False
-
+    if arrivals[0] < 10 or arrivals[1] < 2:
+        return 0.0
+    # Each sign is a margin in standard errors, and the weakest decides.
+    crowd = math.log(_surge(arrivals, stages) / priors.SURGE) * math.sqrt(arrivals[0])
+    if crowd < -1:
+        return 0.0
     step = partial(_activity, start=start, late_start=late_start, length=length)
     *by_stretch, lately = np.hstack(log.each(step, totals.first, among))
-    if _z_of_seniority(first, by_stretch, length) < _SURE_Z:
-        return False
+    keenness = _z_of_seniority(first, by_stretch, length) - priors.SURGE_ERRORS
     # A season can favour the crowd's first months. But in the same months as younger customers,
     # a crowd of real newcomers buys clearly less, since more of it has had time to leave.
-    return _z(lately[early], lately[middle]) > -2
+    staying = _z(lately[early], lately[middle]) + 2
+    return float(np.interp(min(crowd, keenness, staying), [-1, 1], [0, 1]))
 
 
 def _activity(

@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from surveyclv.data.audit import Audit
 from surveyclv.data.customers import Customers
-from surveyclv.data.peers import Peers, brand_peers, wave_peers
+from surveyclv.data.panel import brand_peers, wave_peers
+from surveyclv.data.peers import Peers
 from surveyclv.errors import InputError, name_some
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.panels.grids import grid_tables
@@ -142,7 +143,7 @@ def _own_brand(table: Table, names: list[str]) -> str | None:
     return found[0]
 
 
-def _leading(peers: Peers) -> Customers:
+def _leading(peers: Peers[Customers]) -> Customers:
     return replace(peers.samples[peers.own or next(iter(peers.samples))], peers=peers)
 
 

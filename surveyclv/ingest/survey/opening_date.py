@@ -11,16 +11,13 @@ from surveyclv.ingest.dates import Days
 from surveyclv.ingest.survey.asked import Asked
 from surveyclv.ingest.survey.purchases import MANY, Purchases, leave_out_few
 from surveyclv.ingest.survey.recruitment import Sample
+from surveyclv.model.priors import THINNING, USUAL_AGE_YEARS
 from surveyclv.options import option
 from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
 from surveyclv.units import YEAR
 
 FEWEST_NEIGHBOURS = 5
 OLDEST_BUSINESS = 100 * YEAR
-USUAL_AGE = 10 * YEAR
-"""Of a business whose answers do not show its age."""
-THINNING = 3.0
-"""Survivors, and last purchases, thin out towards the opening. So they need this much more room."""
 
 
 def close_first(
@@ -76,7 +73,7 @@ def _inferred_age(
             )
     elif (bought.last.low[listed] >= YEAR).any() and (found := age(bought.last, listed, THINNING)):
         return found, "which leaves room for the oldest last purchases"
-    return USUAL_AGE, "as nothing in the answers shows its age"
+    return USUAL_AGE_YEARS * YEAR, "as nothing in the answers shows its age"
 
 
 def _extended(first: Bounds, weight: Floats, room: float) -> float | None:

@@ -8,20 +8,16 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.model import priors
 from surveyclv.model.ages import Ages
 from surveyclv.model.arrivals.observed import Arrivals
-from surveyclv.model.arrivals.trend import ASSUMED_GROWTH, GROWTH, UNSEEN_GROWTH_SD
+from surveyclv.model.arrivals.trend import ASSUMED_GROWTH, GROWTH
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.numerics.log_value import LogValue
 from surveyclv.units import YEAR, describe_roughly
 
 _USUAL_YEARS = (0.25, 1, 2, 3, 4, 5, 7.5, 11, 17, 27, 45)
 _MOST_BANDS = 14
-# In logs: from one stretch to the next, and more for each root year between them.
-_JITTER, _YEARLY_WALK, _LEAST_WALK = 0.1, 0.15, 0.04
-_GROWTH_SD = 0.7
-# No trend lasts for ever, so it counts for at most this many years.
-_TREND_YEARS = 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +34,8 @@ class Levels(Arrivals):
     usual_growth: float = 1.0
     is_growth_in_doubt: bool = False
     """Whether nothing in the data can show it."""
+    is_opening_booked: bool = False
+    """Whether the books go back before the opening that was inferred from the answers."""
 
     @classmethod
     def suiting(cls, customers: Customers, age: float, swing: float | None = None) -> Levels:
@@ -47,22 +45,23 @@ class Levels(Arrivals):
         """
         edges = _edges(customers, age)
         years = np.diff(edges[:-1] + edges[1:]) / 2 / YEAR
-        walk = _YEARLY_WALK if swing is None else max(swing, _LEAST_WALK)
-        spreads = np.hypot(min(_JITTER, walk), walk * np.sqrt(years))
+        walk = priors.ARRIVAL_WALK if swing is None else max(swing, priors.LEAST_ARRIVAL_WALK)
+        spreads = np.hypot(min(priors.ARRIVAL_JITTER, walk), walk * np.sqrt(years))
         # The walk must not fight a launch or a closed cohort that the answers plainly show.
-        spreads = np.maximum(spreads, np.abs(np.diff(_log_levels_seen(customers, edges))) / 1.5)
+        spreads = np.maximum(
+            spreads, np.abs(np.diff(_log_levels_seen(customers, edges))) / priors.SEEN_STEP
+        )
         return cls(tuple(edges.tolist()), tuple(spreads.tolist()))
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        doubt = ASSUMED_GROWTH if self.is_growth_in_doubt else None
-        spread = UNSEEN_GROWTH_SD if doubt else _GROWTH_SD
-        growth = Parameter("growth", self.usual_growth, spread, GROWTH, doubt=doubt)
+        growth = Parameter("growth", priors.GROWTH._replace(median=self.usual_growth), GROWTH)
+        if self.is_growth_in_doubt:
+            growth = Parameter("growth", priors.UNSEEN_GROWTH, GROWTH, source=ASSUMED_GROWTH)
         levels = (
             Parameter(
                 f"arrivals.{number}",
-                1,
-                spread,
+                priors.LogNormal(1, spread),
                 f"New customers from {describe_roughly(self.edges[number])} ago back, as a "
                 "multiple of that trend.",
                 relative_to=f"arrivals.{number - 1}" if number > 1 else None,
@@ -86,7 +85,9 @@ class Levels(Arrivals):
     def log_rates(self, params: Params) -> Floats:
         """Return the log of the rate in each stretch, along the last axis."""
         edges = np.array(self.edges)
-        years = _TREND_YEARS * np.tanh((edges[:-1] + edges[1:]) / (2 * YEAR * _TREND_YEARS))
+        years = priors.TREND_YEARS * np.tanh(
+            (edges[:-1] + edges[1:]) / (2 * YEAR * priors.TREND_YEARS)
+        )
         levels = [1.0, *(params[f"arrivals.{n}"] for n in range(1, len(years)))]
         walk = np.concatenate(np.broadcast_arrays(*map(np.atleast_1d, levels)), axis=-1)
         return np.log(walk) - years * np.log(self.growth or params["growth"])

@@ -31,6 +31,8 @@ class Seasons(Clock):
     """How much busier than its season each of some past months really was, the earliest first."""
     first_month: str = ""
     """The first of those, such as 2024-03."""
+    shift: int = 0
+    """The days by which each month starts after the calendar's, so that a log ends with one."""
 
     @classmethod
     def of_shares(cls, shares: Sequence[float], today: date) -> Seasons:
@@ -45,11 +47,12 @@ class Seasons(Clock):
             date.fromisoformat(f"{self.first_month}-01" if self.past else self.today)
         except ValueError:
             return False
-        return len(self.levels) == 12 and min(self.levels + self.past) > 0
+        return len(self.levels) == 12 and min(self.levels + self.past) > 0 and self.shift <= 31
 
     @property
     def assumes(self) -> tuple[str, ...]:
         levels = np.array(self.levels) / np.average(self.levels, weights=np.diff(_MONTH_EDGES))
+        levels = np.roll(levels, round(self.shift / 31))
         return (
             f"The figures allow for seasons: {MONTHS[levels.argmax()]} runs at {levels.max():.0%} "
             f"of the usual pace, and {MONTHS[levels.argmin()]} at {levels.min():.0%}.",
@@ -68,14 +71,14 @@ class Seasons(Clock):
 
     def _by_season(self, days: Real) -> Floats:
         today = date.fromisoformat(self.today)
-        now = _MONTH_EDGES[today.month - 1] + today.day
+        now = _MONTH_EDGES[today.month - 1] + today.day - self.shift
         return yearly(now + days, _MONTH_EDGES, np.array(self.levels))
 
     @cached_property
     def _extra(self) -> tuple[Floats, Floats]:
         """The start of each past month by its season alone, and what blips had added by then."""
         months = np.datetime64(self.first_month) + np.arange(len(self.past) + 1)
-        days = (months - np.datetime64(self.today)).astype("m8[D]").astype(float) - 1
+        days = (months - np.datetime64(self.today)).astype("m8[D]").astype(float) - 1 + self.shift
         edges = self._by_season(days)
         return edges, np.append(0, np.cumsum(np.diff(edges) * np.subtract(self.past, 1)))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats, Real
+from surveyclv.model import priors
 from surveyclv.model.clocks.clock import Clock, yearly
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.units import MONTH
@@ -24,11 +25,10 @@ class UnknownSeasons(Clock):
         return tuple(
             Parameter(
                 name,
-                1,
-                0.2,
+                priors.RECENT_SEASON,
                 f"How busy {when} was, against 6 to 12 months ago.",
-                tails=3,
-                doubt=SEASON,
+                is_robust=True,
+                source=SEASON,
                 moves_records=True,
             )
             for name, when in _STRETCHES.items()

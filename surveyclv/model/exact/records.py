@@ -50,7 +50,7 @@ class ExactRecords:
                 None if offsets is None else offsets[:, ages.rows[chosen]],
             )
             for ages in ages_of(customers, model.arrivals.steps)
-            for chosen, history in _histories(customers, ages)
+            for chosen, history in histories_of(customers, ages)
         ]
         rows = np.concatenate([group.ages.rows for group in self._groups] or [np.zeros(0, int)])
         terms = np.bincount(rows, minlength=len(customers))
@@ -146,7 +146,7 @@ class _Group:
         return integrate(weighted, weeks(ages.high) - start, scale, at.digits)
 
 
-def _histories(customers: Customers, ages: Ages) -> Iterator[tuple[Ints, History]]:
+def histories_of(customers: Customers, ages: Ages) -> Iterator[tuple[Ints, History]]:
     """Yield which of the ages allow each kind of history, and that history."""
     is_everyone = not ages.are_ranges and len(ages.rows) == len(customers)
     own = customers if is_everyone else customers.take(ages.rows)

@@ -6,7 +6,7 @@ traits, what follows a purchase owes nothing to what came before it.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from surveyclv.arrays import Floats, Ints
 from surveyclv.model.grid.nodes import Nodes, nodes_of
 from surveyclv.model.grid.regions import Kind, Regions
-from surveyclv.model.grid.traits import TraitGrid
+from surveyclv.model.grid.traits import Cycle, TraitGrid
 from surveyclv.model.terms import State
 from surveyclv.numerics import poisson
 
@@ -43,10 +43,10 @@ class Kernel:
         state: Ints,
     ) -> Kernel:
         """`regions` are in weeks, and `counted` is how many are counted for each purchase."""
-        active = np.empty((len(regions), grid.k, *grid.shape))
-        gone = np.empty((len(regions), *grid.shape))
+        active = np.empty((len(regions), grid.phases, *grid.shape))
+        gone = np.zeros((len(regions), *grid.shape))
         sizes = counts[0] * counts[1]
-        size_of_node = grid.k * grid.shape[0] * len(grid.exit)
+        size_of_node = grid.phases * grid.shape[0] * len(grid.exit)
         for kind in np.unique(regions.kind):
             chosen = np.flatnonzero(regions.kind == kind)
             chosen = chosen[sizes[chosen].argsort(kind="stable")]
@@ -54,7 +54,12 @@ class Kernel:
             for rows in np.split(chosen, np.flatnonzero(np.diff(blocks)) + 1):
                 own = regions.take(rows)
                 nodes = nodes_of(own, (counts[0][rows], counts[1][rows]), grid)
-                active[rows], gone[rows] = _integrated(own, nodes, sizes[rows], grid, counted)
+                for k, share, phases in grid.cycles:
+                    theirs = replace(nodes, weight=share * nodes.weight)
+                    active[rows, phases], left = _integrated(
+                        own, theirs, sizes[rows], grid, k, counted
+                    )
+                    gone[rows] += left
         return cls(grid, region, state, active, gone)
 
     @cached_property
@@ -70,49 +75,55 @@ class Kernel:
                 case State.ACTIVE:
                     found = self.active[rows].sum(axis=1)
                 case State.BUYING:
-                    found = self.active[rows, -1] * (self.grid.k * self.grid.rate)
+                    found = np.sum([self._buying(rows, c) for c in self.grid.cycles], axis=0)
                 case _:
                     found = self.active[rows].sum(axis=1) + self.gone[rows]
             chances[state == each] = found
         return chances
 
-    @cached_property
-    def still_active(self) -> Floats:
-        """The same jointly with being a customer just afterwards, by phase."""
-        active, state = self.active[self.region], self.state
-        active[state == State.GONE] = 0
-        if (is_buying := state == State.BUYING).any():
-            active[is_buying] = 0
-            active[is_buying, 0] = self.chances[is_buying] * (1 - self.grid.exit)
+    def still_active(self, cells: Ints) -> Floats:
+        """Return the chance of some cells jointly with being a customer just afterwards."""
+        region, state = self.region[cells], self.state[cells]
+        active, is_buying = self.active[region], state == State.BUYING
+        active[is_buying | (state == State.GONE)] = 0
+        for cycle in self.grid.cycles:
+            stayed = self._buying(region[is_buying], cycle) * (1 - self.grid.exit)
+            active[is_buying, cycle.phases.start] = stayed
         return active
+
+    def _buying(self, regions: Ints, cycle: Cycle) -> Floats:
+        """Return the rate at which one cycle's customers in these regions are buying just now."""
+        return self.active[regions, cycle.phases.stop - 1] * (cycle.k * self.grid.rate)
 
 
 def _integrated(
-    regions: Regions, nodes: Nodes, sizes: Ints, grid: TraitGrid, counted: float
+    regions: Regions, nodes: Nodes, sizes: Ints, grid: TraitGrid, k: int, counted: float
 ) -> tuple[Floats, Floats]:
     """Return `active` and `gone` for regions of one kind."""
     T, R, weight = (x[:, None, None] for x in (nodes.T, nodes.R, nodes.weight))
-    events = grid.k * grid.rate
+    events = k * grid.rate
     if regions.kind[0] == Kind.ANYONE:
-        phases = weight * poisson.remainders(events * T, grid.k)
+        phases = weight * poisson.remainders(events * T, k)
         active = _summed(phases, np.exp(-grid.decay * T) * grid.stays, sizes)
         everyone = np.bincount(nodes.region, nodes.weight)[:, None, None]
         return active, np.maximum(everyone - active.sum(axis=1), 0)
 
     is_again = regions.kind[0] == Kind.AGAIN
     last = (
-        weight * _density(regions.take(nodes.region), nodes, grid, counted) if is_again else weight
+        weight * _density(regions.take(nodes.region), nodes, grid, k, counted)
+        if is_again
+        else weight
     )
     survived = np.exp(-grid.decay * (T - R))
     reached = _summed((last + 0 * events)[None], survived, sizes)[:, 0]
-    silent = np.empty((grid.k, *np.broadcast_shapes(last.shape, events.shape)))
+    silent = np.empty((k, *np.broadcast_shapes(last.shape, events.shape)))
     silent[0] = last * np.exp(-events * R)
-    for phase in range(1, grid.k):
+    for phase in range(1, k):
         silent[phase] = silent[phase - 1] * (events * R / phase)
     active = _summed(silent, survived * (np.exp(-grid.hazard * R) * grid.stays), sizes)
 
     # They are gone if they never buy again, unless that leaving is still to come.
-    to_go = np.arange(grid.k, 0, -1)[:, None, None]
+    to_go = np.arange(k, 0, -1)[:, None, None]
     never = -np.expm1(-to_go * np.log1p(grid.hazard / events))
     gone = never[0] * reached - np.einsum("rpij,pij->rij", active, never)
     if is_again and grid.exit.any():
@@ -120,9 +131,9 @@ def _integrated(
     return active, np.maximum(gone, 0)
 
 
-def _density(regions: Regions, nodes: Nodes, grid: TraitGrid, counted: float) -> Floats:
+def _density(regions: Regions, nodes: Nodes, grid: TraitGrid, k: int, counted: float) -> Floats:
     """Return the density of a purchase R ago with the count in its band, for one who stayed."""
-    k, events = grid.k, grid.k * grid.rate
+    events = k * grid.rate
     age = (nodes.T - nodes.R)[:, None, None]
     density = events * poisson.remainders(events * age, k)[-1]
     if not regions.is_counted.any():

@@ -28,21 +28,21 @@ class Nodes:
 
 def node_counts(regions: Regions, grid: TraitGrid) -> tuple[Ints, Ints]:
     """Return how many nodes each region needs along its first purchase and along its last."""
-    scale = grid.quickest_change / grid.k**0.5
+    scale = grid.quickest_change / grid.cycles[-1].k ** 0.5
     first = np.log1p((regions.first_high - regions.first_low) / _first_scale(regions, scale))
     reach = np.minimum(regions.last_high, regions.first_high) - regions.last_low
     near, far = _last_scales(regions, scale)
     last = (np.log1p(reach / near) + np.log1p(reach / far)) * (regions.kind == Kind.AGAIN)
 
     # A count of n adds the n-th power of the time that it had, which is steep where that is short.
-    power = grid.k * (regions.fewest - 1)
+    power = grid.cycles[-1].k * (regions.fewest - 1)
     longest = np.minimum(regions.window, regions.first_high) - regions.last_low + 1e-9
     widths = (regions.first_high - regions.first_low) * np.isinf(regions.window), reach
     fall = (grid.digits - 1) * math.log(10)
     counts = []
     for span, width in zip((first, last), widths, strict=True):
         # The rule's error falls with the ellipse in which the integrand is analytic.
-        smooth = fall / (2 * np.arcsinh(2.4 / grid.k**0.3 / np.maximum(span, 1e-9)))
+        smooth = fall / (2 * np.arcsinh(2.4 / grid.cycles[-1].k ** 0.3 / np.maximum(span, 1e-9)))
         steep = 0.3 * np.sqrt(fall * np.minimum(power, 100) * width / longest)
         needed = np.ceil(np.hypot(smooth, steep) + 0.4).clip(2, _MOST_NODES)
         counts.append(np.where(span > 0, needed, 1).astype(int))
@@ -50,7 +50,7 @@ def node_counts(regions: Regions, grid: TraitGrid) -> tuple[Ints, Ints]:
 
 
 def nodes_of(regions: Regions, counts: tuple[Ints, Ints], grid: TraitGrid) -> Nodes:
-    scale = grid.quickest_change / grid.k**0.5
+    scale = grid.quickest_change / grid.cycles[-1].k ** 0.5
     region, place, weight = ragged_gauss(counts[0])
     own = regions.take(region)
     first_scale, width = _first_scale(own, scale), own.first_high - own.first_low

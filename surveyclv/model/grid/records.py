@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from surveyclv.arrays import Floats, Real
+from surveyclv.arrays import Floats, Ints, Real
 from surveyclv.data.customers import Customers
 from surveyclv.errors import impossible_records
 from surveyclv.model.grid.kernel import Kernel
@@ -19,11 +20,21 @@ from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
 from surveyclv.model.processes.process import Traits
 from surveyclv.model.terms import State, Terms
+from surveyclv.numerics.batches import slices
 from surveyclv.units import WEEK
 
-_BLOCK = 400_000
+_IN_CACHE = 400_000
+# Numbers in one kernel, and in all that a sample keeps. Any beyond those are worked out again.
+_KERNEL, _KEPT = 4_000_000, 40_000_000
 # A stated pace pins a rate down about as well as this many counted purchases.
 _PACE_AS_PURCHASES = 12
+
+
+class _Batch(NamedTuple):
+    kernel: Kernel
+    entries: Ints
+    cells: Ints
+    """Each entry's, within the kernel."""
 
 
 class GridRecords:
@@ -38,9 +49,13 @@ class GridRecords:
         customers: Customers,
         weeks_ahead: float = 0.0,
         cuts: tuple[float, ...] = (),
+        share: float = 1.0,
     ) -> None:
-        """Unknown ages are cut into pieces at `cuts`, as well as where the arrivals ask."""
-        self._model = model
+        """Unknown ages are cut into pieces at `cuts`, as well as where the arrivals ask.
+
+        `share` is these customers' of their sample, and so of the memory that it may keep.
+        """
+        self._model, self._most_kept = model, share * _KEPT
         terms = Terms.of(customers)
         for part in model.survey_parts:
             terms = part.terms(terms)
@@ -73,7 +88,7 @@ class GridRecords:
         pace = np.inf if terms.record.has_pace.any() else _quickest_pace(regions)
         self.grids = StickyGrid(Extent(weeks, purchases, weeks_ahead, pace))
         self.cost = len(cells)
-        self._kept: tuple[Kernel, list[Real]] | None = None
+        self._kept: tuple[list[_Batch], list[Real]] | None = None
 
     def resolve(self, purchases: float) -> None:
         """Make later grids fine enough to tell apart so many further purchases."""
@@ -105,57 +120,88 @@ class GridRecords:
 
         With `of_rate`, a column with a value for each rate, it is times that value's expectation.
         """
-        chances = self._kernel(grid, params, keep).chances
         by_rate, by_leaving = self._node_weights(params, grid)
         by_rate = by_rate * of_rate
         totals = np.empty((by_leaving.shape[1], len(self._row)))
-        if len(by_leaving) == 1:
-            flat = chances.reshape(-1, grid.shape[1]).T
-            for draws in _blocks(len(totals), flat.shape[1]):
-                each = (by_leaving[0, draws] @ flat).reshape(-1, *chances.shape[:2])
-                totals[draws] = (each @ by_rate[0, draws])[:, self._cell, self._pace]
-        else:
-            for at in _blocks(len(self._row), grid.shape[0] * max(len(totals), grid.shape[1])):
-                own = self._profile[at]
-                each = by_leaving[own] @ chances[self._cell[at]].swapaxes(1, 2)
-                totals[:, at] = np.einsum("edr,edr->de", each, by_rate[own, ..., self._pace[at]])
+        for kernel, entries, cells in self._batches(grid, params, keep):
+            chances, paces = kernel.chances, self._pace[entries]
+            if len(by_leaving) == 1:
+                flat = chances.reshape(-1, grid.shape[1]).T
+                for draws in slices(len(totals), flat.shape[1], _IN_CACHE):
+                    each = (by_leaving[0, draws] @ flat).reshape(-1, *chances.shape[:2])
+                    totals[draws, entries] = (each @ by_rate[0, draws])[:, cells, paces]
+                continue
+            size = grid.shape[0] * max(len(totals), grid.shape[1])
+            for at in slices(len(entries), size, _IN_CACHE):
+                own = self._profile[entries[at]]
+                each = by_leaving[own] @ chances[cells[at]].swapaxes(1, 2)
+                totals[:, entries[at]] = np.einsum(
+                    "edr,edr->de", each, by_rate[own, ..., paces[at]]
+                )
         return np.add.reduceat(totals * self._entry_weights(params), self._starts, axis=1)
 
-    def active_on(self, grid: TraitGrid, params: Params, weights: Floats) -> Floats:
-        """Return the weighted sum of `mass`, jointly with being active at each phase and node.
+    def sum_active(
+        self,
+        grid: TraitGrid,
+        params: Params,
+        weights: Floats,
+        measure: Callable[[Floats], Floats],
+    ) -> Floats:
+        """Return a linear `measure` of how many customers are active at each phase and node.
 
-        `weights` have a row for each draw or, with one draw, for each group of customers. All
-        must have one profile.
+        They are weighted by `weights` times `mass`, with a row for each draw or, with one draw,
+        for each group of customers. All must have one profile.
         """
-        active = self._kernel(grid, params, keep=True).still_active
         (by_rate,), (by_leaving,) = self._node_weights(params, grid)
-        entries = weights[:, self._row] * self._entry_weights(params)
-        total = np.zeros((len(entries), *active.shape[1:]))
-        for pace in range(len(self._paces)):
-            own = np.flatnonzero(self._pace == pace)
-            cells, places = np.unique(self._cell[own], return_inverse=True)
-            shares = np.zeros((len(cells), len(entries)))
-            np.add.at(shares, places, entries[:, own].T)
-            theirs = active if len(cells) == len(active) else active[cells]
-            total += np.tensordot(shares.T, theirs, 1) * by_rate[:, None, :, pace, None]
-        return total * by_leaving[:, None, None, :]
+        by_rate, by_leaving = (
+            np.broadcast_to(each, (len(weights), *each.shape[1:])) for each in (by_rate, by_leaving)
+        )
+        by_entry, total = weights[:, self._row] * self._entry_weights(params), []
+        for rows in slices(len(weights), grid.size, _KERNEL):
+            active: Real = 0.0
+            for kernel, entries, cells in self._batches(grid, params, keep=True):
+                for pace in np.unique(self._pace[entries]):
+                    own = self._pace[entries] == pace
+                    used, places = np.unique(cells[own], return_inverse=True)
+                    shares = np.zeros((len(used), len(by_entry[rows])))
+                    np.add.at(shares, places, by_entry[rows, entries[own]].T)
+                    theirs = kernel.still_active(used)
+                    active += np.tensordot(shares.T, theirs, 1) * by_rate[rows, None, :, pace, None]
+            total.append(measure(active * by_leaving[rows, None, None, :]))
+        return np.concatenate(total)
 
-    def each_active(self, grid: TraitGrid, params: Params) -> Floats:
-        """Return the same for each customer alone, at one draw."""
+    def each_active(
+        self, grid: TraitGrid, params: Params, measure: Callable[[Floats], Floats]
+    ) -> Floats:
+        """Return a linear `measure` of each customer's active `mass` by phase and node."""
         by_rate, by_leaving = self._node_weights(params, grid)
         by_entry = by_rate[self._profile, 0, :, self._pace]
         by_entry *= np.reshape(self._entry_weights(params), (-1, 1))
-        active = self._kernel(grid, params, keep=True).still_active[self._cell]
-        active *= by_entry[:, None, :, None]
-        if len(active) > len(self._starts):
-            active = np.add.reduceat(active, self._starts)
-        return active * by_leaving[self._profile[self._starts], :, None]
+        measured, order = [], []
+        for kernel, entries, cells in self._batches(grid, params, keep=True):
+            for at in slices(len(entries), grid.size):
+                active = kernel.still_active(cells[at])
+                active *= by_entry[entries[at], None, :, None]
+                measured.append(measure(active * by_leaving[self._profile[entries[at]], :, None]))
+            order.append(entries)
+        in_order = np.concatenate(measured)[np.concatenate(order).argsort()]
+        return np.add.reduceat(in_order, self._starts)
 
-    def _kernel(self, grid: TraitGrid, params: Params, keep: bool) -> Kernel:
-        model = self._model
-        moving = [params[each.name] for each in model.parameters.values() if each.moves_records]
-        if self._kept and self._kept[0].grid is grid and self._kept[1] == moving:
+    def _batches(self, grid: TraitGrid, params: Params, keep: bool) -> Iterable[_Batch]:
+        """Return the kernel in batches of bounded size."""
+        parameters = self._model.parameters.values()
+        moving = [params[each.name] for each in parameters if each.moves_records]
+        if self._kept and self._kept[0][0].kernel.grid is grid and self._kept[1] == moving:
             return self._kept[0]
+        size = grid.size * (grid.phases + 2) // grid.phases
+        batches = self._worked_out(grid, params, size)
+        if not keep or len(self._regions) * size > self._most_kept:
+            return batches
+        self._kept = list(batches), moving
+        return self._kept[0]
+
+    def _worked_out(self, grid: TraitGrid, params: Params, size: int) -> Iterator[_Batch]:
+        model = self._model
         # Node counts that followed the parameters would put steps in the likelihood.
         counts = node_counts(self._regions.timed(lambda days, _: days / WEEK), grid)
         regions = self._regions.timed(lambda days, at: model.weeks_ago(params, days, at))
@@ -169,13 +215,17 @@ class GridRecords:
                 regions, reach=np.where(np.isfinite(regions.window), true / stated, 1)
             )
         counted = math.prod(float(part.count_factor(params)) for part in model.recall)
-        kernel = Kernel.of(regions, counts, grid, counted, *self._cells)
-        if keep:
-            self._kept = kernel, moving
-        return kernel
+        region, state = self._cells
+        for some in slices(len(regions), size, _KERNEL):
+            first, last = np.searchsorted(region, [some.start, some.stop])
+            cells = region[first:last] - some.start, state[first:last]
+            own = counts[0][some], counts[1][some]
+            entries = np.flatnonzero((first <= self._cell) & (self._cell < last))
+            kernel = Kernel.of(regions.take(some), own, grid, counted, *cells)
+            yield _Batch(kernel, entries, self._cell[entries] - first)
 
     def _node_weights(self, params: Params, grid: TraitGrid) -> tuple[Floats, Floats]:
-        """Return those of rates, as (profiles, draws, rates, paces), and of ways of leaving."""
+        """Return the weights of rates, as (profiles, draws, rates, paces), and of leaving."""
         weights = grid.weights(self._traits(params, self._offsets))
         buying, leaving = (each.reshape(-1, *each.shape[-2:]) for each in weights)
         by_rate = buying[..., None] * np.ones(len(self._paces))
@@ -206,8 +256,3 @@ def _quickest_pace(regions: Regions) -> float:
     if not len(again) or days.min() <= 0:
         return np.inf
     return float(2 * WEEK * np.max(again.fewest / days))
-
-
-def _blocks(count: int, size: int) -> Iterator[slice]:
-    step = max(_BLOCK // size, 1)
-    return (slice(start, start + step) for start in range(0, count, step))

@@ -1,14 +1,17 @@
 """The grid of purchase rates and ways of leaving, and what a customer at each node goes on to buy.
 
 Arrays over the grid end in (rates, ways of leaving). Before those may come the phase: how many of
-the k events between two purchases have passed.
+the k events between two purchases have passed. With two values of k, their phases are end to end.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammainc
@@ -16,9 +19,13 @@ from scipy.special import gammainc
 from surveyclv.arrays import Floats, Ints
 from surveyclv.model.distributions import BetaChance, GammaRate
 from surveyclv.model.processes.process import Traits
+from surveyclv.numerics.batches import slices
 from surveyclv.numerics.poisson import remainders, roots_of_unity
 from surveyclv.numerics.trapezoid import Trapezoid
 
+FURTHEST = 5200.0
+"""Weeks after which discounting leaves next to nothing, so no slower leaving need be resolved."""
+_IN_CACHE = 100_000
 _AT_ONCE = 1e30
 """A weekly rate of leaving."""
 
@@ -37,6 +44,14 @@ class Extent:
     """The most purchases a week that any record shows."""
 
 
+class Cycle(NamedTuple):
+    """The customers for whom a purchase is every k-th event."""
+
+    k: int
+    share: float
+    phases: slice
+
+
 @dataclass(frozen=True, eq=False)
 class TraitGrid:
     traits: Traits
@@ -48,7 +63,7 @@ class TraitGrid:
 
     @classmethod
     def of(cls, traits: Traits, extent: Extent, digits: int) -> TraitGrid:
-        k = traits.regularity
+        k = math.ceil(traits.regularity)
         events, longest = k * (extent.purchases + 1), max(extent.weeks, extent.ahead)
         if isinstance(traits.leaving, GammaRate):
             # How long these customers stay owes nothing to how often they buy.
@@ -76,9 +91,22 @@ class TraitGrid:
             quickest_change=self.quickest_change / 1.5,
         )
 
+    @cached_property
+    def cycles(self) -> list[Cycle]:
+        ends = accumulate(k for k, _ in self.traits.cycles)
+        return [
+            Cycle(k, share, slice(end - k, end))
+            for (k, share), end in zip(self.traits.cycles, ends, strict=True)
+        ]
+
     @property
-    def k(self) -> int:
-        return self.traits.regularity
+    def phases(self) -> int:
+        return self.cycles[-1].phases.stop
+
+    @property
+    def size(self) -> int:
+        """The nodes in all phases."""
+        return self.phases * math.prod(self.shape)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -121,25 +149,41 @@ class TraitGrid:
             leaving = np.concatenate([leaving * (1 - share), share], axis=-1)
         return buying, leaving
 
-    def newcomers(self, traits: Traits) -> Floats:
-        """Return the share of new customers who are active at each phase and node, by draw."""
-        buying, leaving = self.weights(traits)
-        active = np.zeros((len(buying), self.k, *self.shape))
-        active[:, 0] = buying[..., None] * (leaving * self.stays)[:, None]
-        return active
+    def repeats(self, traits: Traits, weeks: Floats) -> Floats:
+        """Return a new customer's repeat purchases by each age, as (draws, ages)."""
+
+        def at(spans: Floats) -> Floats:
+            total = self.rate * -np.expm1(-spans * self.decay) / self.decay
+            for weight, turning in self._newcomers_waves():
+                z = turning + self.decay
+                left = np.exp(-spans * turning) * np.exp(-spans * self.decay)
+                total += (weight * (1 - left) / z).real
+            return total
+
+        return self._over_newcomers(traits, weeks, at)
+
+    def _newcomers_waves(self) -> Iterator[tuple[Floats, Floats]]:
+        """Yield the size of each wave in their rate of buying, and its complex rate of decay."""
+        for k, share, _ in self.cycles:
+            for root, multiple in zip(*roots_of_unity(k), strict=True):
+                yield share * multiple * root * self.rate, k * self.rate * (1 - root)
 
     def retention(self, traits: Traits, weeks: Floats) -> Floats:
         """Return the share of new customers still active at each age, as (draws, ages)."""
-        return self._over_newcomers(traits, np.exp(-weeks[:, None, None] * self.decay))
+        return self._over_newcomers(traits, weeks, lambda spans: np.exp(-spans * self.decay))
 
-    def _over_newcomers(self, traits: Traits, values: Floats) -> Floats:
-        """Return the mean of (times, nodes) as (draws, times), where those who left count as 0."""
+    def _over_newcomers(
+        self, traits: Traits, weeks: Floats, at: Callable[[Floats], Floats]
+    ) -> Floats:
+        """Return the mean over the nodes of a function of age, as (draws, ages)."""
         buying, leaving = self.weights(traits)
-        leaving, found = leaving * self.stays, np.empty((len(buying), len(values)))
-        if values.shape[1] == 1:
-            return leaving @ values[:, 0].T
-        for time, each in enumerate(values):
-            found[:, time] = (buying @ each * leaving).sum(axis=1)
+        leaving, found = leaving * self.stays, np.empty((len(buying), len(weeks)))
+        for times in slices(len(weeks), math.prod(self.shape), _IN_CACHE):
+            values = at(weeks[times, None, None])
+            if values.shape[1] == 1:
+                found[:, times] = leaving @ values[:, 0].T
+            else:
+                found[:, times] = np.einsum("tdl,dl->dt", buying @ values, leaving)
         return found
 
     def purchases(self, active: Floats, weeks: Floats, discount: float = 0.0) -> Floats:
@@ -147,34 +191,38 @@ class TraitGrid:
 
         `active` holds how many of each group are at each phase and node.
         """
-        spans, z = weeks[:, None, None], self.decay + discount
-        steady = active.sum(axis=1) * self.rate
-        if len(z) == 1:
-            steady = steady.sum(axis=1, keepdims=True)
-        total = _flat(steady) @ _flat(-np.expm1(-spans * z) / z).T
-        if self.k > 1:
-            total += self._waves(active, weeks, z)
+        total = self._steady_purchases(active.sum(axis=1), weeks, discount)
+        for k, _, phases in self.cycles:
+            total += self._waves(active[:, phases], weeks, discount) if k > 1 else 0
         return np.maximum(total, 0)
 
-    def _waves(self, active: Floats, weeks: Floats, z: Floats) -> Floats:
-        """Return what being nearer to a purchase, or further, adds to a steady rate."""
+    def _steady_purchases(self, active: Floats, weeks: Floats, discount: float = 0.0) -> Floats:
+        """Return `purchases` for customers at a random phase, from how many are at each node."""
+        z = self.decay + discount
+        rates = self.rate.T @ active if len(z) == 1 else active * self.rate
+        spans = (weeks[times, None] for times in slices(len(weeks), z.size))
+        return np.hstack([_flat(rates) @ (-np.expm1(-t * z.ravel()) / z.ravel()).T for t in spans])
+
+    def _waves(self, active: Floats, weeks: Floats, discount: float) -> Floats:
+        """Return what being nearer to a purchase, or further, adds to one cycle's steady rate."""
         # The slowest rates keep their waves longest, and often hold next to nobody.
         by_rate = active.sum(axis=(1, 3)) * self.rate.T
         is_held = by_rate > 10.0 ** -(self.digits + 3) * by_rate.sum(axis=1, keepdims=True)
         first, last = np.flatnonzero(is_held.any(axis=0) | ~is_held.any())[[0, -1]]
         rate, total = self.rate[first : last + 1], np.zeros((len(active), len(weeks)))
-        active = active[:, :, first : last + 1].reshape(*active.shape[:2], -1)
-        for root, multiple in zip(*roots_of_unity(self.k), strict=True):
-            turning = self.k * rate * (1 - root)
-            is_early = weeks * (turning.real.min() + z.min()) < math.log(10) * (self.digits + 1)
-            spans, whole = weeks[is_early, None, None], multiple * rate / (turning + z)
-            left = whole * np.exp(-spans * turning) * np.exp(-spans * z)
-            factors = _flat(np.concatenate([whole[None], left]))
-            phases = root ** np.arange(1, self.k + 1)
+        k, z = active.shape[1], self.decay + discount
+        active = active[:, :, first : last + 1].reshape(len(active), k, -1)
+        for root, multiple in zip(*roots_of_unity(k), strict=True):
+            turning, phases = k * rate * (1 - root), root ** np.arange(1, k + 1)
             waves = (np.array([phases.real, -phases.imag]) @ active).reshape(len(active), -1)
-            sums = waves @ np.hstack([factors.real, factors.imag]).T
-            total += sums[:, :1]
-            total[:, is_early] -= sums[:, 1:]
+            whole = multiple * rate / (turning + z)
+            total += waves @ _parts(whole[None]).T
+            fall = weeks * (turning.real.min() + z.min())
+            early = np.flatnonzero(fall < math.log(10) * (self.digits + 1))
+            for times in (early[some] for some in slices(len(early), 2 * whole.size)):
+                spans = weeks[times, None, None]
+                left = whole * np.exp(-spans * turning) * np.exp(-spans * z)
+                total[:, times] -= waves @ _parts(left).T
         return total
 
     def purchases_by_age(self, traits: Traits, weeks: Floats) -> Floats:
@@ -182,29 +230,34 @@ class TraitGrid:
 
         The result is (draws, times).
         """
-        spans = weeks[:, None, None]
-        fall = np.maximum(spans * self.decay, 1e-5)
-        total = self.rate * spans**2 * ((np.expm1(-fall) + fall) / fall**2)
-        for root, multiple in zip(*roots_of_unity(self.k), strict=True):
-            turning = self.k * self.rate * (1 - root)
-            z, left = turning + self.decay, np.exp(-spans * turning) * np.exp(-spans * self.decay)
-            # Where next to nothing has happened yet, the wave only cancels its share of the rate.
-            lag = np.where(np.abs(z) * spans > 1e-4, (spans - (1 - left) / z) / z, spans**2 / 2)
-            total = total + (multiple * root * self.rate * lag).real
-        return self._over_newcomers(traits, total)
 
-    def at_least(self, counts: Ints, weeks: float) -> Floats:
+        def at(spans: Floats) -> Floats:
+            fall = np.maximum(spans * self.decay, 1e-5)
+            total = self.rate * spans**2 * ((np.expm1(-fall) + fall) / fall**2)
+            for weight, turning in self._newcomers_waves():
+                z = turning + self.decay
+                left = np.exp(-spans * turning) * np.exp(-spans * self.decay)
+                # Where next to nothing has happened, the wave only cancels its share of the rate.
+                lag = np.where(np.abs(z) * spans > 1e-4, (spans - (1 - left) / z) / z, spans**2 / 2)
+                total += (weight * lag).real
+            return total
+
+        return self._over_newcomers(traits, weeks, at)
+
+    def at_least(self, counts: Ints, weeks: float, rates: Ints | slice = slice(None)) -> Floats:
         """Return the chance of at least each count of purchases in `weeks`, by phase and node."""
         counts = counts[:, None, None, None]
-        events = counts * self.k - np.arange(self.k)[:, None, None]
-        either = self.k * self.rate + self.hazard
-        in_time = (self.k * self.rate / either) ** events * gammainc(events, either * weeks)
+        k, phase = np.array([(k, j) for k, *_ in self.cycles for j in range(k)]).T[..., None, None]
+        events, either = counts * k - phase, k * self.rate[rates] + self.hazard
+        in_time = (k * self.rate[rates] / either) ** events * gammainc(events, either * weeks)
         return in_time * (1 - self.exit) ** (counts - 1)
 
     def later(self, active: Floats, weeks: float) -> Floats:
         """Return who is active at each phase and node after `weeks`, whatever they buy."""
-        turned = remainders(self.k * self.rate * weeks, self.k)
-        moved = sum(np.roll(active, steps, axis=1) * turned[steps] for steps in range(self.k))
+        moved = np.zeros(active.shape)
+        for k, _, phases in self.cycles:
+            for steps, chance in enumerate(remainders(k * self.rate * weeks, k)):
+                moved[:, phases] += np.roll(active[:, phases], steps, axis=1) * chance
         return moved * np.exp(-self.decay * weeks)
 
     def _with_one_time(self, nodes: Floats, value: float) -> Floats:
@@ -223,6 +276,11 @@ class StickyGrid:
         if not (self._grid and self._grid.covers(needed)):
             self._grid = needed.with_margin()
         return self._grid
+
+
+def _parts(array: Floats) -> Floats:
+    """Return the real parts of each complex layer, followed by its imaginary ones."""
+    return np.hstack([_flat(array).real, _flat(array).imag])
 
 
 def _flat(array: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import betaln, digamma, log_expit
 
 from surveyclv.arrays import Floats, Ints, Real
+from surveyclv.model import priors
 from surveyclv.model.distributions import BetaChance, GammaRate, log_rising
 from surveyclv.model.exact.fading import over_spans, reach_of
 from surveyclv.model.exact.histories import History, LastAt, Recent, Silent, Tally
@@ -26,8 +27,8 @@ from surveyclv.numerics.quadrature import integrate
 from surveyclv.numerics.tabulate import Series, Smooth, tabulated
 
 _LEAVING = (
-    weak("a", 1, 1, "With b, it sets the chance of leaving after a purchase."),
-    weak("b", 3, 2, "That chance is a / (a + b), on average.", per="a"),
+    weak("a", priors.SHAPE, "With b, it sets the chance of leaving after a purchase."),
+    weak("b", priors.ODDS_OF_STAYING, "That chance is a / (a + b), on average.", per="a"),
 )
 
 

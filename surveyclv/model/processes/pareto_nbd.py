@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints, Real
+from surveyclv.model import priors
 from surveyclv.model.distributions import GammaRate
 from surveyclv.model.exact.fading import log_weeks_ahead
 from surveyclv.model.exact.histories import History, LastAt, Recent, Silent, Tally
@@ -24,8 +25,15 @@ from surveyclv.numerics.log_value import LogValue
 from surveyclv.numerics.tabulate import tabulated
 
 _LEAVING = (
-    weak("s", 1, 1, "How alike customers are in how soon they leave. Higher is more alike."),
-    weak("beta", 40, 2.5, "In weeks. The weekly rate of leaving is s / beta, on average.", per="s"),
+    weak(
+        "s", priors.SHAPE, "How alike customers are in how soon they leave. Higher is more alike."
+    ),
+    weak(
+        "beta",
+        priors.WEEKS_STAYED,
+        "In weeks. The weekly rate of leaving is s / beta, on average.",
+        per="s",
+    ),
 )
 
 

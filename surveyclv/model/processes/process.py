@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Protocol
 import numpy as np
 
 from surveyclv.arrays import Floats, Real
+from surveyclv.model import priors
 from surveyclv.model.distributions import BetaChance, GammaRate
 from surveyclv.model.exact.histories import History
 from surveyclv.model.parameters import Parameter, Params
@@ -34,8 +35,17 @@ class Traits:
     """A rate that runs all the time, or a chance at each repeat purchase."""
     one_time: Real | None = None
     """The share who leave straight after their first purchase, if any can."""
-    regularity: int = 1
-    """A purchase is every k-th event of a Poisson process with k times the purchase rate."""
+    regularity: float = 1
+    """A purchase is every k-th event of a Poisson process with k times the purchase rate.
+
+    Between two whole numbers, some customers have each.
+    """
+
+    @property
+    def cycles(self) -> list[tuple[int, float]]:
+        """Each whole k that customers have, with the share who have it."""
+        lower, share = int(self.regularity), self.regularity % 1
+        return [(lower, 1 - share), (lower + 1, share)] if share else [(lower, 1.0)]
 
     @property
     def quickest_change(self) -> Real:
@@ -51,7 +61,7 @@ class ClosedForm(Protocol):
         """Return the probability, or density, of each history for a customer of age T."""
 
     def active(self, history: History, T: Floats) -> LogValue:
-        """Return the same, jointly with still being a customer."""
+        """Return the likelihood jointly with still being a customer."""
 
     def purchases(self, history: History, T: Floats, spans: Sequence[Span]) -> LogValue:
         """Return the likelihood times the purchases then expected, with a row for each span."""
@@ -87,7 +97,7 @@ class Process(Part):
         raise NotImplementedError
 
     def shifted(self, params: Params, offsets: Floats | None) -> Params:
-        """Return them for customers with these offsets on the logs of buying and of leaving."""
+        """Return the parameters of customers with offsets on the logs of buying and of leaving."""
         if offsets is None:
             return params
         factors = zip(self.scales, np.exp(-offsets), strict=True)
@@ -101,14 +111,19 @@ class Process(Part):
         raise NotImplementedError
 
 
-def weak(name: str, median: float, sd: float, meaning: str, per: str | None = None) -> Parameter:
+def weak(name: str, prior: priors.LogNormal, meaning: str, per: str | None = None) -> Parameter:
     """Return a parameter whose prior only keeps it from running off to infinity."""
-    return Parameter(name, median, sd, meaning, relative_to=per, is_prior_optional=True)
+    return Parameter(name, prior, meaning, relative_to=per, is_prior_optional=True)
 
 
 BUYING = (
-    weak("r", 1, 1, "How alike customers are in how often they buy. Higher is more alike."),
-    weak("alpha", 20, 2.5, "In weeks. Active customers buy r / alpha times a week.", per="r"),
+    weak("r", priors.SHAPE, "How alike customers are in how often they buy. Higher is more alike."),
+    weak(
+        "alpha",
+        priors.WEEKS_BETWEEN,
+        "In weeks. Active customers buy r / alpha times a week.",
+        per="r",
+    ),
 )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.process import Traits
@@ -9,17 +10,22 @@ from surveyclv.model.processes.process import Traits
 MOST_REGULAR = 12
 # With regular gaps, nobody who stays is slow enough to pass for a one-time buyer.
 _ONE_TIME = Parameter(
-    "one_time", 0.1, 1.5, "The odds that a new customer leaves straight after one purchase."
+    "one_time", priors.ONE_TIME, "The odds that a new customer leaves straight after one purchase."
 )
 
 
 @dataclass(frozen=True)
 class RegularParetoNBD(ParetoNBD):
-    """As Platzer and Reutterer's (2016) Pareto/GGG, with one whole shape k for all customers."""
+    """As Platzer and Reutterer's (2016) Pareto/GGG, with one shape k, or two neighbouring ones."""
 
     kind = "regular"
     has_closed_form = has_closed_form_by_row = False
-    regularity: int = 2
+    regularity: float = 2
+    joins_mid_cycle: bool = False
+    """Whether anyone older than a log is at a random point between purchases when it begins.
+
+    Otherwise their cycle is followed from their first purchase, which needs the slower grid.
+    """
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -37,5 +43,5 @@ class RegularParetoNBD(ParetoNBD):
         )
 
     def traits(self, params: Params) -> Traits:
-        share = params["one_time"] / (1 + params["one_time"])
+        share = params["one_time"] / (1 + params["one_time"]) * min(self.regularity - 1, 1)
         return replace(super().traits(params), one_time=share, regularity=self.regularity)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from surveyclv.arrays import Floats, Real, Texts
+from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.part import Recall
 from surveyclv.model.terms import State, Terms
@@ -13,11 +14,23 @@ from surveyclv.numerics.log_value import LogValue
 from surveyclv.units import WEEK, YEAR
 
 STATED_PACE = "an overstated or understated habit"
-BIAS = Parameter("pace_bias", 1, 0.2, "The stated pace over the true one.", doubt=STATED_PACE)
-_NOISE = Parameter("pace_noise", 0.45, 0.25, "How far one person's stated pace is off, in logs.")
+BIAS = Parameter(
+    "pace_bias", priors.PACE_BIAS, "The stated pace over the true one.", source=STATED_PACE
+)
+_NOISE = Parameter(
+    "pace_noise", priors.PACE_NOISE, "How far one person's stated pace is off, in logs."
+)
 _LAPSED = (
-    Parameter("old_habit", 0.5, 1.5, "The odds that someone who has left gives their old habit."),
-    Parameter("no_habit", 0.5, 1.5, "The odds that they give the lowest answer, whatever it was."),
+    Parameter(
+        "old_habit",
+        priors.LAPSED_HABIT,
+        "The odds that someone who has left gives their old habit.",
+    ),
+    Parameter(
+        "no_habit",
+        priors.LAPSED_HABIT,
+        "The odds that they give the lowest answer, whatever it was.",
+    ),
 )
 _LAST_YEAR = "last year's pace"
 
@@ -60,7 +73,7 @@ class Habit(Recall):
         )
 
     def weight(self, params: Params, label: Texts, last_days: Floats) -> Real:
-        odds = {each.name: params.get(each.name, each.median) for each in _LAPSED}
+        odds = {each.name: params.get(each.name, each.prior.median) for each in _LAPSED}
         odds[_LAST_YEAR] = 1.0
         whole = sum(odds.values())
         return np.select([label == name for name in odds], [o / whole for o in odds.values()], 1.0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from surveyclv.arrays import Real
+from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.part import Recall
 
@@ -17,7 +18,14 @@ class Miscount(Recall):
     def parameters(self) -> tuple[Parameter, ...]:
         meaning = "Purchases counted for each one made, apart from the first and the last."
         return (
-            Parameter("counted", 1, 0.12, meaning, tails=3, doubt=MISCOUNT, moves_records=True),
+            Parameter(
+                "counted",
+                priors.COUNTED,
+                meaning,
+                is_robust=True,
+                source=MISCOUNT,
+                moves_records=True,
+            ),
         )
 
     def count_factor(self, params: Params) -> Real:

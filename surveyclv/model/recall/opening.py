@@ -8,6 +8,7 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers
+from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.part import Recall
 
@@ -23,8 +24,8 @@ class Opening(Recall):
     known: float
 
     @classmethod
-    def doubting(cls, customers: Customers) -> Opening | None:
-        """Return the doubt, if these customers' oldest band ends at an inferred date."""
+    def inferred_in(cls, customers: Customers) -> Opening | None:
+        """Return the part, if these customers' oldest band ends at an inferred date."""
         inferred = customers.first_max_inferred
         if inferred is None or not inferred.any():
             return None
@@ -35,7 +36,7 @@ class Opening(Recall):
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         meaning = "How far the oldest customers go back, as a multiple of what was assumed."
-        return (Parameter("opening", 1, 0.45, meaning, doubt=OPENING, moves_records=True),)
+        return (Parameter("opening", priors.OPENING, meaning, source=OPENING, moves_records=True),)
 
     def true_days(self, params: Params, days: Floats) -> Floats:
         return np.minimum(days, self.known) + np.maximum(days - self.known, 0) * params["opening"]

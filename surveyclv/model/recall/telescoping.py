@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats
+from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.part import Recall
 
@@ -16,15 +17,12 @@ class Telescoping(Recall):
     kind = "telescoping"
     oldest: float
     """Days since the business opened, which no purchase can have come before."""
+    prior: priors.LogNormal = priors.RECALLED
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         meaning = "Times are remembered as this share of what they were."
-        return (
-            Parameter(
-                "recalled", 1, 0.12, meaning, doubt=TELESCOPING, upside=0.4, moves_records=True
-            ),
-        )
+        return (Parameter("recalled", self.prior, meaning, source=TELESCOPING, moves_records=True),)
 
     def true_days(self, params: Params, days: Floats) -> Floats:
         inside = np.where(days < self.oldest, days, 0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats, Real, Texts
+from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.part import Response
 from surveyclv.units import MONTH, YEAR
@@ -22,20 +23,22 @@ class Silence(Response):
     kind = "silence"
     after: float | None = None
     """For a what-if: the days after which the chance steps to the parameter, from 1."""
+    prior: priors.LogNormal = priors.LAPSED_REPLY
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         meaning = (
             "How readily someone answers two years after their last purchase, against at once."
         )
-        return (Parameter("lapsed_reply", 1, 0.45, meaning, tails=4, doubt=SILENCE, upside=0.15),)
+        return (Parameter("lapsed_reply", self.prior, meaning, is_robust=True, source=SILENCE),)
 
     @property
     def last_cuts(self) -> tuple[float, ...]:
         return _CUTS
 
     def weight(self, params: Params, label: Texts, last_days: Floats) -> Real:
-        powers = np.log1p(_TYPICAL / (6 * MONTH)) / math.log(5)
+        fading = priors.REPLY_MONTHS * MONTH
+        powers = np.log1p(_TYPICAL / fading) / math.log1p(2 * YEAR / fading)
         if self.after:
             powers = 1.0 * (self.after < _TYPICAL)
         return (params["lapsed_reply"] ** powers)[..., np.digitize(last_days, _CUTS)]

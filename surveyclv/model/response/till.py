@@ -6,6 +6,7 @@ import numpy as np
 
 from surveyclv.arrays import Floats, Real, Texts
 from surveyclv.data.customers import Recruited
+from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.part import Response
 from surveyclv.model.terms import State, Terms
@@ -25,7 +26,15 @@ class Till(Response):
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         meaning = "As many answered at the till as if all who bought in this many weeks had too."
-        return (Parameter("till", self.usual, 1.5, meaning, doubt=TILL),)
+        return (
+            Parameter(
+                "till",
+                priors.UNDECLARED_TILL._replace(median=self.usual),
+                meaning,
+                source=TILL,
+                is_size=True,
+            ),
+        )
 
     def terms(self, terms: Terms) -> Terms:
         record = terms.record

@@ -16,19 +16,19 @@ __all__ = ["Paces", "SpendModel", "fit_spend"]
 
 
 def fit_spend(
-    customers: Customers, paces: Paces | None = None, *, uses_first: bool = False
+    customers: Customers, paces: Paces | None = None, *, is_published: bool = True
 ) -> SpendModel | None:
     """Return the spend model that suits these customers, or None where no spend is known.
 
-    Spend over a period needs `paces` to give that of one purchase. Unless `uses_first`, recorded
-    amounts get the published Gamma-Gamma, which leaves first purchases out.
+    Spend over a period needs `paces` to give that of one purchase. The published Gamma-Gamma
+    leaves first purchases out.
     """
     known = has_spend(customers) & (customers.weight > 0)
     recorded = known & ~np.isnan(customers.spend_count)
     if recorded.any():
         buyers = customers if recorded.all() else customers.take(recorded)
-        model = fit_recorded(buyers.spend_min, buyers.spend_count, buyers.weight)
-        return with_first_purchases(model, buyers) if uses_first else model
+        model = fit_recorded(buyers.spend_min, buyers.spend_count, buyers.weight, is_published)
+        return model if is_published else with_first_purchases(model, buyers)
     if not known.any():
         return None
     stated = customers.take(known)

@@ -8,9 +8,9 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers
+from surveyclv.model import priors
+from surveyclv.model.shrinkage import weight_of_gain
 
-CLEAR = 2.0
-"""The standard errors by which first amounts must show something, for it to count."""
 # First amounts within about this share of one another are fitted as one.
 _POOL_WIDTH = 0.02
 
@@ -42,7 +42,7 @@ class FirstAmountCurve:
     def fitted(cls, first: Floats, later: Floats, weight: Floats) -> FirstAmountCurve:
         """Return the shape, with a level of 1, by least squares in logs, which no one buyer sways.
 
-        It is flat unless later amounts rise with the first by more than chance.
+        It flattens as far as the rise of later amounts with the first could be chance.
         """
         from scipy.optimize import least_squares  # Slow to import, and only logs need it.
 
@@ -50,7 +50,8 @@ class FirstAmountCurve:
         logs, later_logs = np.log(first / curve.typical), np.log(later)
         moments = np.cov(logs, later_logs, aweights=weight)
         by_chance = np.sqrt(moments[0, 0] * moments[1, 1] / weight.sum())
-        if moments[0, 1] <= CLEAR * by_chance + 1e-12:
+        errors = max(moments[0, 1], 0) / (by_chance + 1e-12)
+        if not (trust := weight_of_gain(errors, priors.FIRST_AMOUNT_ERRORS, power=8)):
             return replace(curve, share=0.0)
         pool = np.round((logs - logs.min()) / _POOL_WIDTH).astype(int)
         sums = np.array([np.bincount(pool, weight * each) for each in (1, logs, later_logs)], float)
@@ -62,7 +63,7 @@ class FirstAmountCurve:
             return (gaps - np.average(gaps, weights=size)) * np.sqrt(size / size.sum())
 
         share, power = least_squares(residuals, [0.5, 0.5], bounds=(0, 1), ftol=1e-12).x.tolist()
-        return replace(curve, share=share, power=power)
+        return replace(curve, share=trust * share, power=power)
 
     @property
     def is_flat(self) -> bool:
@@ -74,5 +75,5 @@ class FirstAmountCurve:
 
 
 def first_amounts(customers: Customers) -> Floats:
-    """Return each customer's, or NaN. A summary has it only for those who bought once."""
+    """Return each customer's first amount, or NaN. A summary has only one-time buyers'."""
     return np.where(customers.spend_count == 0, customers.spend_min, customers.spend_first)

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from surveyclv.data.customers import Customers, effective_weights
-from surveyclv.model.spend.first_amount import CLEAR, FirstAmountCurve, first_amounts
+from surveyclv.model import priors
+from surveyclv.model.shrinkage import NOTABLE, weight_of_gain
+from surveyclv.model.spend.first_amount import FirstAmountCurve, first_amounts
 from surveyclv.model.spend.model import SpendModel, relative_error
 from surveyclv.model.spend.recorded import FEWEST_REPEAT_BUYERS, fit_repeat_buyers
 
 # With fewer customers who have both a first amount and a later one, the curve is assumed.
 FEWEST_PAIRS = 30
-# The highest power to assume. Real logs show 0.25 to 0.85.
-USUAL_POWER = 0.5
 
 
 def with_first_purchases(model: SpendModel, customers: Customers) -> SpendModel:
@@ -42,12 +42,14 @@ def _learnt_curve(customers: Customers) -> FirstAmountCurve | None:
 
 
 def _assumed_curve(model: SpendModel, customers: Customers) -> FirstAmountCurve | None:
-    """Return one that averages `baseline`, and is flatter the less customers differ."""
+    """Return a curve that averages `baseline`, and is flatter the less customers differ."""
     first = first_amounts(customers)
     if not (paid := first > 0).any():
         return None
     first, weight = first[paid], customers.weight[paid]
-    curve = FirstAmountCurve.over(first, weight, min(USUAL_POWER, 1 / (1 + model.shrinkage)))
+    curve = FirstAmountCurve.over(
+        first, weight, min(priors.FIRST_AMOUNT_POWER, 1 / (1 + model.shrinkage))
+    )
     level = model.baseline / float(np.average(curve(first), weights=weight))
     return replace(curve, level=level, shrinkage=model.shrinkage)
 
@@ -61,10 +63,15 @@ def _with_first_price(model: SpendModel, customers: Customers) -> SpendModel:
     first, weight = np.maximum(customers.spend_first[rows], 0), customers.weight[rows]
     mean = float(np.average(first, weights=weight))
     error = relative_error(first - mean, effective_weights(weight), mean)
-    if abs(mean - model.mean) <= max(CLEAR * error, 1e-9) * mean:
-        return model
-    note = (
-        f"A new customer's first purchase is valued at the mean of first purchases, {mean:,.2f}, "
-        f"and each later one at {model.mean:,.2f}."
-    )
-    return replace(model, first_mean=mean, first_error=error, notes=(*model.notes, note))
+    # Everyone makes one first purchase, so without evidence it is at the mean over customers.
+    errors = abs(mean - model.baseline) / (error * mean + 1e-9 * model.baseline + 1e-300)
+    trust = weight_of_gain(errors, priors.FIRST_AMOUNT_ERRORS, power=16)
+    mean = trust * mean + (1 - trust) * model.baseline
+    notes = model.notes
+    if abs(mean - model.mean) > NOTABLE * model.mean:
+        notes += (
+            f"A new customer's first purchase is valued at {mean:,.2f}, and each later one at "
+            f"{model.mean:,.2f}.",
+        )
+    error = trust * error + (1 - trust) * min(error, model.mean_error)
+    return replace(model, first_mean=mean, first_error=error, notes=notes)

@@ -8,8 +8,12 @@ import numpy as np
 
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.model.grid.records import GridRecords
+from surveyclv.model.model import Model
+from surveyclv.model.parameters import Params
 from surveyclv.units import WEEK
 
+_DIGITS = 4
 # A Fibonacci lattice over where the last purchase and the first lie within their bands.
 _LAST_AT, _FIRST_AT = ((np.arange(13) * [[1], [5]] % 13 + 0.5) / 13)[..., None]
 
@@ -22,20 +26,33 @@ class Paces:
     weekly: Floats
     """Their purchases a week, for as long as they stay."""
 
+    @classmethod
+    def of(cls, model: Model, params: Params, customers: Customers) -> Paces:
+        """Return each customer's chance of being active, and their expected purchase rate."""
+        records = GridRecords(model, customers)
+        grid = records.grid_for(params, _DIGITS)
+        (mass,), (rates,) = (
+            records.mass_on(grid, params, of_rate=each) for each in (1.0, grid.rate)
+        )
+        active = records.each_active(grid, params, lambda active: active.sum(axis=(1, 2, 3)))
+        return cls(active / mass, rates / mass)
+
     def take(self, rows: Ints | Bools) -> Paces:
         return Paces(self.p_alive[rows], self.weekly[rows])
 
-    def purchases_covered(self, customers: Customers, is_actual: bool) -> Floats:
-        """Return those that each spend covers: the ones made in its period, or the usual number.
+    def purchases_covered(self, customers: Customers, actual_share: float) -> Floats:
+        """Return the purchases that each spend covers: those made, or the usual number.
 
         A lifetime's spend is never a habit, and with no dates the two cannot be told apart.
         """
         days = customers.spend_days
-        is_made = np.isinf(days) | (is_actual & (customers.has_first | customers.has_last))
+        share = np.where(
+            np.isinf(days), 1, actual_share * (customers.has_first | customers.has_last)
+        )
         is_buying = customers.recruited == Recruited.PURCHASE
         made = self._made(customers) * customers.may_have_history + is_buying
-        usual = self.weekly / WEEK * np.where(is_made, 0, days)
-        return np.select([days == 0, is_made], [1.0, made], usual)
+        usual = self.weekly / WEEK * np.where(np.isinf(days), 0, days)
+        return np.where(days == 0, 1.0, share * made + (1 - share) * usual)
 
     def _made(self, c: Customers) -> Floats:
         """Return about how many each made in the period, before any at which they answered.

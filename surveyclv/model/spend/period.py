@@ -1,15 +1,17 @@
 """From a spend for a week, a year or a lifetime to that on one purchase.
 
-People mean one of two things by it: their habit while they buy, or what they really spent. The
-reading that counts is the one whose purchases are more nearly in proportion to the amounts.
+People mean one of two things by it: their habit while they buy, or what they really spent. Each
+reading counts as far as its purchases are more nearly in proportion to the amounts.
 """
 
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtr, xlogy
 
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers, effective_weights
+from surveyclv.model.shrinkage import weight_of_chance
 from surveyclv.model.spend.model import SpendModel, relative_error
 from surveyclv.model.spend.paces import Paces
 
@@ -20,26 +22,29 @@ _NEXT_TO_NONE = 0.01
 def per_purchase(model: SpendModel, stated: Customers, paces: Paces) -> SpendModel:
     """Return the model with all that was spent, over all the purchases that it covers, as mean."""
     spent, is_lifetime = model.as_stated(stated), np.isinf(stated.spend_days)
-    usual, made = (paces.purchases_covered(stated, is_actual) for is_actual in (False, True))
+    usual, made = (paces.purchases_covered(stated, share) for share in (0, 1))
     # Whoever bought nothing in the period has to pick the lowest band, which says nothing.
     weight = stated.weight * (((made > 0) | (stated.spend_min > 0)) + 1e-9)
-    is_actual = _deviance(spent, made, weight) < _deviance(spent, usual, weight)
+    gains = _log_shares(spent, made, weight) - _log_shares(spent, usual, weight)
+    share = weight_of_chance(ndtr(weight @ gains / (np.linalg.norm(weight * gains) + 1e-300)))
     # Someone who has left may give their old habit, or nothing.
-    credit = made > 0 if is_actual else np.where(is_lifetime, 1, paces.p_alive)
-    purchases, weight = made if is_actual else usual, effective_weights(weight * (credit + 1e-9))
+    credit = share * (made > 0) + (1 - share) * np.where(is_lifetime, 1, paces.p_alive)
+    purchases = paces.purchases_covered(stated, share)
+    weight = effective_weights(weight * (credit + 1e-9))
     each = np.average(purchases, weights=weight)
     mean = float(np.average(spent, weights=weight) / each)
     error = max(relative_error((spent - mean * purchases) / each, weight, mean), model.mean_error)
-    which = "made in it" if is_actual or is_lifetime.all() else "usual in it"
+    which = "made in it" if share > 0.5 or is_lifetime.all() else "usual in it"
     note = (
         f"Spend was asked for a period. Over the purchases {which}, it comes to {mean:,.2f} for "
         "each."
     )
     notes = (*model.notes, note)
-    return replace(model, mean=mean, mean_error=error, is_actual=is_actual, notes=notes)
+    return replace(model, mean=mean, mean_error=error, actual_share=share, notes=notes)
 
 
-def _deviance(spent: Floats, purchases: Floats, weight: Floats) -> float:
-    """Return Poisson's, up to a constant, for spend in proportion to the purchases."""
+def _log_shares(spent: Floats, purchases: Floats, weight: Floats) -> Floats:
+    """Return each one's Poisson log-likelihood, for spend in proportion to the purchases."""
     purchases = np.maximum(purchases, _NEXT_TO_NONE)
-    return float(-(weight * spent) @ np.log(purchases / (weight @ purchases)))
+    expected = purchases * (weight @ spent) / (weight @ purchases)
+    return xlogy(spent, expected) - expected

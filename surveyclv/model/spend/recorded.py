@@ -7,17 +7,15 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import effective_weights
+from surveyclv.model import priors
+from surveyclv.model.shrinkage import NOTABLE, shrunk, weight_of_gain
 from surveyclv.model.spend.gamma_gamma import GammaGamma, fit_gamma_gamma
 from surveyclv.model.spend.model import SpendModel, relative_error
 
 FEWEST_REPEAT_BUYERS = 10
-# Two means differ if their gap exceeds both this share and this many standard errors.
-MISFIT = (0.05, 2.0)
-DEPENDENCE = (0.1, 3.0)
-STRONG_CORRELATION = 0.3
 
 
-def fit_recorded(spend: Floats, count: Floats, weight: Floats) -> SpendModel:
+def fit_recorded(spend: Floats, count: Floats, weight: Floats, is_published: bool) -> SpendModel:
     """Fit to each customer's mean of `count` repeat amounts, or first amount where that is 0."""
     spend = np.maximum(spend, 0)
     repeats = count > 0
@@ -35,7 +33,7 @@ def fit_recorded(spend: Floats, count: Floats, weight: Floats) -> SpendModel:
             "repeat buyers. They count as zero in the mean."
         )
         model = replace(model, notes=(*model.notes, note))
-    return _allow_for_frequency(model, spend, count, weight)
+    return _allow_for_frequency(model, spend, count, weight, is_published)
 
 
 def fit_repeat_buyers(spend: Floats, count: Floats, weight: Floats) -> SpendModel:
@@ -53,8 +51,12 @@ def fit_repeat_buyers(spend: Floats, count: Floats, weight: Floats) -> SpendMode
         # Near q = 1 the model's mean comes from a tail that it assumes and the data lack.
         observed = float(np.average(spend, weights=weight))
         error = relative_error(spend - observed, weight, observed)
-        if not _differ(model.mean / observed - 1, error, *MISFIT):
-            return model
+        least_gap, errors = priors.SPEND_MISFIT
+        gap = (model.mean / observed - 1) / max(least_gap, errors * error)
+        if (misfit := weight_of_gain(abs(gap), 1, power=16)) < 1:
+            mean = model.mean ** (1 - misfit) * observed**misfit
+            error = (1 - misfit) * model.mean_error + misfit * error
+            return replace(model, mean=mean, baseline=mean, mean_error=error)
         reason = f"The Gamma-Gamma model's mean, {model.mean:,.2f}, does not match the amounts"
     return replace(_observed(spend, weight, reason), shrinkage=max(fit.q - 1, 0) / fit.p)
 
@@ -88,36 +90,34 @@ def _observed(spend: Floats, weight: Floats, reason: str) -> SpendModel:
 
 
 def _allow_for_frequency(
-    model: SpendModel, spend: Floats, count: Floats, weight: Floats
+    model: SpendModel, spend: Floats, count: Floats, weight: Floats, is_published: bool
 ) -> SpendModel:
-    """Check that spend is independent of frequency, which value = purchases × spend assumes.
+    """Return the model with a new customer's spend at the mean over purchases.
 
-    If it is, the mean over purchases equals the mean over customers. If not, a new customer's
-    value needs the mean over purchases.
+    Gamma-Gamma takes spend to be independent of frequency, so that the mean over customers would
+    serve. That is kept as far as the mean over purchases rests on a few large orders or, in
+    a published model, does not clearly differ.
     """
     if np.ptp(count) == 0 or np.ptp(spend) < 1e-9 * spend.max() or not spend.any():
         return model
-    by_customer = float(np.average(spend, weights=weight))
     by_purchase = float(np.average(spend, weights=weight * count))
     pull = (spend - by_purchase) * count / np.average(count, weights=weight)
-    gap = by_purchase / by_customer - 1
-    gap_error = relative_error(pull - (spend - by_customer), weight, by_customer)
-    moments = np.cov(spend, count, aweights=weight, ddof=0)
-    strength = moments[0, 1] / math.sqrt(moments[0, 0] * moments[1, 1])
-    correlation = f"correlation {strength:.2f}"
-    if not _differ(gap, gap_error, *DEPENDENCE):
-        note = f"Spend shows no strong link to how often a customer buys ({correlation})."
-        if abs(strength) > STRONG_CORRELATION:
-            note = f"Spend's link to how often a customer buys ({correlation}) rests on too few."
-        return replace(model, notes=(*model.notes, note))
-    note = (
-        f"Frequent buyers spend {'more' if gap > 0 else 'less'} on each purchase ({correlation}), "
-        f"so a new customer is valued at the mean over all repeat purchases, {by_purchase:,.2f}, "
-        f"and not the mean over customers, {by_customer:,.2f}."
-    )
     error = relative_error(pull, weight, by_purchase)
-    return replace(model, mean=by_purchase, mean_error=error, notes=(*model.notes, note))
-
-
-def _differ(gap: float, error: float, least_gap: float, least_z: float) -> bool:
-    return abs(gap) > max(least_gap, least_z * error)
+    mean = shrunk(by_purchase, error, model.mean, priors.SPEND_GAP)
+    if is_published:
+        least_gap, errors = priors.CLEAR_DEPENDENCE
+        clear = weight_of_gain(abs(mean / model.mean - 1), max(least_gap, errors * error), power=16)
+        mean, error = (
+            clear * new + (1 - clear) * old
+            for new, old in ((mean, model.mean), (error, model.mean_error))
+        )
+    moments = np.cov(spend, count, aweights=weight, ddof=0)
+    correlation = f"correlation {moments[0, 1] / math.sqrt(moments[0, 0] * moments[1, 1]):.2f}"
+    note = f"Spend shows no strong link to how often a customer buys ({correlation})."
+    if abs(gap := mean / model.mean - 1) > NOTABLE:
+        note = (
+            f"Frequent buyers spend {'more' if gap > 0 else 'less'} on each purchase "
+            f"({correlation}), so a new customer's repeat purchase averages {mean:,.2f}, "
+            f"{abs(gap):.0%} {'above' if gap > 0 else 'below'} the mean over customers."
+        )
+    return replace(model, mean=mean, mean_error=error, notes=(*model.notes, note))

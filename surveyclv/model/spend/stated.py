@@ -11,15 +11,13 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import effective_weights
+from surveyclv.model import priors
 from surveyclv.model.spend.lognormal import band_means, log_likelihoods
 from surveyclv.model.spend.model import SpendModel, relative_error
 
 # A weak normal prior on μ, about the answers' own level, and on ln σ. It settles what two bands
 # leave open, and is free of the currency.
-USUAL_SIGMA = 0.8
-PRIOR_PRECISION = np.array([2.0, 0.4]) ** -2
-# How far off an open band's excess over its lower end may be, if the tail is not log-normal.
-TAIL_ERROR = 0.25
+PRIOR_PRECISION = np.array([2.0, priors.SPEND_SPREAD.sd]) ** -2
 
 
 def fit_stated(low: Floats, high: Floats, weight: Floats) -> SpendModel:
@@ -49,7 +47,7 @@ def fit_stated(low: Floats, high: Floats, weight: Floats) -> SpendModel:
     pull[paid] += size * lever @ scores
     sampling_error = relative_error(pull[answer_of], weight, mean)
     prior_error = math.sqrt(lever**2 @ PRIOR_PRECISION) / mean
-    tail_error = TAIL_ERROR * (tally * np.isinf(high)) @ (spend - low) / size / mean
+    tail_error = priors.OPEN_BAND_ERROR * (tally * np.isinf(high)) @ (spend - low) / size / mean
 
     mu, sigma = float(theta[0]), math.exp(theta[1])
     errors = np.sqrt(np.diag(covariance)).tolist()
@@ -71,7 +69,7 @@ def _fit(low: Floats, high: Floats, tally: Floats) -> tuple[Floats, Floats, floa
 
     size = tally.sum()
     level = np.where(np.isfinite(high), (low + high) / 2, low)
-    prior = np.array([tally @ np.log(level) / size, math.log(USUAL_SIGMA)])
+    prior = np.array([tally @ np.log(level) / size, math.log(priors.SPEND_SPREAD.median)])
 
     def loss(theta: Floats) -> tuple[float, Floats]:
         values, scores = log_likelihoods(low, high, theta[0], math.exp(theta[1]))
@@ -130,7 +128,7 @@ def _of_amounts(spend: Floats, weight: Floats) -> SpendModel:
 def _of_one_band(low: float, high: float, share: float) -> SpendModel:
     """With every answer alike, nothing shows where in the band spend lies."""
     if math.isinf(high):
-        spend, error, taken = low, 0.5, "its lower end, though it may be far more"
+        spend, error, taken = low, priors.ONE_BAND_ERROR, "its lower end, though it may be far more"
     else:
         spend, error, taken = (low + high) / 2, (high - low) / (high + low) / 3**0.5, "its middle"
     note = (

@@ -114,7 +114,7 @@ def _of_money(subject: Subject) -> Iterator[Row]:
 
 def _of_customers(subject: Subject) -> Iterator[Row]:
     live = subject.whole
-    seen = 1 / float(live.valuation.forecast.ever_bought[0])
+    seen = 1 / float(live.valuation.forecast.ever_bought)
     meaning = "Current customers." if live.retention else "Everyone who ever bought."
     meaning += " It scales the totals."
     if not np.isclose(seen, 1, rtol=1e-9):

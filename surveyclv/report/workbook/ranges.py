@@ -13,14 +13,13 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats
-from surveyclv.forecast.columns import bounds
+from surveyclv.forecast.timeline import LOWEST_RATE
 from surveyclv.report.content import Table
 from surveyclv.report.formats import PERCENT, PRECISE
 from surveyclv.report.formulas import Formula, cell, provided
 from surveyclv.report.headline import FOR_LIFE, GROUPS, SHARES, Line
 from surveyclv.report.live import LiveValuation
 from surveyclv.valuation.rediscounting import UNDISCOUNTED, rediscounted
-from surveyclv.valuation.timeline import LOWEST_RATE
 
 _PERCENTS = (0, 2.5, 5, 7.5, 10, 12.5, 15, 20, 25, 30, 40, 50, 65, 80, 100)
 # The range of what comes after five years bends far more.
@@ -120,5 +119,5 @@ class Ranges:
         rates, kept = (self.rate, keys) if self.live.retention else (keys, 1.0)
         for typed in self.cases.values():
             draws = rediscounted(self.live.base, rates, kept, *typed)
-            pairs = (multiples(bounds(draws[line.group][line.name])) for line in self.lines)
+            pairs = (multiples(draws[line.group][line.name].bounds()) for line in self.lines)
             yield np.hstack([np.broadcast_to(pair.T, (len(keys), 2)) for pair in pairs])

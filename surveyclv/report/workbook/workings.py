@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surveyclv.forecast.columns import bounds
+from surveyclv.forecast.timeline import MONTHS
 from surveyclv.report.content import Block, Passage, Section, Table
 from surveyclv.report.formats import HUNDREDTHS, PLAIN, PRECISE, WHOLE
 from surveyclv.report.formulas import BLANK, Formula, cell, literal, provided, when
@@ -20,7 +20,7 @@ from surveyclv.report.headline import ENDS, GROUPS, SHARES, Line, money_word
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.report.subject import Subject
 from surveyclv.report.workbook.ranges import Ranges, multiples
-from surveyclv.valuation.decision import MONTHS, percentiles, value_so_far
+from surveyclv.valuation.decision import percentiles, value_so_far
 from surveyclv.valuation.rediscounting import UNDISCOUNTED, exact_sum, weights
 
 # LibreOffice makes an error of a power too small to hold.
@@ -68,12 +68,12 @@ class Workings:
         spend, customers, by_all = live.spend, live.customers, live.spend_by_all
         count = literal(customers.value).text
         if not self.prefix:
-            seen = 1 / float(base.forecast.ever_bought[0])
+            seen = 1 / float(base.forecast.ever_bought)
             count = f"IF(ISNUMBER(CustomerCount),CustomerCount*{seen!r},{count})"
         elif live.share is not None:
             count = provided("Customers", f"Customers*{live.share!r}")
         takings = base.scale.revenue_per_purchase
-        by_revenue = literal(None if takings is None else takings[0]).text
+        by_revenue = literal(None if takings is None else float(takings)).text
         both = f"{spend.text},{customers.text}"
         formulas = {
             "Spend on one purchase": (
@@ -194,7 +194,7 @@ class Workings:
             )
             for name, texts in formulas.items()
         ]
-        logs = np.log(multiples(bounds(self.so_far[-1]))).tolist()
+        logs = np.log(multiples(self.so_far[-1].bounds())).tolist()
         stretches = (
             Formula(f"IFERROR(LN({end}/{estimate})/{log!r},1)", 1, f"{prefix}Stretch{side}")
             for end, log, side in zip(ends, logs, ENDS[1:], strict=True)
@@ -204,7 +204,7 @@ class Workings:
         return Table("decision", "Winning a customer", frame, dict.fromkeys(ENDS, HUNDREDTHS))
 
     def _new_value(self) -> Table:
-        prefix, each, figures = self.prefix, self.each, bounds(self.so_far)
+        prefix, each, figures = self.prefix, self.each, self.so_far.bounds()
         repeats = f"SUMPRODUCT(({prefix}PeriodEnd<=[Month])*{prefix}NewPurchases*{prefix}Factor)"
         so_far = (
             f"{each.text}*({prefix}FirstPrice+{self._correction('New', 'value_5y')!r}*{repeats})"
@@ -231,8 +231,8 @@ class Workings:
         )
 
     def _outcomes(self) -> Table:
-        value = np.maximum(self.so_far[-1], 1e-300)
-        frame = pd.DataFrame(np.log(percentiles(value) / value[0]).reshape(-1, 5))
+        value = self.so_far[-1].clip(1e-300)
+        frame = pd.DataFrame(np.log(percentiles(value) / float(value)).reshape(-1, 5))
         frame.columns = headings = [f"+{step}" for step in range(1, 6)]
         frame.insert(0, "Percentile", range(0, 100, 5))
         return Table(

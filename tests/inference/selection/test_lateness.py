@@ -3,12 +3,13 @@
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import surveyclv as sc
 from examples.studies import legacy_logs, worlds
-from surveyclv.inference.rival import LATE_LOG
+from surveyclv.inference.draws import LATE_LOG
 from surveyclv.simulation import AS_OF, order_log, simulate_population
 from surveyclv.units import YEAR
 
@@ -42,9 +43,18 @@ def test_the_likelihood_finds_what_the_reader_cannot(late, fit):
     assert abs(chosen) < 0.1 < named
 
 
-def test_the_other_reading_stays_in_the_range(late):
+def test_the_other_reading_stays_in_the_range_as_far_as_it_is_likely(late):
     analysis = sc.analyse(sc.read(late))
-    assert analysis.sources("new_customer", "purchases_5y")[LATE_LOG] > 0.02
+    estimate = analysis.figures["new_customer"]["purchases_5y"].estimate
+    complete, surely_late = (
+        np.log(
+            analysis.sensitivity[f"The log {reading}"]["new_customer"]["purchases_5y"] / estimate
+        )
+        for reading in ("is complete", "began after the business")
+    )
+    # The standard deviation of a choice between the two, whose mean is the estimate.
+    spread = np.sqrt(-complete * surely_late)
+    assert analysis.sources("new_customer", "purchases_5y")[LATE_LOG] == pytest.approx(spread, 0.5)
 
 
 def test_a_complete_log_is_left_so():

@@ -97,7 +97,7 @@ def test_a_dask_frame_gives_the_same_customers_by_address(client, log, people):
 
 
 def test_scores_in_partitions_are_the_same(client, log, monkeypatch):
-    monkeypatch.setattr("surveyclv.inference.partitioned.CUSTOMERS_A_PARTITION", 700)
+    monkeypatch.setattr("surveyclv.fitting.partitioned.CUSTOMERS_A_PARTITION", 700)
     customers = sc.read(log, opened="2021-01-01")
     fit = sc.fit(customers)
     scores = sc.predict_partitions(fit, customers, margin=0.3)

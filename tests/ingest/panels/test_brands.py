@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import surveyclv as sc
-from surveyclv.data.peers import penetration
+from surveyclv.data.panel import penetration
 
 BUYERS = {"Aurora": 80, "First Direct": 60, "Aurora Plus": 40, "Ember (ours)": 30}
 GRID = {

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import surveyclv as sc
-from surveyclv.data.peers import wave_peers
+from surveyclv.data.panel import wave_peers
 
 
 @pytest.fixture(scope="module")

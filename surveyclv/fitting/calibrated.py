@@ -1,0 +1,33 @@
+"""All that it takes to score a customer as the fitted ones were scored."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+
+from surveyclv.data.customers import Customers
+from surveyclv.data.later import brought_up_to
+from surveyclv.data.log_start import LogStart
+from surveyclv.data.survey_form import SurveyForm
+from surveyclv.forecast.weighting import Weighting
+from surveyclv.inference.result import FittedModel
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CalibratedModel(FittedModel):
+    calibration: float = 1.0
+    """Orders in the books for each purchase in the model."""
+    price_level: float = 1.0
+    """Spend in the books over that in the data."""
+    booked_spend: float | None = None
+    """Spend in the books, where the data have none."""
+    weighting: Weighting | None = None
+    log_start: LogStart | None = None
+    survey_form: SurveyForm | None = None
+    as_of: date | None = None
+
+    def reading(self, customers: Customers) -> Customers:
+        """Return the customers with their log or their answers taken as the fitted ones were."""
+        customers = brought_up_to(customers, self.as_of)
+        customers = self.survey_form.applied_to(customers) if self.survey_form else customers
+        return self.log_start.applied_to(customers) if self.log_start else customers

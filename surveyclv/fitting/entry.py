@@ -1,0 +1,70 @@
+"""Fit a model to customers, or open a fit that was saved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from surveyclv.files import PathLike
+from surveyclv.fitting.fit import Fit
+from surveyclv.fitting.given import Given, customers_in
+from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.forecast.fitted import ScoredSample
+from surveyclv.forecast.weighting import Weighting
+from surveyclv.inference.choice import Choice
+from surveyclv.inference.estimation import Estimation, estimate
+from surveyclv.inference.known import Known
+from surveyclv.model.arrivals.levels import Levels
+from surveyclv.threads import single_threaded
+from surveyclv.valuation.valuation import Valuation
+
+
+def fit(
+    customers: Given,
+    *,
+    model: str | None = None,
+    prior: str | None = None,
+    counts: bool = True,
+    seasons: str | Sequence[float] | None = None,
+    regularity: str | int | None = None,
+    **known: Any,
+) -> Fit:
+    """Estimate a model's parameters. The same customers always give the same fit.
+
+    Args:
+        customers: From `read`, or anything that it takes, with its keywords.
+        model: A published model, such as "pareto-nbd", "recency-only", "interval" or "bg-nbd". By
+            default, Pareto/NBD with whatever seasons, regularity and biases the data show.
+        prior: "weak" or "none". By default, none only for complete records with no part added.
+        counts: False sets purchase counts aside, and fits the dates alone.
+        seasons: "auto", "none", or each month's share of a year's sales, from January.
+        regularity: "auto", "none", or the whole shape of the gaps between purchases.
+        known: Any of `books`, `growth`, `customer_count`, `active_customers`, `orders_last_year`
+            and `revenue_last_year`.
+    """
+    own, choice = (
+        customers_in(customers, known),
+        Choice.of(model, prior, counts, seasons, regularity),
+    )
+    facts = Known.of(own.as_of, **known)
+    result = _calibrated(estimate(own, facts, choice), facts)
+    result.require_sound()
+    return result
+
+
+def load(path: PathLike) -> Fit:
+    """Open a fit that `Fit.save` wrote, or one typed with only format, model and params."""
+    from surveyclv.fitting.opening import opened  # pydantic is slow to import.
+
+    return Fit(**opened(path))
+
+
+@single_threaded
+def _calibrated(estimation: Estimation, known: Known) -> Fit:
+    evidence = estimation.marginal.require_evidence()
+    model, is_scaled = evidence.model, known.has_size or known.ledger
+    if estimation.marginal.cautions or not (is_scaled or model.response or model.part(Levels)):
+        return Fit.of(estimation, None, Weighting.even(evidence.customers))
+    sample = ScoredSample(estimation, Assumptions.of(), known, seed=None)
+    valuation = Valuation.of(sample.forecast, sample.assumptions, known)
+    return Fit.of(estimation, valuation, sample.weighting)

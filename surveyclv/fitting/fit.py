@@ -1,0 +1,150 @@
+"""A fitted model as users hold it: calibrated, able to score customers, and able to be saved."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, fields
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surveyclv.data.customers import Customers
+from surveyclv.data.log_start import LogStart
+from surveyclv.data.survey_form import SurveyForm
+from surveyclv.display import Displayed, View
+from surveyclv.errors import FitError
+from surveyclv.files import PathLike
+from surveyclv.fitting.calibrated import CalibratedModel
+from surveyclv.fitting.given import Given, customers_in, customers_like
+from surveyclv.fitting.saved import save
+from surveyclv.fitting.scoring import scored
+from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.forecast.weighting import Weighting
+from surveyclv.inference.effects.estimates import Estimates
+from surveyclv.inference.estimation import Estimation
+from surveyclv.inference.likelihood import LogPosterior
+from surveyclv.inference.profile import profile_interval
+from surveyclv.inference.resolution import REMEDY
+from surveyclv.inference.result import FittedModel
+from surveyclv.model.effects import Effects
+from surveyclv.valuation.valuation import Valuation
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(CalibratedModel, Displayed):
+    """The result of `fit` or `load`. α and β are in weeks."""
+
+    estimates: Estimates | None = None
+    """What `effects` were made from. Like `evidence`, it is never saved."""
+
+    @classmethod
+    def of(
+        cls, estimation: Estimation, valuation: Valuation | None, weighting: Weighting | None
+    ) -> Fit:
+        """Return the fit with a valuation's calibration, and the weights that give its total."""
+        fitted, customers = estimation.fitted, estimation.marginal.require_evidence().customers
+        scale, level = valuation and valuation.scale, valuation and valuation.price_level
+        if weighting and scale and scale.customers:
+            weighting = weighting.times(float(scale.customers) / len(customers))
+        return cls(
+            **{each.name: getattr(fitted, each.name) for each in fields(FittedModel)},
+            calibration=float(scale.buying) if scale and scale.buying else 1.0,
+            price_level=float(level) if level else 1.0,
+            booked_spend=float(scale.spend) if scale and scale.spend and not level else None,
+            weighting=weighting,
+            log_start=LogStart.of(customers),
+            survey_form=SurveyForm.of(customers),
+            as_of=customers.as_of,
+            estimates=estimation.estimates,
+        )
+
+    @property
+    def marginal(self) -> FittedModel:
+        """The model of everyone together, whatever their traits."""
+        return self.estimates.marginal if self.estimates else self
+
+    def summary(self, profile: bool = False) -> pd.DataFrame:
+        """Return estimates and standard errors, with 95% intervals on request.
+
+        The intervals are ones or, for a fit with effects, posterior ones.
+        """
+        table = pd.DataFrame({"estimate": self.params, "stderr": self.stderr}, dtype=float)
+        if profile and self.estimates:
+            draws = self.estimates.draws(seed=0)
+            ends = {name: np.quantile(each[1:], [0.025, 0.975]) for name, each in draws.items()}
+            table[["low", "high"]] = pd.DataFrame(ends).T
+        elif profile:
+            evidence = self.require_evidence()
+            likelihood, names = evidence.likelihood, evidence.model.names
+            prior = evidence.model.prior(self.specification.is_weak)
+            objective = LogPosterior(likelihood, prior, likelihood.digits)
+            table[["low", "high"]] = [
+                profile_interval(objective, evidence.optimum, names.index(name))
+                if name in names
+                else (np.nan, np.nan)
+                for name in self.params
+            ]
+        return table.rename_axis("parameter")
+
+    def predict(
+        self,
+        customers: Given,
+        *,
+        horizon: str | timedelta = "12m",
+        discount: float | str = 0.1,
+        spend: float | None = None,
+        margin: float | str | None = None,
+        ranges: bool = False,
+        **reading: Any,
+    ) -> pd.DataFrame:
+        """Return a row for each customer, in their order.
+
+        `customers` may be anything that `read` takes, with its keywords. Money is left out where no
+        spend is known, and value for life where it cannot be told. `ranges` adds each one's 95%
+        range for the horizon, which takes the fit and their spend as known.
+        """
+        own = self.read(customers, reading)
+        for name in reading:
+            raise TypeError(f"There is no keyword called {name}.")
+        table = self.score(own, Assumptions.of(horizon, discount, spend, margin), ranges=ranges)
+        for note in table.attrs.get("notes", ()):
+            warnings.warn(note, stacklevel=2)
+        return table
+
+    def score(
+        self, customers: Customers, assumptions: Assumptions, ranges: bool = False
+    ) -> pd.DataFrame:
+        """Return `predict` for assumptions that are already gathered."""
+        self.require_sound()
+        return scored(self, customers, assumptions, ranges=ranges)
+
+    def read(self, source: Given, keywords: dict[str, Any]) -> Customers:
+        """Return `customers_in` a source, read as the fitted ones were unless `keywords` say."""
+        if isinstance(source, Customers):
+            return customers_in(source)
+        effects, form = self.effects or Effects(()), self.survey_form
+        needed = {"covariates": effects.typed or effects.columns}
+        return customers_like(
+            source, keywords, needed, by=effects.by, recruited=form and form.recruited
+        )
+
+    def require_sound(self) -> None:
+        """Refuse what a report would withhold. A saved fit has passed, or predates this."""
+        if self.evidence and self.cautions:
+            raise FitError(f"{' '.join(self.cautions)} {REMEDY}")
+
+    def save(self, path: PathLike) -> None:
+        """Write a few kilobytes of JSON, with no customer in it."""
+        self.require_sound()
+        save(self, path)
+
+    @property
+    def heading(self) -> str:
+        title = self.specification.published.title
+        fitted = f", fitted to {self.size:,} customers" if self.size else ""
+        return f"{title[0].upper()}{title[1:]}{fitted}"
+
+    def _view(self) -> View:
+        return View(self.heading, self.summary(), self.notes)

@@ -1,0 +1,167 @@
+"""The forecast that follows from a model and its draws."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from surveyclv.arrays import Floats
+from surveyclv.data.customers import Customers
+from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.forecast.booked import Booked
+from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
+from surveyclv.forecast.forecast import Forecast, Spend
+from surveyclv.forecast.newcomer import newcomer_pattern, newcomer_scores, retention
+from surveyclv.forecast.population import Population
+from surveyclv.forecast.scores import Scores, fitted_scores
+from surveyclv.forecast.stream import Stream
+from surveyclv.forecast.timeline import MONTHS, Timeline
+from surveyclv.forecast.track_record import track_record
+from surveyclv.forecast.uncertain import ErrorModel, Uncertain
+from surveyclv.forecast.weighting import Weighting
+from surveyclv.inference.draws import Draws
+from surveyclv.inference.estimation import Estimation
+from surveyclv.inference.known import Known
+from surveyclv.inference.weights import variances
+from surveyclv.units import MONTH
+
+
+def forecast_of(
+    population: Population,
+    mean: Scores,
+    timeline: Timeline,
+    customers: Customers,
+    known: Known,
+    spend: Spend | None,
+    spend_by_period: Floats | None = None,
+    drift: Drift = Drift(),  # noqa: B008  # It is immutable.
+) -> Forecast:
+    """Return the forecast for a population whose `mean` scores are for the timeline's spans."""
+    draws, errors, edges = population.draws, population.errors, timeline.months * MONTH
+    model, batches = draws.model, [draws.points[rows] for rows in draws.batches]
+    if len(draws.points) > 1:
+        existing, active = population.pattern(edges)
+        new = errors.at_points(
+            np.hstack([newcomer_pattern(model, each, edges) for each in batches])
+        )
+    else:
+        # An estimate alone is wanted for its totals, which any pattern gives.
+        existing, new, active = (errors.certain(each) for each in (np.diff(edges),) * 2 + (1.0,))
+
+    def stream(scores: Scores, pattern: Uncertain, is_new: bool) -> Stream:
+        totals = dict(zip(timeline.spans, scores.purchases.tolist(), strict=True))
+        pattern = pattern * drift.lasting(errors, timeline.middles, is_new)
+        return Stream.of(timeline, totals, pattern, None if is_new else drift)
+
+    kept = np.hstack([retention(model, each, MONTHS * MONTH) for each in batches])
+    ever_bought, booked = population.ever_bought(), None
+    if model.books:
+        booked = Booked.of_model(draws, errors, ever_bought)
+    elif known.ledger:
+        booked = Booked.of_log(customers, known, errors, spend.typed if spend else None)
+    return Forecast(
+        customers,
+        errors,
+        stream(mean, existing, is_new=False),
+        stream(newcomer_scores(model, draws.estimate, list(timeline.spans.values())), new, True),
+        spend,
+        (active * (mean.p_alive / max(float(active), 1e-300))).clip(high=1),
+        errors.at_points(kept, is_share=True),
+        ever_bought,
+        population.bought_last_year() if known.active_customers else None,
+        booked,
+        population.covers_only_current,
+        spend_by_period,
+        draws,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredSample:
+    """The customers that a model was fitted to, with their scores and the forecast they give."""
+
+    estimation: Estimation
+    assumptions: Assumptions
+    known: Known
+    seed: int | None
+    """For the draws behind the ranges. None gives the estimates alone."""
+
+    @property
+    def customers(self) -> Customers:
+        return self.estimation.marginal.require_evidence().customers
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline.of(self.assumptions, self.estimation.marginal.has_lifetime)
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Each customer's, for the timeline's spans."""
+        return fitted_scores(
+            self.estimation.fitted, self.customers, [*self.timeline.spans.values()]
+        )
+
+    @cached_property
+    def spend(self) -> Floats | None:
+        """Each customer's expected amount of one purchase."""
+        return self.estimation.fitted.spend_of(self.customers, self.assumptions.spend)
+
+    @cached_property
+    def population(self) -> Population:
+        marginal = self.estimation.marginal
+        evidence = marginal.require_evidence()
+        draws, errors = Draws.at(evidence.model, evidence.optimum.point), ErrorModel()
+        if self.seed is not None:
+            draws = Draws.of(marginal, self.seed)
+            errors = ErrorModel(draws.sources, DRIFT_SOURCES, len(draws.posterior), self.seed)
+        noise = variances(evidence.customers, evidence.places)
+        return Population(draws, errors, evidence.kinds, noise, self.known.counts_lapsed)
+
+    @cached_property
+    def mean(self) -> Scores:
+        """The scores of the population's average customer."""
+        if self.population.is_the_sample:
+            return self.scores.mean(self.customers.weight)
+        return self.population.mean_scores(list(self.timeline.spans.values()))
+
+    @cached_property
+    def weighting(self) -> Weighting:
+        """Under it, the customers' scores add up to those of as many average customers."""
+        if self.population.is_the_sample:
+            return Weighting.even(self.customers)
+        spans = list(self.timeline.spans.values())
+        return Weighting.matching(self.customers, self.scores, self.mean, spans)
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        errors, own, model = self.population.errors, self.spend, self.estimation.fitted.spend
+        spend = (
+            None if own is None else Spend.flat(errors.certain(own.mean()), self.assumptions.spend)
+        )
+        by_period = None
+        if own is not None and model and not self.assumptions.spend:
+            purchases = self.scores.purchases * self.weighting(self.customers, self.scores)
+            by_span = dict(zip(self.timeline.spans, purchases, strict=True))
+            spend = Spend.of(errors, model, self.customers, own, by_span)
+            by_period = self._spend_by_period(own, by_span["purchases_5y"])
+        misses = [] if self.seed is None else track_record(self.estimation.marginal)
+        return forecast_of(
+            self.population,
+            self.mean,
+            self.timeline,
+            self.customers,
+            self.known,
+            spend,
+            by_period,
+            Drift.after(misses),
+        )
+
+    def _spend_by_period(self, own: Floats, purchases: Floats) -> Floats | None:
+        if self.seed is None or self.population.pool is None or not np.ptp(own):
+            return None
+        places = self.estimation.marginal.require_evidence().places
+        weight = np.bincount(places, purchases + 1e-100) * 1.0
+        by_kind = np.bincount(places, purchases * own) / weight
+        return self.population.mean_by_period(by_kind, weight, self.timeline.months * MONTH)

@@ -1,0 +1,132 @@
+"""What is expected of the average existing customer and of a new one, before any calibration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from surveyclv.arrays import Floats
+from surveyclv.data.customers import Customers, effective_weights
+from surveyclv.forecast.booked import Booked
+from surveyclv.forecast.stream import Stream
+from surveyclv.forecast.timeline import MONTHS, Timeline
+from surveyclv.forecast.uncertain import ErrorModel, Uncertain
+from surveyclv.inference.draws import Draws
+from surveyclv.model.spend.model import SpendModel, relative_error
+
+# Spend is as sure at any discount rate, which lets a workbook follow a new rate.
+_UNDISCOUNTED = {"value": "purchases", "value_5y": "purchases_5y", "clv": "purchases_5y"}
+_WIDEST_ERROR = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Spend:
+    """The mean amount of one purchase."""
+
+    by_span: Mapping[str, Uncertain]
+    """Of existing customers' purchases in each span."""
+    first: Uncertain
+    repeat: Uncertain
+    """A new customer's first purchase, and each later one."""
+    typed: float | None = None
+    """The amount that the user gave for every purchase, if they gave one."""
+
+    @classmethod
+    def flat(cls, each: Uncertain, typed: float | None = None) -> Spend:
+        return cls(
+            dict.fromkeys([*_UNDISCOUNTED, *_UNDISCOUNTED.values()], each), each, each, typed
+        )
+
+    @classmethod
+    def of(
+        cls,
+        errors: ErrorModel,
+        model: SpendModel,
+        customers: Customers,
+        own: Floats,
+        purchases: Mapping[str, Floats],
+    ) -> Spend:
+        """Return the mean of customers' `own` amounts, over the purchases that each stands for."""
+
+        def drawn(mean: float, error: float) -> Uncertain:
+            z = errors.random(1).standard_normal(errors.draws)
+            return errors.by_chance(mean, mean * np.exp(min(error, _WIDEST_ERROR) * z))
+
+        by_span, spreads, weight = {}, {}, effective_weights(customers.weight)
+        for name, each in purchases.items():
+            share = each / np.maximum(customers.weight, 1e-100) + np.finfo(float).tiny
+            share /= np.average(share, weights=weight)
+            mean = float(np.average(share * own, weights=weight))
+            # A few keen buyers make most purchases, so their spend is less sure than everyone's.
+            spreads[name] = relative_error(share * (own - mean), weight, mean)
+            by_span[name] = drawn(
+                mean, max(spreads[_UNDISCOUNTED.get(name, name)], model.mean_error)
+            )
+        by_span.setdefault("clv", by_span["value_5y"])
+        return cls(by_span, drawn(*model.first_purchase), drawn(model.mean, model.mean_error))
+
+    @property
+    def usual(self) -> Uncertain:
+        """That over the horizon."""
+        return self.by_span["purchases"]
+
+    def mapped(self, change: Callable[[str, Uncertain], Uncertain]) -> Spend:
+        """Return each amount changed, given its span's name, "first" or "repeat"."""
+        by_span = {name: change(name, each) for name, each in self.by_span.items()}
+        return Spend(
+            by_span, change("first", self.first), change("repeat", self.repeat), self.typed
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """A figure that the data cannot show is None."""
+
+    customers: Customers
+    errors: ErrorModel
+    existing: Stream
+    new: Stream | None
+    """A new customer's repeat purchases."""
+    spend: Spend | None
+    p_alive: Uncertain | None
+    retention: Uncertain | None
+    """The share of new customers still active at each of `MONTHS`."""
+    ever_bought: Uncertain
+    """Everyone who ever bought, for each existing customer whom the figures cover."""
+    bought_last_year: Uncertain | None
+    """The same for those who bought in the last 12 months, where their number is known."""
+    booked: Booked | None
+    covers_only_current: bool
+    spend_by_period: Floats | None = None
+    """The mean amount of existing customers' purchases in each period, up to a factor."""
+    draws: Draws | None = None
+    """The model's, if there is one."""
+    paced: tuple[Stream, Stream] | None = None
+    """For a stated pace: existing and new customers' purchases, if nobody left."""
+    kept_yearly: float | None = None
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.existing.timeline
+
+    def retaining(self, rate: float | None) -> Forecast:
+        """Return a stated pace, if this share of customers stayed at the end of each year.
+
+        With no rate, only the horizon can be told.
+        """
+        assert self.paced
+        existing, new = self.paced
+        timeline = existing.timeline
+        if rate is None:
+            spans = {name: timeline.spans[name] for name in ("purchases", "value")}
+            existing = replace(existing, timeline=replace(timeline, spans=spans))
+            return replace(self, existing=existing, new=None, retention=None, kept_yearly=None)
+        return replace(
+            self,
+            existing=existing.times(rate**timeline.years),
+            new=new.times(rate**timeline.years),
+            retention=self.errors.certain(rate ** (MONTHS // 12)),
+            kept_yearly=rate,
+        )

@@ -1,0 +1,39 @@
+"""A customer who has only just been won, at an ordinary time of year."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from surveyclv.arrays import Floats
+from surveyclv.data.customers import Customers
+from surveyclv.forecast.scores import Scores, digits_for, scores_of
+from surveyclv.model.grid.traits import FURTHEST, Extent, TraitGrid
+from surveyclv.model.model import Model
+from surveyclv.model.processes.process import Span
+from surveyclv.units import WEEK
+
+_DIGITS = 5
+_NEWCOMER = Customers.of_summary(x=0, t_x=0, T=0)
+
+
+def newcomer_scores(model: Model, point: Floats, spans: Sequence[Span]) -> Scores:
+    """Return a new customer's repeat purchases in each span."""
+    plain = Model(model.process)
+    scores = scores_of(plain, model.values(point), _NEWCOMER, spans, digits_for(plain))
+    return scores.mean(np.ones(1))
+
+
+def newcomer_pattern(model: Model, points: Floats, edges: Floats) -> Floats:
+    """Return a new customer's repeat purchases between some ages in days, as (periods, points)."""
+    traits = model.process.traits(model.params(points))
+    grid = TraitGrid.of(traits, Extent(FURTHEST), _DIGITS)
+    return np.diff(grid.repeats(traits, edges / WEEK)).clip(0).T
+
+
+def retention(model: Model, points: Floats, days: Floats) -> Floats:
+    """Return the share of new customers still active at each age, as (ages, points)."""
+    traits = model.process.traits(model.params(points))
+    grid = TraitGrid.of(traits, Extent(max(days.max() / WEEK, 1)), _DIGITS)
+    return grid.retention(traits, days / WEEK).T

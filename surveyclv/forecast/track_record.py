@@ -1,0 +1,62 @@
+"""How forecasts made earlier in a log would have done, which shows how steady the business is."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from surveyclv.data.customers import Customers
+from surveyclv.data.distinct import distinct, pooled_to
+from surveyclv.data.earlier import days_earlier, followed
+from surveyclv.errors import SurveyCLVError
+from surveyclv.forecast.drift import Miss
+from surveyclv.forecast.scores import scores_of
+from surveyclv.inference.likelihood import ROUGH
+from surveyclv.inference.result import FittedModel
+from surveyclv.inference.selection.candidate import Candidate
+from surveyclv.inference.selection.seasonality import from_log
+from surveyclv.model.arrivals.trend import Trend
+from surveyclv.model.model import Model
+from surveyclv.model.processes.pareto_nbd import ParetoNBD
+from surveyclv.model.processes.process import Span
+from surveyclv.units import WEEK
+
+_CUTOFFS = 4
+_LONGEST_STEP, _LONGEST_HORIZON = 182, 365
+_POOLS, _LATE_POOLS = 300, 80
+_FEWEST_PURCHASES = 30
+
+
+def track_record(fit: FittedModel) -> list[Miss]:
+    """Return the misses from a few cutoffs in the later half of a log, the latest first."""
+    customers = fit.require_evidence().customers
+    if not customers.history:
+        return []
+    days, customers = customers.history.recorded_days, followed(customers)
+    step, misses = min(days // (2 * _CUTOFFS), _LONGEST_STEP), []
+    for back in range(step, step * _CUTOFFS + 1, step) if step >= 14 else ():
+        horizon = min(back, _LONGEST_HORIZON)
+        earlier, bought = days_earlier(customers, back, horizon)
+        if bought.sum() < _FEWEST_PURCHASES:
+            continue
+        try:
+            misses.append(
+                Miss(horizon, float(np.log(_forecast(fit, earlier, horizon) / bought.sum())))
+            )
+        except SurveyCLVError:
+            continue
+    return misses
+
+
+def _forecast(fit: FittedModel, customers: Customers, days: int) -> float:
+    """Return the customers' purchases by a rough fit in closed form, which sees nothing later."""
+    used, is_late = fit.specification.composed, customers.design.is_late
+    model = Model(used.process if used.process.has_closed_form else ParetoNBD())
+    if is_late:
+        model = model.with_parts(Trend()).fixing(**fit.specification.held)
+    kinds = distinct(fit.specification.readable(customers).changed(weight=1))[0]
+    pools = pooled_to(kinds, _LATE_POOLS if is_late else _POOLS)[0]
+    best = Candidate.of(model, pools, fit.params if model == used and not fit.limit else None)
+    if not used.clock.is_steady and (seasons := from_log(customers, model, best.values)):
+        best = Candidate.of(model.with_parts(seasons), pools, best.values)
+    scores = scores_of(best.model, best.values, pools, [Span(days / WEEK)], ROUGH)
+    return float(scores.purchases[0] @ pools.weight)

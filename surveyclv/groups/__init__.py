@@ -1,0 +1,1 @@
+"""Segments, waves and brands: each one's figures, and how they differ."""

@@ -1,0 +1,201 @@
+"""Every constant that shapes a figure or a range, with its meaning and its source.
+
+The workbook's Method sheet and `docs/priors.md` are drawn from `CONSTANTS`. Tolerances and sizes of
+blocks are not here, since a finer one gives the same figure. A log-normal prior is written as its
+median and the standard deviation (SD) of its logarithm.
+"""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+Topic: TypeAlias = Literal[
+    "Buying", "Answers", "Logs", "Arrivals", "Books", "Seasons", "Spend", "Groups", "Drift"
+]
+T = TypeVar("T")
+
+ASSUMED = "assumed"
+_SIMULATED = "simulated data"
+_BACKTESTS = "backtests on seven real businesses"
+
+
+class Constant(NamedTuple):
+    topic: Topic
+    meaning: str
+    value: object
+    source: str
+
+
+class LogNormal(NamedTuple):
+    median: float
+    sd: float
+    upside: float = 1.0
+    """The upper standard deviation over the lower."""
+
+    def __str__(self) -> str:
+        above = f" below, {self.sd * self.upside:.2g} above" if self.upside != 1 else ""
+        return f"{self.median:g} (SD {self.sd:g}{above})"
+
+
+CONSTANTS: list[Constant] = []
+
+
+def _listed(topic: Topic, value: T, meaning: str, source: str = ASSUMED) -> T:
+    CONSTANTS.append(Constant(topic, meaning, value, source))
+    return value
+
+
+SHAPE = _listed("Buying", LogNormal(1, 1), "The shapes r, s and a", _SIMULATED)
+WEEKS_BETWEEN = _listed("Buying", LogNormal(20, 2.5), "Weeks between purchases, α/r", _SIMULATED)
+WEEKS_STAYED = _listed("Buying", LogNormal(40, 2.5), "Weeks as a customer, β/s", _SIMULATED)
+ODDS_OF_STAYING = _listed("Buying", LogNormal(3, 2), "Odds of staying after a purchase, b/a")
+ONE_TIME = _listed("Buying", LogNormal(0.1, 1.5), "Odds of buying once, where gaps are regular")
+NEGLIGIBLE_CHANCE = _listed("Buying", 0.05, "Chance below which a part of the model is left out")
+ROBUST_BEYOND = _listed(
+    "Buying", 1.2, "SDs beyond which the books or a bias's prior pull no harder"
+)
+
+RECALLED = _listed("Answers", LogNormal(1, 0.12, 0.4), "Time recalled, over the true time")
+LAPSED_REPLY = _listed(
+    "Answers", LogNormal(1, 0.45, 0.15), "Reply rate two years after buying, over that at once"
+)
+REPLY_MONTHS = _listed("Answers", 6, "Months after buying over which the reply rate fades")
+COUNTED = _listed("Answers", LogNormal(1, 0.12), "Purchases counted for each one made")
+RECENT_SEASON = _listed(
+    "Answers", LogNormal(1, 0.2), "How busy recent months were, if no books say"
+)
+PACE_BIAS = _listed("Answers", LogNormal(1, 0.2), "Stated pace over the true one")
+PACE_NOISE = _listed("Answers", LogNormal(0.45, 0.25), "SD of one person's stated pace")
+LAPSED_HABIT = _listed(
+    "Answers", LogNormal(0.5, 1.5), "Odds that the lapsed state their old habit, or none"
+)
+LEAST_PACE_AT_TILL = _listed("Answers", 1.0, "Fewest purchases a year of someone asked at the till")
+FIRST_TIMERS = _listed(
+    "Answers", LogNormal(1, 0.2), "First-timers at the till, over their usual share"
+)
+UNDECLARED_TILL = _listed(
+    "Answers", LogNormal(0.05, 1.5), "Share who answered at the till unasked, if any did"
+)
+BIAS_GAIN = _listed(
+    "Answers", 6.0, "Log-likelihood that a miscount or a season must gain for even odds", _SIMULATED
+)
+HABIT_GAIN = _listed(
+    "Answers", 5.0, "The same for answers at the till, and for regular buying", _SIMULATED
+)
+MORE_REGULAR_GAIN = _listed("Answers", 2.0, "The same for each further step in regularity")
+DATES_GAIN = _listed("Answers", 2.0, "The same for the dates, if the counts are set aside")
+GUESS_CHANCE = _listed("Answers", 0.2, "Chance of any one answer, if a count is a guess")
+GAIN_PER_LOG_ODDS = _listed("Answers", 1.25, "Gain that multiplies those odds by e")
+MOST_TELLING_SAMPLE = _listed(
+    "Answers", 5000, "Responses beyond which a gain is put down to misfit"
+)
+REMEMBERED_SHARES = _listed(
+    "Answers", (0.1, 0.9), "Shares of banded answers for none of a survey's biases, and for all"
+)
+
+LATE_YEARS = _listed("Logs", 5, "Years that a business was open before a late log")
+LATE_GAIN = _listed(
+    "Logs", 10.0, "Log-likelihood that a late start must gain for even odds", _BACKTESTS
+)
+SURGE = _listed(
+    "Logs", 1.1, "Early over later first orders, for even odds of a late start", _SIMULATED
+)
+SURGE_ERRORS = _listed(
+    "Logs", 2.5, "Standard errors by which those early customers buy more", _SIMULATED
+)
+EARLIER = _listed("Logs", LogNormal(1, 1.5), "Arrivals before a late log, over their trend")
+LATE_GROWTH = _listed("Logs", LogNormal(1, 0.5), "Yearly growth in a late log's new customers")
+BELIEVABLE_TREND = _listed("Logs", 4.0, "SDs at which those two are as likely to be campaigns")
+REGULAR_GAIN = _listed("Logs", 10.0, "Log-likelihood that regular gaps must gain for even odds")
+REGULAR_SHARES = _listed(
+    "Logs", (0.75, 0.9), "Shares of k between which the gaps' shape comes to count as k", _BACKTESTS
+)
+LARGE_LOG = _listed("Logs", 2000, "Customers from which a log with no added part has no prior")
+
+GROWTH = _listed(
+    "Arrivals", LogNormal(1, 0.7), "Yearly growth in new customers, where the data show it"
+)
+UNSEEN_GROWTH = _listed("Arrivals", LogNormal(1, 0.2), "The same where they do not")
+TREND_YEARS = _listed("Arrivals", 8, "Years for which that growth counts, at most")
+ARRIVAL_JITTER = _listed("Arrivals", 0.1, "SD of arrivals from one stretch to the next")
+ARRIVAL_WALK = _listed("Arrivals", 0.15, "Further SD over a year, without books")
+LEAST_ARRIVAL_WALK = _listed("Arrivals", 0.04, "The least such SD, with them")
+SEEN_STEP = _listed("Arrivals", 1.5, "SDs that a step seen in first purchases counts as, at most")
+OPENING = _listed(
+    "Arrivals", LogNormal(1, 0.45), "Reach of the oldest customers, over that inferred"
+)
+USUAL_AGE_YEARS = _listed("Arrivals", 10, "Years open, where nothing shows it")
+THINNING = _listed("Arrivals", 3.0, "How much sparser survivors are in the oldest band")
+
+BLOCK_ERRORS = _listed(
+    "Books", (0.015, 0.06), "SD of sales about the model: least and usual", _BACKTESTS
+)
+UNSEASONED_ERROR = _listed("Books", 0.12, "The same for half a year with no season allowed for")
+MISSING_ERROR = _listed("Books", 0.3, "The same for a period with all its months missing")
+LEVEL_ERROR = _listed("Books", 0.05, "SD of orders over days with a purchase")
+PRICED_LEVEL_ERROR = _listed("Books", 0.15, "The same where revenue stands in for orders")
+BOOK_YEARS = _listed("Books", 8, "Years of books that are used")
+
+SEASON_SIZES = _listed(
+    "Seasons",
+    (0.02, 0.04, 0.07, 0.11, 0.17, 0.25, 0.4, 0.6, 0.9),
+    "SDs of seasons, and of single months, that are averaged over",
+)
+TREND_SIZES = _listed(
+    "Seasons", (0.001, 0.003, 0.01, 0.03, 0.08), "The same for a month's change in the trend"
+)
+MONTHLY_GROWTH = _listed("Seasons", 0.1, "SD of steady monthly growth in the books")
+LAUNCH_MONTHS = _listed("Seasons", 1.5, "Months over which a launch fades")
+SEASON_NEIGHBOURS = _listed(
+    "Seasons", 0.5, "Share of a month's season that its neighbours have too"
+)
+SEASON_GAIN = _listed("Seasons", 4.0, "Log-likelihood that seasons must gain for even odds")
+
+SPEND_SPREAD = _listed("Spend", LogNormal(0.8, 0.4), "SD of stated spend between people")
+OPEN_BAND_ERROR = _listed("Spend", 0.25, "SD of an open band's excess over its lower end")
+ONE_BAND_ERROR = _listed("Spend", 0.5, "SD of spend, if all of it is in one open band")
+SPEND_GAP = _listed("Spend", 0.3, "SD of the mean order over purchases, about that over customers")
+SPEND_MISFIT = _listed(
+    "Spend", (0.05, 2.0), "Gap, and standard errors, for even odds that Gamma-Gamma's mean is off"
+)
+CLEAR_DEPENDENCE = _listed(
+    "Spend", (0.1, 3.0), "The same for a named model to heed frequent buyers' spend"
+)
+FIRST_AMOUNT_ERRORS = _listed(
+    "Spend", 2.0, "Standard errors for even odds that first amounts differ, or foretell later ones"
+)
+FIRST_AMOUNT_POWER = _listed(
+    "Spend", 0.5, "Their power, with under 30 repeat buyers", "real logs show 0.25 to 0.85"
+)
+KEY_ACCOUNT = _listed(
+    "Spend", (20, 4), "Multiple of the usual order, and repeats, that keep one's own mean"
+)
+
+EFFECT_SD = _listed("Groups", 1.0, "SD of a covariate's effect")
+SEGMENT_SD = _listed("Groups", 0.3, "Half-Cauchy scale of the SD between segments")
+BORROWED_COHORTS = _listed(
+    "Groups", 1000, "Most responses that all first purchases count for in a segment"
+)
+OWN_SHAPES = _listed(
+    "Groups", (300, 0.01), "Size, and p-value, at which segments get shapes of their own"
+)
+
+DRIFT = _listed(
+    "Drift",
+    LogNormal(1, 0.15, 0.5),
+    "Change in buying a year on, growing as the root of time",
+    _BACKTESTS,
+)
+SWING = _listed(
+    "Drift", LogNormal(1, 0.38, 0.7), "One month's purchases, over the usual", _BACKTESTS
+)
+COHORT = _listed(
+    "Drift", LogNormal(1, 0.2, 0.8), "New customers' buying, over earlier ones'", _BACKTESTS
+)
+UNSTEADINESS = _listed(
+    "Drift", LogNormal(1, 0.35), "One business's drift, over the usual", _BACKTESTS
+)
+UNTRIED = _listed("Drift", 1.2, "The same with no earlier forecasts to go by", _BACKTESTS)
+MISS_WEIGHT = _listed("Drift", 0.7, "What each earlier forecast counts for, as they overlap")
+DRIFT_TAILS = _listed("Drift", (2, 3), "Degrees of freedom of one miss, and of that drift")
+DRIFT_YEARS = _listed("Drift", 20, "Years after which drift stops growing")

@@ -1,0 +1,90 @@
+"""Figures laid out month by month, as tables to chart."""
+
+import numpy as np
+import pandas as pd
+
+from surveyclv.arrays import Floats, Ints
+from surveyclv.forecast.timeline import MONTHS
+from surveyclv.forecast.uncertain import Uncertain
+from surveyclv.units import MONTH
+from surveyclv.valuation.decision import value_so_far
+from surveyclv.valuation.valuation import Valuation
+
+_PAST_MONTHS = 24
+_ENDS = ("estimate", "low", "high")
+
+
+def forecast(valuation: Valuation) -> pd.DataFrame:
+    """Return purchases by existing customers in the month that begins so many months from now.
+
+    They are the total's, or the average customer's where the number of customers is unknown.
+    """
+    return by_period(valuation, MONTHS, 1)
+
+
+def by_period(
+    valuation: Valuation, starts: Floats | Ints, length: int, is_money: bool = False
+) -> pd.DataFrame:
+    """Return `forecast` for periods of so many months, or the spend on those purchases."""
+    scale, so_far = valuation.scale, valuation.existing.so_far
+    size: Uncertain | float = 1.0 if scale.customers is None else scale.customers
+    if is_money and scale.revenue_per_purchase is not None:
+        size = scale.revenue_per_purchase
+    elif is_money and valuation.spend:
+        size = size * valuation.spend.usual
+    purchases = so_far(starts + float(length)) - so_far(starts + 0.0)
+    return _by_month(purchases * size * valuation.existing.swings(length), starts)
+
+
+def past_sales(valuation: Valuation) -> pd.DataFrame:
+    """Return up to two years of "purchases" or "revenue" by month, where the latest month is -1.
+
+    They are from the books, or else from a log, which may show its "repeats" too.
+    """
+    ledger, customers = valuation.known.ledger, valuation.forecast.customers
+    size, history = valuation.scale.customers, customers.history
+    columns: dict[str, Floats] = {}
+    if ledger:
+        middles = (np.arange(_PAST_MONTHS)[:, None] + 0.5) * MONTH
+        is_in = (ledger.recent <= middles) & (middles < ledger.distant)
+        has_orders = size is not None and np.isfinite(ledger.orders).any()
+        amounts = ledger.orders if has_orders else ledger.revenue
+        monthly = amounts / np.maximum(np.round((ledger.distant - ledger.recent) / MONTH), 1)
+        found = np.where(is_in.any(axis=1), monthly[is_in.argmax(axis=1)], np.nan)
+        columns["purchases" if has_orders else "revenue"] = found
+    elif history and size is not None:
+        count = min(int((history.recorded_days + 1) / MONTH), _PAST_MONTHS)
+        month, each = (
+            (history.days_ago / MONTH).astype(int),
+            float(size) / history.is_followed.sum(),
+        )
+        columns["purchases"] = each * np.bincount(month, minlength=count)[:count]
+        if not customers.design.is_late:
+            is_repeat = history.days_ago < customers.first_min[history.buyer]
+            columns["repeats"] = each * np.bincount(month[is_repeat], minlength=count)[:count]
+    past = pd.DataFrame(columns).dropna(axis=1, how="all")
+    past = past.loc[: past.last_valid_index()] if past.size else pd.DataFrame()
+    return past.set_axis(-1 - np.arange(len(past)))[::-1]
+
+
+def retention(valuation: Valuation) -> pd.DataFrame:
+    """Return the share of new customers still active."""
+    shares = valuation.forecast.retention
+    assert shares is not None
+    return _by_month(shares)
+
+
+def new_customer(valuation: Valuation) -> pd.DataFrame:
+    """Return a new customer's repeat purchases so far."""
+    assert valuation.new
+    return _by_month(valuation.new.so_far(MONTHS))
+
+
+def new_customer_value(valuation: Valuation) -> pd.DataFrame:
+    """Return a new customer's discounted value so far, with the first purchase."""
+    return _by_month(value_so_far(valuation))
+
+
+def _by_month(figure: Uncertain, months: Floats | Ints = MONTHS) -> pd.DataFrame:
+    ends = dict(zip(_ENDS, figure.bounds(), strict=True))
+    return pd.DataFrame({"month": months.astype(int), **ends})
