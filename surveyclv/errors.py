@@ -6,16 +6,12 @@ from itertools import islice
 from typing import TypeVar
 
 from surveyclv.options import option
-from surveyclv.spelling import for_caller
 
 T = TypeVar("T")
 
 
 class SurveyCLVError(Exception):
     """A problem whose message says, in plain words, what is wrong and what to do."""
-
-    def __str__(self) -> str:
-        return for_caller(super().__str__())
 
 
 class InputError(SurveyCLVError, ValueError):

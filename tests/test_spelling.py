@@ -13,14 +13,11 @@ from typer.main import get_command
 import surveyclv as sc
 from surveyclv.cli import app
 from surveyclv.options import as_flag, flag, option, spelled, with_spelling
-from surveyclv.spelling import for_caller
 
 PACKAGE = Path(sc.__file__).parent
-CONVERTED = ["*.py", "ingest/**/*.py", "questionnaire/**/*.py", "simulation/**/*.py"]
 TREES = {
     path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_text("utf-8"))
-    for pattern in CONVERTED
-    for path in PACKAGE.glob(pattern)
+    for path in PACKAGE.rglob("*.py")
     if path.parent.name != "cli" and path != PACKAGE / "options.py"
 }
 ORDERS = pd.DataFrame(
@@ -141,25 +138,3 @@ def test_a_repeated_option_is_refused_unless_it_may_repeat(cli):
     run = cli("report", "a.csv", "--margin", "0.2", "--margin=0.3")
     assert (run.code, run.err) == (2, "--margin is given more than once. Give one.\n")
     assert "Cannot open" in cli("ingest", "a.csv", "--where", "a=1", "--where", "b=2").err
-
-
-@pytest.mark.parametrize(
-    ("message", "in_python"),
-    [
-        ("--customer-count must be above 0.", "`customer_count` must be above 0."),
-        (
-            "Use --model interval for bands, or leave --model out.",
-            'Use `model="interval"` for bands, or leave `model` out.',
-        ),
-        ('Give --id-column "E-mail --x".', 'Give `id_column="E-mail --x"`.'),
-        (
-            "Give --opened 2019-01-01, or --margin 0.3.",
-            'Give `opened="2019-01-01"`, or `margin=0.3`.',
-        ),
-        ('Give --covariate "Age".', 'Give `covariates=["Age"]`.'),
-        ("Run `surveyclv report a.csv --by Age`.", "Run `surveyclv report a.csv --by Age`."),
-        ("Cannot read “ --none-- ” or a--b.", "Cannot read “ --none-- ” or a--b."),
-    ],
-)
-def test_options_become_keywords(message, in_python):
-    assert for_caller(message) == in_python

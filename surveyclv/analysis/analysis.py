@@ -33,7 +33,6 @@ from surveyclv.inference.choice import Choice
 from surveyclv.inference.effects.terms import segment_codes
 from surveyclv.inference.known import Known
 from surveyclv.model.spend import SpendModel
-from surveyclv.spelling import for_caller
 from surveyclv.tables import records
 from surveyclv.threads import single_threaded
 from surveyclv.units import describe_span
@@ -257,9 +256,7 @@ class Analysis(Displayed, ABC):
         table = self.to_frame()[["estimate", "low", "high"]]
         terms = self.assumptions.describe(has_money="value" in self.figures["per_customer"])
         notes = [f"The total is for {self.population}.", terms, *cautions]
-        return View(
-            "What the customers are worth, with 95% ranges", table, list(map(for_caller, notes))
-        )
+        return View("What the customers are worth, with 95% ranges", table, notes)
 
     def _parameter_draws(self) -> dict[str, Floats]:
         return {}

@@ -20,6 +20,7 @@ from surveyclv.inference.estimation import estimate
 from surveyclv.inference.known import Known
 from surveyclv.ingest.numbers import mixed_currencies, typed_number
 from surveyclv.ingest.signs import Amount
+from surveyclv.options import option
 from surveyclv.units import parse_share
 
 
@@ -61,13 +62,16 @@ def analyse(
         customers_in(customers, known, may_be_several_brands=True),
         Choice.of(model, prior, True, seasons, regularity),
     )
-    spend, cost = _amount(spend, "--spend"), _amount(acquisition_cost, "--acquisition-cost")
+    spend, cost = (
+        _amount(spend, option("spend")),
+        _amount(acquisition_cost, option("acquisition_cost")),
+    )
     currency = currency or _currency(customers, spend, cost)
     assumptions = Assumptions.of(
         horizon, discount, spend, margin, cost, target_return, currency, business
     )
     if seed < 0:
-        raise InputError(f"--seed must be 0 or more, not {seed}.")
+        raise InputError(f"{option('seed')} must be 0 or more, not {seed}.")
     analyse_one = partial(_analyse_one, assumptions, choice, retention, seed)
     if peers := brand_peers(customers):
         market = Market(peers, analyse_one, known)
@@ -89,7 +93,9 @@ def _analyse_one(
     if facts.books and not assumptions.currency:
         assumptions = replace(assumptions, currency=facts.books.currency)
     if spend and facts.ledger and facts.ledger.order_value:
-        raise InputError("Your orders and revenue already fix the spend, so leave out --spend.")
+        raise InputError(
+            f"Your orders and revenue already fix the spend, so leave out {option('spend')}."
+        )
     if customers.design.shows_leaving and retention is None:
         estimation = borrowed.applied_to(estimate(customers, facts, choice, spend))
         customers = estimation.marginal.require_evidence().customers
@@ -100,13 +106,16 @@ def _analyse_one(
         retention is not None
         and (is_listed & (customers.has_last | customers.has_exact_dates)).any()
     ):
-        raise InputError("These data show how many customers stay, so leave out --retention.")
+        raise InputError(
+            f"These data show how many customers stay, so leave out {option('retention')}."
+        )
     if choice != Choice.of() or facts.growth is not None:
         raise InputError(
-            "No model is fitted to a stated pace, so leave out --model, --prior, --seasons, "
-            "--regularity and --growth."
+            f"No model is fitted to a stated pace, so leave out {option('model')}, "
+            f"{option('prior')}, {option('seasons')}, {option('regularity')} and "
+            f"{option('growth')}."
         )
-    kept = None if retention is None else parse_share(retention, "--retention")
+    kept = None if retention is None else parse_share(retention, option("retention"))
     is_count_unused = bool(facts.customer_count) and not customers.design.is_from_list
     if is_count_unused:
         facts = replace(facts, customer_count=None)
@@ -134,6 +143,7 @@ def _currency(customers: Customers, spend: float | None, cost: float | None) -> 
         and mixed_currencies([of_value, of_cost])
     ):
         raise InputError(
-            f"--acquisition-cost is in {of_cost}, but spend is in {of_value}. Give both in one."
+            f"{option('acquisition_cost')} is in {of_cost}, but spend is in {of_value}. Give both "
+            "in one."
         )
     return of_value or of_cost

@@ -26,6 +26,7 @@ from surveyclv.inference.effects.estimates import named
 from surveyclv.inference.effects.means import effects_on_mean
 from surveyclv.inference.known import Known
 from surveyclv.model.spend import SpendModel
+from surveyclv.options import option
 from surveyclv.valuation.valuation import Valuation
 
 
@@ -99,7 +100,8 @@ class StatedAnalysis(Analysis):
         if self.retention is None:
             finding = "The answers do not show how long customers stay, so no lifetime is given."
             advice = (
-                f"Ask “{QUESTION}”, or give the share that you keep each year with --retention."
+                f"Ask “{QUESTION}”, or give the share that you keep each year with "
+                f"{option('retention')}."
             )
             yield Check("Retention", "caution", finding, advice)
 
@@ -114,8 +116,8 @@ class StatedAnalysis(Analysis):
             )
         if self.is_count_unused:
             yield (
-                "--customer-count is not used: these answers do not show how many of all who ever "
-                "bought still do. Give --active-customers for a total."
+                f"{option('customer_count')} is not used: these answers do not show how many of "
+                f"all who ever bought still do. Give {option('active_customers')} for a total."
             )
 
 

@@ -13,10 +13,11 @@ from surveyclv.backtesting.patterns import Patterns
 from surveyclv.backtesting.result import Backtest
 from surveyclv.backtesting.schedule import Cutoffs, Schedule
 from surveyclv.backtesting.split import Split
+from surveyclv.data.audit import KIND_NAMES
 from surveyclv.errors import InputError
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.specification import Specification
-from surveyclv.ingest.options import KIND_NAMES, ReadOptions, Source
+from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.orders import load_orders
 from surveyclv.ingest.orders.partitioned import is_partitioned, open_partitioned
 from surveyclv.ingest.orders.record import Log

@@ -15,6 +15,7 @@ from surveyclv.ingest.options import ReadOptions, parse_date
 from surveyclv.ingest.orders.record import Log
 from surveyclv.ingest.orders.surge import start_after_strays
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.options import option
 from surveyclv.units import MONTH, WEEK, YEAR, describe_roughly, parse_span
 
 Cutoffs: TypeAlias = date | str | Iterable[date | str]
@@ -46,14 +47,17 @@ class Schedule:
     def of(cls, cutoff: Cutoffs | None, count: int | None, horizon: str | None) -> Schedule:
         cutoffs = _dates(cutoff)
         if cutoffs and count is not None:
-            raise InputError("--cutoffs chooses the dates for you, so give it or --cutoff.")
+            raise InputError(
+                f"{option('cutoffs')} chooses the dates for you, so give it or {option('cutoff')}."
+            )
         if count is not None and not (isinstance(count, Integral) and 1 <= count <= MOST_CUTOFFS):
             raise InputError(
-                f"--cutoffs is a number of them, from 1 to {MOST_CUTOFFS}. Give dates as --cutoff."
+                f"{option('cutoffs')} is a number of them, from 1 to {MOST_CUTOFFS}. Give dates as "
+                f"{option('cutoff')}."
             )
         if len(cutoffs) > MOST_CUTOFFS:
-            raise InputError(f"Give --cutoff at most {MOST_CUTOFFS} dates.")
-        days = None if horizon is None else max(round(parse_span(horizon, "--horizon")), 1)
+            raise InputError(f"Give {option('cutoff')} at most {MOST_CUTOFFS} dates.")
+        days = None if horizon is None else max(round(parse_span(horizon, option("horizon"))), 1)
         return cls(cutoffs, count, days)
 
     def holdouts(self, log: Log, options: ReadOptions) -> list[Holdout]:
@@ -74,8 +78,8 @@ class Schedule:
         for cutoff in self.cutoffs:
             if not earliest <= cutoff < last:
                 raise InputError(
-                    f"--cutoff {cutoff} must leave orders on both sides, and {source} runs from "
-                    f"{earliest} to {last}. Give a date in between, such as "
+                    f"{option('cutoff', cutoff)} must leave orders on both sides, and {source} "
+                    f"runs from {earliest} to {last}. Give a date in between, such as "
                     f"{earliest + (last - earliest) * 3 // 4}, or leave it out."
                 )
         return [self._after(cutoff, end) for cutoff in self.cutoffs]
@@ -84,8 +88,9 @@ class Schedule:
         left = (end - cutoff).days
         if self.horizon_days and self.horizon_days > left + _SLACK_DAYS:
             raise InputError(
-                f"--horizon runs past {end}, where the log ends {describe_roughly(left)} after "
-                f"--cutoff {cutoff}. Give an earlier cutoff, or at most --horizon {left}d."
+                f"{option('horizon')} runs past {end}, where the log ends {describe_roughly(left)} "
+                f"after {option('cutoff', cutoff)}. Give an earlier cutoff, or at most "
+                f"{option('horizon', f'{left}d')}."
             )
         days = self.horizon_days or (round(YEAR) if self.cutoffs[1:] else left)
         return Holdout(cutoff, cutoff + timedelta(min(days, left)))
@@ -96,11 +101,17 @@ class Schedule:
         horizon = self.horizon_days or _suitable_horizon(length)
         span, runs = (length - horizon) // 2, f"{source} runs from {start} to {end}"
         if span < 1:
-            remedy = " Give a shorter --horizon, or leave it out." if self.horizon_days else ""
+            remedy = (
+                f" Give a shorter {option('horizon')}, or leave it out."
+                if self.horizon_days
+                else ""
+            )
             raise InputError(f"{runs}, which is too short to both fit and test.{remedy}")
         count = self.count or min(USUAL_CUTOFFS, 1 + int(span // WEEK))
         if count > span + 1:
-            raise InputError(f"{runs}, which leaves room for at most --cutoffs {span + 1}.")
+            raise InputError(
+                f"{runs}, which leaves room for at most {option('cutoffs', span + 1)}."
+            )
         step = span // max(count - 1, 1)
         ends = (end - timedelta(step * back) for back in reversed(range(count)))
         return [Holdout(each - timedelta(horizon), each) for each in ends]
@@ -112,7 +123,7 @@ def _dates(cutoff: Cutoffs | None) -> tuple[date, ...]:
         return ()
     given = cutoff if isinstance(cutoff, Iterable) and not isinstance(cutoff, str) else [cutoff]
     texts = (text for each in given for text in str(each).split(","))
-    return tuple(sorted({parse_date(text, "--cutoff") for text in texts}))
+    return tuple(sorted({parse_date(text, option("cutoff")) for text in texts}))
 
 
 def _suitable_horizon(length: int) -> int:

@@ -25,6 +25,7 @@ from surveyclv.ingest.orders import Orders, summarise
 from surveyclv.ingest.orders.record import Log, joined, total_by
 from surveyclv.ingest.orders.settlement import AFTER_AS_OF, by_reason
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.options import option
 
 # "24m" for two years of records means all of them, though the two differ by a day or so.
 _NEARLY_ALL = 0.98
@@ -182,7 +183,7 @@ def _whole_screen(log: Log, cutoff: date, as_of: date, options: ReadOptions) -> 
     recorded = (cutoff - (options.records_start or np.fmin.reduce(firsts).item())).days + 1
     if options.screened - (as_of - cutoff).days + 3 < _NEARLY_ALL * recorded:
         raise InputError(
-            "--screened says that the log holds only recent buyers, so what followed the cutoff "
-            "decided who is in it. A backtest needs the orders of lapsed customers too."
+            f"{option('screened')} says that the log holds only recent buyers, so what followed "
+            "the cutoff decided who is in it. A backtest needs the orders of lapsed customers too."
         )
     return recorded

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from surveyclv.data.customers import TIMES, Customers
+from surveyclv.options import option
 
 
 def brought_up_to(customers: Customers, day: date | None) -> Customers:
@@ -23,7 +24,7 @@ def brought_up_to(customers: Customers, day: date | None) -> Customers:
         )
     note = (
         f"These records end on {audit.as_of}, before the fit's date. They are scored as of {day}, "
-        "with no purchase in between. To score them on another day, give --as-of."
+        f"with no purchase in between. To score them on another day, give {option('as_of')}."
     )
     return replace(
         later, history=history, audit=replace(audit, as_of=day, notes=(*audit.notes, note))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from surveyclv.data.customers import Customers
 from surveyclv.data.peers import Peers
 from surveyclv.errors import InputError
+from surveyclv.options import option
 
 
 def brand_peers(customers: Customers) -> Peers[Customers] | None:
@@ -30,4 +31,6 @@ def require_one_brand(customers: Customers) -> None:
     """Refuse customers who are merely the first of several brands."""
     if (brands := brand_peers(customers)) and brands.own is None:
         names = ", ".join(f'"{name}"' for name in brands.samples)
-        raise InputError(f"This survey is of several brands. Name one with --brand: {names}.")
+        raise InputError(
+            f"This survey is of several brands. Name one with {option('brand')}: {names}."
+        )

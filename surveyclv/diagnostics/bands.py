@@ -1,7 +1,7 @@
 """Whether the answers on offer were fine enough for how often people buy."""
 
 from surveyclv.diagnostics.check import Check
-from surveyclv.inference.resolution import NOTABLE, REMEDY, Resolution
+from surveyclv.inference.resolution import NOTABLE, Resolution, remedy
 from surveyclv.inference.result import FittedModel
 
 
@@ -10,5 +10,5 @@ def check_bands(fit: FittedModel, is_survey: bool) -> Check:
     resolution = Resolution.of(traits, fit.require_evidence().kinds)
     if resolution.unresolved <= NOTABLE:
         return Check("Bands", "ok", "The bands are fine enough for how often people buy.")
-    advice = REMEDY if is_survey else "Add each customer's number of purchases."
+    advice = remedy() if is_survey else "Add each customer's number of purchases."
     return Check("Bands", "stop" if resolution.is_poor else "caution", resolution.warning, advice)

@@ -12,29 +12,35 @@ from surveyclv.inference.result import FittedModel
 from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.recall.guesswork import Guesswork
 from surveyclv.model.response.frame import frame_of
+from surveyclv.options import option
 
 _ALLOWED = "The figures allow for it."
 _TILL_TOPIC = "Just-bought respondents"
-_ASK = "Ask how each person came to the survey, or give --recruited purchase if all were buying."
-_CHECK_COUNTS = "Check the period that the count covers. --books would settle the level."
 _LARGE_SHARE, _LARGE_MISCOUNT = 0.25, 1.5
 
 
 def check_biases(fit: FittedModel) -> Iterator[Check]:
     kinds, params = fit.require_evidence().kinds, fit.params
+    ask = (
+        f"Ask how each person came to the survey, or give {option('recruited', 'purchase')} if all "
+        "were buying."
+    )
+    check_counts = (
+        f"Check the period that the count covers. {option('books')} would settle the level."
+    )
     if "till" in fit.specification.held and till_share(fit) < _LARGE_SHARE:
         finding = (
             "Rather many respondents have only just bought, so some may have answered as they did "
             "so. The figures allow for that in part."
         )
-        yield Check(_TILL_TOPIC, "caution", finding, _ASK)
+        yield Check(_TILL_TOPIC, "caution", finding, ask)
     elif "till" in params:
         share = till_share(fit)
         finding = f"About {share:.0%} seem to have answered as they bought. {_ALLOWED}"
         if share < _LARGE_SHARE:
             yield Check(_TILL_TOPIC, "ok", finding)
         else:
-            yield Check(_TILL_TOPIC, "caution", finding, _ASK)
+            yield Check(_TILL_TOPIC, "caution", finding, ask)
     if "counted" in params:
         factor = params["counted"]
         finding = (
@@ -46,10 +52,10 @@ def check_biases(fit: FittedModel) -> Iterator[Check]:
         if 1 / _LARGE_MISCOUNT < factor < _LARGE_MISCOUNT:
             yield Check("Purchase counts", "ok", finding)
         else:
-            yield Check("Purchase counts", "caution", finding, _CHECK_COUNTS)
+            yield Check("Purchase counts", "caution", finding, check_counts)
     elif fit.require_evidence().customers.has_count.any() and not fit.specification.counts:
         finding = "The counts contradict the dates, however they are scaled, and are set aside."
-        yield Check("Purchase counts", "caution", finding, _CHECK_COUNTS)
+        yield Check("Purchase counts", "caution", finding, check_counts)
     elif kinds.has_count.any() and (kinds.has_last & (kinds.recruited == Recruited.LIST)).any():
         yield Check("Purchase counts", "ok", "The counts are used beside the dates.")
     if "season.1m" in params:

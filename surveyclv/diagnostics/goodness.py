@@ -2,6 +2,7 @@
 
 from surveyclv.diagnostics.agreement import Agreement
 from surveyclv.diagnostics.check import Check
+from surveyclv.options import option
 
 _TOPIC = "Goodness of fit"
 _SURPRISING = 0.01
@@ -25,6 +26,6 @@ def check_goodness(agreement: Agreement, is_survey: bool) -> Check:
         return Check(_TOPIC, "ok", f"Only {finding}")
     advice = (
         "Compare the observed and expected counts. A campaign does this, and so do two quite "
-        "different kinds of customer, whom --by can tell apart."
+        f"different kinds of customer, whom {option('by')} can tell apart."
     )
     return Check(_TOPIC, "caution", finding, advice)

@@ -8,6 +8,7 @@ from surveyclv.forecast.forecast import Forecast
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
 from surveyclv.inference.result import FittedModel
 from surveyclv.model.distributions import BetaChance
+from surveyclv.options import option
 
 _TOPIC = "Lapsed customers"
 _NEARLY_ALL = 0.9
@@ -22,7 +23,7 @@ def check_lapsing(fit: FittedModel, forecast: Forecast, is_survey: bool) -> Iter
         yield Check("Fit at a limit", "caution", LIMITS[fit.limit or ""], advice)
     advice = (
         "Check that lapsed customers were invited too. If only current customers or recent buyers "
-        "were, say so with --recruited current or --screened."
+        f"were, say so with {option('recruited', 'current')} or {option('screened')}."
         if is_survey
         else "Check that the records still hold customers who stopped buying."
     )

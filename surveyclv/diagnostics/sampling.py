@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from surveyclv.diagnostics.check import Check
 from surveyclv.inference.draws import Draws
 from surveyclv.inference.posterior import FEWEST_EFFECTIVE
+from surveyclv.options import option
 
 
 def check_sampling(draws: Draws) -> Iterator[Check]:
@@ -14,6 +15,7 @@ def check_sampling(draws: Draws) -> Iterator[Check]:
             "cannot be trusted."
         )
         advice = (
-            "Try another --seed to see how far they move. More data or --books would steady them."
+            f"Try another {option('seed')} to see how far they move. More data or "
+            f"{option('books')} would steady them."
         )
         yield Check("Ranges", "caution", finding, advice)

@@ -26,7 +26,7 @@ from surveyclv.inference.effects.estimates import Estimates
 from surveyclv.inference.estimation import Estimation
 from surveyclv.inference.likelihood import LogPosterior
 from surveyclv.inference.profile import profile_interval
-from surveyclv.inference.resolution import REMEDY
+from surveyclv.inference.resolution import remedy
 from surveyclv.inference.result import FittedModel
 from surveyclv.model.effects import Effects
 from surveyclv.valuation.valuation import Valuation
@@ -133,7 +133,7 @@ class Fit(CalibratedModel, Displayed):
     def require_sound(self) -> None:
         """Refuse what a report would withhold. A saved fit has passed, or predates this."""
         if self.evidence and self.cautions:
-            raise FitError(f"{' '.join(self.cautions)} {REMEDY}")
+            raise FitError(f"{' '.join(self.cautions)} {remedy()}")
 
     def save(self, path: PathLike) -> None:
         """Write a few kilobytes of JSON, with no customer in it."""

@@ -13,6 +13,7 @@ from surveyclv.fitting.fit import Fit
 from surveyclv.fitting.given import customers_in
 from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.model.spend import fit_spend
+from surveyclv.options import with_spelling
 
 CUSTOMERS_A_PARTITION = 250_000
 
@@ -36,7 +37,7 @@ def predict_partitions(fit: Fit, customers: Customers, **assumptions: Any) -> An
     for start in range(0, size, CUSTOMERS_A_PARTITION):
         rows = np.append(lead, np.arange(start, min(start + CUSTOMERS_A_PARTITION, size)))
         share = client.scatter(customers.take(rows), hash=False)
-        futures.append(client.submit(_score, fit, share, assumed, start, pure=False))
+        futures.append(client.submit(with_spelling(_score), fit, share, assumed, start, pure=False))
     return from_delayed(futures, meta=_score(fit, customers.take(np.array([lead])), assumed, 0))
 
 

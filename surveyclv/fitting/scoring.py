@@ -15,7 +15,6 @@ from surveyclv.fitting.calibrated import CalibratedModel
 from surveyclv.forecast.assumptions import MONEY, PURCHASES, Assumptions
 from surveyclv.forecast.scores import Scores, chance_of_being_new, fitted_scores, purchase_ranges
 from surveyclv.model.effects import means_by
-from surveyclv.spelling import for_caller
 
 _RANGE_POOLS = 5000
 
@@ -71,7 +70,7 @@ def scored(
         table["weight"] = fit.weighting(customers, own)
     notes = [*fit.effects.unknowns(customers)] if fit.effects else []
     if given.audit and customers.audit:
-        notes += map(for_caller, customers.audit.notes[len(given.audit.notes) :])
+        notes += customers.audit.notes[len(given.audit.notes) :]
     if notes:
         table.attrs["notes"] = notes
     return table

@@ -10,6 +10,7 @@ from datetime import timedelta
 from surveyclv.data.amounts import positive
 from surveyclv.errors import InputError
 from surveyclv.model.processes.process import Span
+from surveyclv.options import option
 from surveyclv.units import WEEK, YEAR, describe_span, parse_share, parse_span
 
 MONEY = ("value", "value_5y", "clv")
@@ -53,11 +54,11 @@ class Assumptions:
         business: str | None = None,
     ) -> Assumptions:
         return cls(
-            parse_span(horizon, "--horizon"),
-            parse_share(discount, "--discount"),
-            positive(spend, "--spend"),
-            None if margin is None else parse_share(margin, "--margin", may_be_whole=True),
-            positive(acquisition_cost, "--acquisition-cost"),
+            parse_span(horizon, option("horizon")),
+            parse_share(discount, option("discount")),
+            positive(spend, option("spend")),
+            None if margin is None else parse_share(margin, option("margin"), may_be_whole=True),
+            positive(acquisition_cost, option("acquisition_cost")),
             _multiple(target_return),
             _currency(currency),
             _name(business),
@@ -73,7 +74,11 @@ class Assumptions:
         return 1.0 if self.margin is None else self.margin
 
     def describe(self, has_money: bool) -> str:
-        money = f"Money is {self.money}." if has_money else "Give --spend to get money values."
+        money = (
+            f"Money is {self.money}."
+            if has_money
+            else f"Give {option('spend')} to get money values."
+        )
         return (
             f"Purchases and value are for the next {describe_span(self.horizon_days)}, and the "
             f"discount rate is {100 * self.discount:g}% a year. {money}"
@@ -98,18 +103,23 @@ def _multiple(ratio: float | str) -> float:
     text = f"{ratio:.3g}" if isinstance(ratio, float) else str(ratio).strip().lower()
     if not (match := _RATIO.fullmatch(text)) or (number := float(match[1].replace(",", "."))) < 1:
         raise InputError(
-            f'--target-return: "{ratio}" is not a multiple of the cost of 1 or more, such as 3:1.'
+            f'{option("target_return")}: "{ratio}" is not a multiple of the cost of 1 or more, '
+            "such as 3:1."
         )
     return ratio if isinstance(ratio, float) else number
 
 
 def _currency(sign: str | None) -> str | None:
     if sign is not None and not _CURRENCY.fullmatch(sign := str(sign).strip()):
-        raise InputError(f'--currency: "{sign}" is not a sign or a code, such as £ or CHF.')
+        raise InputError(
+            f'{option("currency")}: "{sign}" is not a sign or a code, such as £ or CHF.'
+        )
     return sign
 
 
 def _name(business: str | None) -> str | None:
     if business is not None and len(business := " ".join(str(business).split())) > _LONGEST_NAME:
-        raise InputError(f"--business must be a name of at most {_LONGEST_NAME} characters.")
+        raise InputError(
+            f"{option('business')} must be a name of at most {_LONGEST_NAME} characters."
+        )
     return business or None

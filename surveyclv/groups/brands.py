@@ -23,7 +23,7 @@ from surveyclv.model.arrivals.trend import ASSUMED_GROWTH
 from surveyclv.model.recall.opening import OPENING
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.silence import Silence
-from surveyclv.spelling import for_caller
+from surveyclv.options import option
 from surveyclv.tables import records
 from surveyclv.valuation.figures import Estimate, described
 from surveyclv.valuation.scale import buyers_and_others
@@ -130,7 +130,7 @@ class Brands(Displayed, Generic[B]):
 
     def _view(self) -> View:
         estimates = self.table.drop(columns=self.table.filter(regex="_(low|high)$").columns)
-        return View("The brands side by side", estimates, list(map(for_caller, self.notes)))
+        return View("The brands side by side", estimates, list(self.notes))
 
     def _described(self, name: str) -> dict[str, Any]:
         analysis = self.each[name]
@@ -214,7 +214,7 @@ class Brands(Displayed, Generic[B]):
     def _on_scale(self) -> Iterator[str]:
         population = self._market.population
         if population is None:
-            yield "Give --population for each brand's customers and customer equity."
+            yield f"Give {option('population')} for each brand's customers and customer equity."
         elif not self._market.known.get("population"):
             yield (
                 f"The size of {self.own} and its share of the respondents imply a market of "
@@ -239,13 +239,14 @@ class Brands(Displayed, Generic[B]):
             yield f"By the books of {self.own}, {found}. Every brand allows for that."
         elif self._market.leading[1].known.ledger:
             yield (
-                "The books do not show how far the answers are off, so the other brands' are taken "
-                "as they are. That needs a size, such as --customer-count, and banded dates."
+                "The books do not show how far the answers are off, so the other brands' are "
+                f"taken as they are. That needs a size, such as {option('customer_count')}, and "
+                "banded dates."
             )
 
     def _on_spend(self) -> Iterator[str]:
         own = self._market.leading[1]
         if own.assumptions.spend:
-            yield "--spend stands for every brand, in place of any spend that people stated."
+            yield f"{option('spend')} stands for every brand, in place of any stated spend."
         elif not own.withheld and own.valuation.scale.spend is not None:
             yield f"Spend is from the books for {self.own}, and as people stated it for the others."

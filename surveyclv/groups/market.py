@@ -20,10 +20,10 @@ from surveyclv.inference.composition import biases
 from surveyclv.inference.effects.estimates import Estimates
 from surveyclv.inference.estimation import Estimation, refit
 from surveyclv.inference.posterior import DRAWS
-from surveyclv.ingest.options import flag
 from surveyclv.model.priors import LogNormal
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.silence import Silence
+from surveyclv.options import option
 from surveyclv.valuation.scale import buyers_and_others
 
 FEWEST_BUYERS = 30
@@ -68,8 +68,8 @@ class Market(Generic[B]):
         if self.peers.own is None and (own := [name for name in given if name != "population"]):
             names = ", ".join(f'"{name}"' for name in self.peers.samples)
             raise InputError(
-                f"This survey is of several brands, so say whose {flag(own[0])} that is with "
-                f"--brand: {names}."
+                f"This survey is of several brands, so say whose {option(own[0])} that is with "
+                f"{option('brand')}: {names}."
             )
 
     @cached_property

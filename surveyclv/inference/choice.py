@@ -13,6 +13,7 @@ from surveyclv.errors import InputError
 from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.clocks.seasons import Seasons
 from surveyclv.model.processes.regular import MOST_REGULAR
+from surveyclv.options import option
 
 _AUTO, _NONE = "auto", "none"
 
@@ -51,7 +52,9 @@ class Choice:
         if not self.seasons:
             return Clock()
         if as_of is None:
-            raise InputError("--seasons needs to know the time of year. Give --as-of.")
+            raise InputError(
+                f"{option('seasons')} needs to know the time of year. Give {option('as_of')}."
+            )
         return Seasons.of_shares(self.seasons, as_of)
 
     def as_typed(self) -> dict[str, object]:
@@ -83,8 +86,8 @@ def _shares(seasons: str | Sequence[float]) -> tuple[float, ...] | None:
         np.isfinite(shares).all() and shares.min() >= 0 < shares.max()
     ):
         raise InputError(
-            "--seasons must be auto, none, or each month's share of a year's sales from January "
-            "to December, such as 6,6,7,7,7,7,6,6,8,9,13,18."
+            f"{option('seasons')} must be auto, none, or each month's share of a year's sales from "
+            "January to December, such as 6,6,7,7,7,7,6,6,8,9,13,18."
         )
     return tuple(shares.tolist())
 
@@ -95,6 +98,7 @@ def _regularity(regularity: str | int) -> int | None:
         return None if text == _AUTO else 1
     if not (text.isdecimal() and 1 <= int(text[:9]) <= MOST_REGULAR):
         raise InputError(
-            f"--regularity must be auto, none, or a whole number from 1 to {MOST_REGULAR}."
+            f"{option('regularity')} must be auto, none, or a whole number from 1 to "
+            f"{MOST_REGULAR}."
         )
     return int(text)

@@ -24,6 +24,7 @@ from surveyclv.model.recall.opening import Opening
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.first_timers import FirstTimers
 from surveyclv.model.response.silence import Silence
+from surveyclv.options import option
 from surveyclv.units import MONTH, YEAR, describe_roughly
 
 
@@ -38,8 +39,8 @@ def needed_parts(
         parts.append(_levels(customers, known, books))
     elif known.growth is not None:
         raise InputError(
-            "--growth is for surveys that cannot show how fast customers arrived. These data "
-            "show it, so leave it out."
+            f"{option('growth')} is for surveys that cannot show how fast customers arrived. These "
+            "data show it, so leave it out."
         )
     elif design.is_late:
         parts.append(Trend())
@@ -93,7 +94,7 @@ def _levels(customers: Customers, known: Known, books: Books | None) -> Levels:
         if books.recent[-1] > age and customers.audit and "opened" in customers.audit.options:
             raise InputError(
                 f"The books show sales {describe_roughly(books.recent[-1])} ago, before the "
-                "business opened. Correct --opened, or leave those periods out."
+                f"business opened. Correct {option('opened')}, or leave those periods out."
             )
         age = max(age, books.distant[-1] if books.recent[-1] >= age - MONTH else 0)
         growth, swing = _growth_in(books)
@@ -101,7 +102,7 @@ def _levels(customers: Customers, known: Known, books: Books | None) -> Levels:
     levels = replace(levels, is_opening_booked=age > customers.design.business_age)
     if known.growth is not None:
         if growth:
-            raise InputError("The books show the growth, so leave out --growth.")
+            raise InputError(f"The books show the growth, so leave out {option('growth')}.")
         return replace(levels, growth=1 + known.growth)
     if growth:
         return replace(levels, usual_growth=growth)

@@ -26,6 +26,7 @@ from surveyclv.model.books import Books
 from surveyclv.model.part import Part
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.spend import fit_spend
+from surveyclv.options import option
 from surveyclv.threads import single_threaded
 
 
@@ -54,7 +55,7 @@ def estimate(
     named = Specification.choose(customers, choice.model, choice.prior, choice.counts)
     require_enough(named.observed(customers))
     if choice.regularity != 1 and not isinstance(named.composed.process, ParetoNBD):
-        raise InputError(f"--regularity needs a Pareto/NBD model, and not {named.model}.")
+        raise InputError(f"{option('regularity')} needs a Pareto/NBD model, and not {named.model}.")
     if (ledger := known.ledger) and np.isnan(ledger.orders).all() and not spend:
         stated = fit_spend(customers)
         spend = stated.mean if stated and not stated.is_by_period else None
@@ -107,7 +108,7 @@ def _fit(
         remedy = (
             "Check how the answers were read, with `surveyclv ingest`."
             if specification.is_weak
-            else "Try --prior weak, which steadies a fit that the data leave loose."
+            else f"Try {option('prior', 'weak')}, which steadies a fit that the data leave loose."
         )
         raise FitError(f"No best fit was found, so there is no forecast. {remedy}")
 

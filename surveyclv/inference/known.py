@@ -15,6 +15,7 @@ from surveyclv.data.amounts import positive
 from surveyclv.data.customers import Customers
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
+from surveyclv.options import option
 from surveyclv.units import YEAR, parse_change
 
 _TOTALS = (
@@ -82,24 +83,26 @@ class Known:
 
             books = read_books(books, as_of)
             as_of = as_of or (books.end[-1] - ONE_DAY).item()
-        growth = None if growth is None else parse_change(growth, "--growth")
+        growth = None if growth is None else parse_change(growth, option("growth"))
         return cls(**totals, books=books, books_path=path, growth=growth, as_of=as_of)
 
     def __post_init__(self) -> None:
         for name in _TOTALS:
-            positive(getattr(self, name), f"--{name.replace('_', '-')}")
+            positive(getattr(self, name), option(name))
         if sum(map(bool, (self.customer_count, self.active_customers, self.population))) > 1:
             raise InputError(
-                "Give only one of --customer-count, --active-customers and --population. "
-                "--active-customers is the safest, since it does not rely on lapsed customers "
-                "answering."
+                f"Give only one of {option('customer_count')}, {option('active_customers')} and "
+                f"{option('population')}. {option('active_customers')} is the safest, since it "
+                "does not rely on lapsed customers answering."
             )
         if self.books and (self.orders_last_year or self.revenue_last_year):
-            raise InputError("Give either --books or last year's totals, which the books hold.")
+            raise InputError(
+                f"Give either {option('books')} or last year's totals, which the books hold."
+            )
         if (self.active_customers or 0) > (self.orders_last_year or np.inf):
             raise InputError(
-                "--active-customers cannot be more than --orders-last-year, since each of them "
-                "ordered in that year. Check that the two are not swapped."
+                f"{option('active_customers')} cannot be more than {option('orders_last_year')}, "
+                "since each of them ordered in that year. Check that the two are not swapped."
             )
 
     @property

@@ -10,6 +10,7 @@ from scipy.special import gammaincc
 from surveyclv.arrays import Bools
 from surveyclv.data.customers import Customers
 from surveyclv.model.processes.process import Traits
+from surveyclv.options import option
 from surveyclv.units import WEEK, YEAR, describe_span
 
 # Anyone who buys this many times in the shortest band is all but sure to answer with that band,
@@ -17,11 +18,15 @@ from surveyclv.units import WEEK, YEAR, describe_span
 _SATURATING_PURCHASES = 3
 _POOR = 0.5
 NOTABLE = 0.2
-REMEDY = (
-    "If they answered as they bought, give --recruited purchase, and ask about the purchase "
-    "before. If people really buy that often, ask again with shorter bands and a count: "
-    "`surveyclv questionnaire fast`."
-)
+
+
+def remedy() -> str:
+    """Return the advice for bands that are too coarse for how often people buy."""
+    return (
+        f"If they answered as they bought, give {option('recruited', 'purchase')}, and ask about "
+        "the purchase before. If people really buy that often, ask again with shorter bands and a "
+        "count: `surveyclv questionnaire fast`."
+    )
 
 
 @dataclass(frozen=True)

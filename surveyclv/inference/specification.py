@@ -16,6 +16,7 @@ from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.model import Model
 from surveyclv.model.part import Part
 from surveyclv.model.processes.process import PUBLISHED, Published
+from surveyclv.options import option
 from surveyclv.units import MONTH
 
 PRIORS = ("weak", "none")
@@ -59,13 +60,13 @@ class Specification:
         if reads == "complete records" and not (is_complete and counts):
             instead = "recency-only" if is_dated else "interval"
             raise InputError(
-                f"The {model} model needs exact dates and an exact count of purchases for "
-                f"every customer. Use --model {instead}, or leave --model out."
+                f"The {model} model needs exact dates and an exact count of purchases for every "
+                f"customer. Use {option('model', instead)}, or leave {option('model')} out."
             )
         if reads == "dates" and not is_dated:
             raise InputError(
-                f"The {model} model needs the exact date of each first and last purchase. "
-                "Use --model interval for bands, or leave --model out."
+                f"The {model} model needs the exact date of each first and last purchase. Use "
+                f"{option('model', 'interval')} for bands, or leave {option('model')} out."
             )
         # With the counts of a complete record, the interval model would be plain Pareto/NBD.
         counts = counts and not (reads == "answers" and is_complete)
@@ -126,9 +127,9 @@ class Specification:
             return _checked(customers)
         if customers.design.is_late:
             raise InputError(
-                f"The {self.model} model cannot allow for customers who may be older than the "
-                "log. Leave --model out, give --signups, or give the log's first day as --opened "
-                "to take everyone for new."
+                f"The {self.model} model cannot allow for customers who may be older than the log. "
+                f"Leave {option('model')} out, give {option('signups')}, or give the log's first "
+                f"day as {option('opened')} to take everyone for new."
             )
         if not self.counts or reads == "dates":
             return customers.without_counts()

@@ -270,13 +270,3 @@ DECLARED: dict[str, Declaration] = {f.name: f.metadata["declaration"] for f in f
 def column_option(role: str) -> str:
     """The field that names a role's column: "first_purchase" and "first" give "first_column"."""
     return _OPTION_FOR.get(role, f"{role.removesuffix('_purchase')}_column")
-
-
-def __getattr__(name: str) -> Any:
-    """Serve two names to the modules that do not yet import them from where they are defined."""
-    from importlib import import_module
-
-    homes = {"flag": "surveyclv.options", "KIND_NAMES": "surveyclv.data.audit"}
-    if name not in homes:
-        raise AttributeError(name)
-    return getattr(import_module(homes[name]), name)

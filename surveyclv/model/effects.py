@@ -14,6 +14,7 @@ import pandas as pd
 from surveyclv.arrays import Floats, Ints, Texts
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
+from surveyclv.options import option
 
 KINDS = ("purchase", "dropout", "spend")
 WIDEST_OFFSET = 8.0
@@ -126,7 +127,8 @@ def _column(customers: Customers, column: str | None) -> Floats | Texts:
     for name, values in customers.covariates.items():
         if _key(name) == _key(column):
             return values
-    raise InputError(f'This fit scores customers by their {column}. Give --covariate "{column}".')
+    named = option("covariates", f'"{column}"')
+    raise InputError(f"This fit scores customers by their {column}. Give {named}.")
 
 
 def _key(level: object) -> str:

@@ -17,6 +17,7 @@ from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.model import Model
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.recall.habit import Habit
+from surveyclv.options import option
 from surveyclv.simulation import CDNOW
 from surveyclv.units import WEEK, describe_roughly, parse_span
 
@@ -36,9 +37,9 @@ class Business:
         """Return one whose customers differ from one another as much as CDNOW's do."""
         params = dict(CDNOW["pareto-nbd"])
         if buys_every:
-            params["alpha"] = params["r"] * parse_span(buys_every, "--buys-every") / WEEK
+            params["alpha"] = params["r"] * parse_span(buys_every, option("buys_every")) / WEEK
         if stays:
-            params["beta"] = parse_span(stays, "--stays") / WEEK / _half_life(params["s"])
+            params["beta"] = parse_span(stays, option("stays")) / WEEK / _half_life(params["s"])
         return cls(ParetoNBD(), params, open_days, growth)
 
     @classmethod
@@ -48,8 +49,9 @@ class Business:
         process = fit.specification.composed.process
         if not isinstance(process, ParetoNBD) or fit.limit or fit.cautions:
             raise InputError(
-                f"--fit cannot be planned from. {' '.join(fit.notes)} Fit again with --prior weak "
-                "and no --model, or describe the business with --buys-every and --stays."
+                f"{option('fit')} cannot be planned from. {' '.join(fit.notes)} Fit again with "
+                f"{option('prior', 'weak')} and no {option('model')}, or describe the business "
+                f"with {option('buys_every')} and {option('stays')}."
             )
         params = {each.name: fit.params[each.name] for each in process.parameters}
         return cls(process, params, open_days, growth)

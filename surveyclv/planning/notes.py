@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from surveyclv.data.customers import Customers
 from surveyclv.inference.resolution import NOTABLE, Resolution
+from surveyclv.options import option
 from surveyclv.planning.business import Business
 from surveyclv.planning.precision import Precision
 
@@ -40,5 +41,5 @@ def notes_on(business: Business, answers: Customers, alone: Precision) -> Iterat
     )
     yield (
         "The spend question only turns purchases into money. Leave it out if you know your "
-        "average order, and give the report --spend."
+        f"average order, and give the report {option('spend')}."
     )

@@ -14,6 +14,7 @@ from surveyclv.files import PathLike
 from surveyclv.fitting.fit import Fit
 from surveyclv.forecast.assumptions import LOWEST_DISCOUNT, Assumptions
 from surveyclv.ingest.options import ReadOptions
+from surveyclv.options import option
 from surveyclv.planning.answers import expected_answers
 from surveyclv.planning.business import Business
 from surveyclv.planning.knowledge import NOTHING, ORDERS, kinds_of_knowledge
@@ -63,20 +64,22 @@ def plan(
         target: The margin of error to reach, such as "20%".
         horizon, discount: As for `Fit.predict`.
     """
-    sizes, wanted = _sizes(responses), parse_share(target, "--target")
+    sizes, wanted = _sizes(responses), parse_share(target, option("target"))
     assumptions = Assumptions.of(horizon, discount, spend=1)
     if not wanted or assumptions.discount < LOWEST_DISCOUNT:
-        raise InputError("To plan, --target and --discount must be above 0.")
+        raise InputError(f"To plan, {option('target')} and {option('discount')} must be above 0.")
     if fit and (buys_every or stays):
-        raise InputError("Give either --fit, or --buys-every and --stays.")
+        raise InputError(
+            f"Give either {option('fit')}, or {option('buys_every')} and {option('stays')}."
+        )
     today, asked = date.today(), load(questionnaire)
     options = ReadOptions.parse(as_of=today, opened=opened, recruited=recruited)
     asked = replace(asked, recruited=options.recruited or asked.sample)
     if screened and asked.sample == "purchase":
-        raise InputError("People who answer as they buy cannot be --screened.")
-    screened_days = parse_span(screened, "--screened") if screened else math.inf
+        raise InputError(f"People who answer as they buy cannot be {option('screened')}.")
+    screened_days = parse_span(screened, option("screened")) if screened else math.inf
     open_days = max((today - options.opened).days, 1) if options.opened else 5 * YEAR
-    story = (open_days, parse_change(growth, "--growth"))
+    story = (open_days, parse_change(growth, option("growth")))
     business = (
         Business.fitted(fit, *story) if fit else Business.described(buys_every, stays, *story)
     )
@@ -99,7 +102,10 @@ def plan(
         for each in precision.values()
     ]
     limits = [each.limit for each in precision[own].values()]
-    hint = " Give --buys-every and --stays, or --fit, to describe yours."
+    hint = (
+        f" Give {option('buys_every')} and {option('stays')}, or {option('fit')}, to describe "
+        "yours."
+    )
     return Plan(
         business=business.in_words() + hint * (not (fit or buys_every or stays)),
         params=business.params,
@@ -120,7 +126,7 @@ def plan(
 def _sizes(responses: int | Sequence[int]) -> list[int]:
     sizes = np.ravel(responses).tolist()
     if not sizes or not all(1 <= size <= MOST_RESPONSES for size in sizes):
-        raise InputError(f"--responses must be from 1 to {MOST_RESPONSES:,}.")
+        raise InputError(f"{option('responses')} must be from 1 to {MOST_RESPONSES:,}.")
     return sorted({int(size) for size in sizes})
 
 

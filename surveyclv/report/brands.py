@@ -10,6 +10,7 @@ import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.groups.brands import Brands
+from surveyclv.options import option
 from surveyclv.report import findings, groups
 from surveyclv.report.comparison import Column, Comparison
 from surveyclv.report.content import Block, Passage, Section, Table
@@ -23,7 +24,6 @@ _NOTE = (
     "Penetration is the share of respondents who are customers. Purchases are the average "
     "customer's. Customer equity is the value of all existing customers over 5 years."
 )
-_ONE_BRAND = "For one brand's forecast, risks and customers, name it with --brand."
 _HEADINGS = {"Value": "New customer's value", "Repeat purchases": "New customer's repeats"}
 _IN_BRIEF = ("Penetration", "Active customers", "Customer equity", "Share")
 
@@ -41,7 +41,11 @@ def overview(subject: Subject, brands: Brands[Analysis]) -> Iterator[Block]:
     yield Passage("", [*groups.in_brief(brands.differences), *brands.notes])
     if not subject.has_headline:
         yield _doubt(subject, brands)
-        yield Passage("", [_basis(subject), *_cautions(brands), _ONE_BRAND])
+        yield Passage("", [_basis(subject), *_cautions(brands), _one_brand()])
+
+
+def _one_brand() -> str:
+    return f"For one brand's forecast, risks and customers, name it with {option('brand')}."
 
 
 def first_page(subject: Subject, brands: Brands[Analysis]) -> Section:
@@ -54,7 +58,7 @@ def sections(subject: Subject, brands: Brands[Analysis]) -> Iterator[Section]:
     details: list[Block] = [
         groups.differences("Differences", brands.differences),
         Passage("Cautions", _cautions(brands)),
-        Passage("Notes", [*brands.notes, *[_ONE_BRAND] * (not subject.has_headline)]),
+        Passage("Notes", [*brands.notes, *[_one_brand()] * (not subject.has_headline)]),
     ]
     if subject.brands and _has_sizes(brands):
         details.insert(0, replace(_comparison(subject), has_totals=True).existing_customers())

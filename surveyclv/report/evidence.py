@@ -17,7 +17,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.answers import ONCE
 from surveyclv.errors import name_rows
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
-from surveyclv.ingest.options import flag
+from surveyclv.options import flag
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.formats import DAY, HUNDREDTHS, PRECISE, WHOLE, spell_day
 from surveyclv.report.headline import ENDS

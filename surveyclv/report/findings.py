@@ -10,6 +10,7 @@ import numpy as np
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.retention import QUESTION
 from surveyclv.inference.limits import NO_DROPOUT
+from surveyclv.options import option
 from surveyclv.report.content import Passage
 from surveyclv.report.decision import RETENTION
 from surveyclv.report.doubts import NO_REMEDY, explained, mean_sources, remedy
@@ -112,15 +113,19 @@ def next_steps(subject: Subject) -> Passage:
             is_typed = check.topic == "Retention" and live.retention
             yield when(is_typed.is_number, "", advice) if is_typed else advice
         if analysis.is_survey and not analysis.known.ledger:
-            yield "Monthly sales from your books would narrow the total's range (--books)."
+            books = option("books")
+            yield f"Monthly sales from your books would narrow the total's range ({books})."
         wanted = [
-            (live.spend, "For money, give the spend on a purchase (--spend"),
-            (live.inputs.margin, "To turn revenue into margin, give it (--margin"),
-            (live.inputs.cost, "For payback, give the cost of a customer (--acquisition-cost"),
+            (live.spend, f"For money, give the spend on a purchase ({option('spend')}"),
+            (live.inputs.margin, f"To turn revenue into margin, give it ({option('margin')}"),
+            (
+                live.inputs.cost,
+                f"For payback, give the cost of a customer ({option('acquisition_cost')}",
+            ),
         ]
         if _is_only_a_sample(analysis):
-            size = "For the whole base, give its size (--active-customers"
-            size += " or --customer-count" * (not live.retention)
+            size = f"For the whole base, give its size ({option('active_customers')}"
+            size += f" or {option('customer_count')}" * (not live.retention)
             wanted.append((cell("CustomerCount", None), size))
         for typed, words in (each for each in wanted if each[0].value == BLANK):
             yield when(typed.is_number, "", f"{words}, or the Assumptions sheet).")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from surveyclv.backtesting import Backtest
+from surveyclv.options import option
 from surveyclv.report.content import ACTUAL, Block, Chart, Passage, Table
 from surveyclv.report.formats import DAY, FINE_CHANGE, WHOLE
 
@@ -23,10 +24,6 @@ _COLUMNS = {
 }
 _READING = "Error is positive where a forecast was too high. Low and High are its 95% range."
 _YEAR_BEFORE = " Last year is the same dates a year earlier, for the customers known before them."
-_ONE_TEST = (
-    "That is one test on one period: a promotion on either side of the cutoff moves it. "
-    "Leave out --cutoff to test several."
-)
 
 
 def overview(result: Backtest) -> Iterator[Block]:
@@ -51,7 +48,11 @@ def _summary(result: Backtest) -> Passage:
     if is_fitted.any():
         refused = rolling["note"][~is_fitted]
         sentences += [f"{_SHORT_DAY.spell(day)}: {note}" for day, note in refused.items()]
-        sentences += [_ONE_TEST] * (len(rolling) == 1 and bool(result.options["cutoff"]))
+        if len(rolling) == 1 and result.options["cutoff"]:
+            sentences.append(
+                "That is one test on one period: a promotion on either side of the cutoff moves "
+                f"it. Leave out {option('cutoff')} to test several."
+            )
     return Passage("What the test shows", sentences)
 
 

@@ -11,6 +11,7 @@ from surveyclv.errors import InputError
 from surveyclv.forecast.forecast import Forecast
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.inference.known import Known
+from surveyclv.options import option
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,8 @@ def _size(known: Known, forecast: Forecast, reply_rate: float) -> Uncertain | No
     if known.active_customers:
         if not (forecast.bought_last_year and float(forecast.bought_last_year) > 0):
             raise InputError(
-                "--active-customers cannot scale these customers: none of them bought in the "
-                "last 12 months. Use --customer-count."
+                f"{option('active_customers')} cannot scale these customers: none of them bought "
+                f"in the last 12 months. Use {option('customer_count')}."
             )
         return known.active_customers / forecast.bought_last_year
     if not known.population:
@@ -72,11 +73,13 @@ def buyers_and_others(customers: Customers, errors: ErrorModel) -> tuple[Uncerta
     """Return how many respondents did and did not buy, in proportion."""
     audit, weight = customers.audit, customers.weight
     if Recruited.PURCHASE in customers.design.recruited:
-        raise InputError("--population needs a panel, and these people answered as they bought.")
+        raise InputError(
+            f"{option('population')} needs a panel, and these people answered as they bought."
+        )
     if audit is None or not audit.never_bought:
         raise InputError(
-            "--population needs the share of people who ever bought, but nobody in this file "
-            'answered "never". Include those responses, or use --customer-count.'
+            f"{option('population')} needs the share of people who ever bought, but nobody in this "
+            f'file answered "never". Include those responses, or use {option("customer_count")}.'
         )
     # Weights stand for fewer respondents than their number, by the same ratio for everyone.
     respondents = effective_weights(weight).sum() * np.array([1, audit.never_bought / weight.sum()])

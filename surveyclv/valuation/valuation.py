@@ -10,6 +10,7 @@ from surveyclv.forecast.forecast import Forecast, Spend
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.inference.known import Known
+from surveyclv.options import option
 from surveyclv.threads import single_threaded
 from surveyclv.valuation.figures import Estimate, Figures
 from surveyclv.valuation.scale import Scale
@@ -129,7 +130,11 @@ class Valuation:
                 )
             notes.append(f"{note}.")
         if self.known.ledger and not self._has_size:
-            size = "--active-customers" if self.forecast.p_alive is None else "--customer-count"
+            size = (
+                option("active_customers")
+                if self.forecast.p_alive is None
+                else option("customer_count")
+            )
             notes.append(
                 f"Only the total is calibrated to your books. Add {size} to calibrate "
                 "the figures for one customer too."

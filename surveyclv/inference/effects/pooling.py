@@ -20,6 +20,7 @@ from surveyclv.errors import FitError
 from surveyclv.inference.optimiser import Objective, maximise
 from surveyclv.inference.posterior import DRAWS
 from surveyclv.model import priors
+from surveyclv.options import option
 
 # Standard deviations between segments, over which the posterior is mixed.
 _SPREADS = np.geomspace(0.03, 2, 10)
@@ -52,7 +53,8 @@ class Posterior:
             optimum = maximise(shrunk, point, 1e-4, noise=noise, least_gain=max(noise, 1e-8))
             if not optimum.converged:
                 raise FitError(
-                    "No best fit was found for the effects. Use fewer covariates, or --prior weak."
+                    "No best fit was found for the effects. Use fewer covariates, or "
+                    f"{option('prior', 'weak')}."
                 )
             point = optimum.point
             values, axes = np.linalg.eigh(objective.hessian(point))

@@ -12,6 +12,7 @@ from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.data.customers import Customers, effective_weights
 from surveyclv.errors import InputError
 from surveyclv.model.effects import Effects, Term, means_by
+from surveyclv.options import option
 
 MOST_SEGMENTS, MOST_TERMS = 100, 60
 _RAREST_LEVEL = 10
@@ -40,8 +41,9 @@ class TraitDesign:
             is_free += [term.level is None or term is not own[0] for term in own]
         if sum(is_free) > MOST_TERMS:
             raise InputError(
-                f"--covariate: the columns have {sum(is_free):,} numbers and levels, and the most "
-                f"is {MOST_TERMS}. Group the levels, or use --by, which pools small ones."
+                f"{option('covariates')}: the columns have {sum(is_free):,} numbers and levels, "
+                f"and the most is {MOST_TERMS}. Group the levels, or use {option('by')}, which "
+                "pools small ones."
             )
         if customers.segment is not None:
             terms += list(_segments(customers, weight, Effects(tuple(terms))))
@@ -81,8 +83,8 @@ class TraitDesign:
         ):
             if new < 1e-6 * whole:
                 raise InputError(
-                    f'--covariate: "{term.name}" follows from the others, so their effects cannot '
-                    "be told apart. Leave one out."
+                    f'{option("covariates")}: "{term.name}" follows from the others, so their '
+                    "effects cannot be told apart. Leave one out."
                 )
 
     def averages(self, codes: Ints) -> Floats:
@@ -107,7 +109,7 @@ def segment_codes(customers: Customers) -> tuple[Ints, list[str]]:
     codes, found = pd.factorize(customers.segment, sort=True, use_na_sentinel=False)
     if len(found) > MOST_SEGMENTS:
         raise InputError(
-            f"--by: the column has {len(found):,} different values, and the most is "
+            f"{option('by')}: the column has {len(found):,} different values, and the most is "
             f"{MOST_SEGMENTS}. Group them, or choose another column."
         )
     ranks = {name: rank for rank, name in enumerate(customers.segment_order)}
@@ -119,7 +121,9 @@ def _number(column: str, values: Floats | Texts, weight: Floats) -> Iterator[Ter
     is_known = np.isfinite(values) & (weight > 0)
     known = np.asarray(values[is_known], float)
     if not len(known) or not np.ptp(known):
-        raise InputError(f'--covariate: "{column}" is the same for everyone, so leave it out.')
+        raise InputError(
+            f'{option("covariates")}: "{column}" is the same for everyone, so leave it out.'
+        )
     mean = float(np.average(known, weights=weight[is_known]))
     is_flag = np.isin(known, (0, 1)).all()
     yield Term(column, None, mean, 0.0 if is_flag else mean, float(known.min()), float(known.max()))
@@ -133,8 +137,8 @@ def _levels(column: str, values: Floats | Texts, weight: Floats) -> Iterator[Ter
     shares = np.bincount(codes[is_known], weight[is_known], len(levels)) * (counts >= _RAREST_LEVEL)
     if np.count_nonzero(shares) < 2:
         raise InputError(
-            f'--covariate: "{column}" needs two values that at least {_RAREST_LEVEL} customers '
-            "share. Group its values, or leave it out."
+            f'{option("covariates")}: "{column}" needs two values that at least {_RAREST_LEVEL} '
+            "customers share. Group its values, or leave it out."
         )
     for place in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]:
         yield Term(column, str(levels[place]), float(shares[place] / shares.sum()))

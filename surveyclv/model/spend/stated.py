@@ -14,6 +14,7 @@ from surveyclv.data.customers import effective_weights
 from surveyclv.model import priors
 from surveyclv.model.spend.lognormal import band_means, log_likelihoods
 from surveyclv.model.spend.model import SpendModel, relative_error
+from surveyclv.options import option
 
 # A weak normal prior on μ, about the answers' own level, and on ln σ. It settles what two bands
 # leave open, and is free of the currency.
@@ -107,7 +108,7 @@ def _band_notes(low: Floats, high: Floats, spend: Floats, share: Floats) -> tupl
     if len(low) == 2:
         notes.append(
             "Two spend bands cannot show how widely spend varies, so a usual spread is assumed. "
-            "Ask with more bands, or give --spend."
+            f"Ask with more bands, or give {option('spend')}."
         )
     return tuple(notes)
 
@@ -132,8 +133,8 @@ def _of_one_band(low: float, high: float, share: float) -> SpendModel:
     else:
         spend, error, taken = (low + high) / 2, (high - low) / (high + low) / 3**0.5, "its middle"
     note = (
-        f"Every spend is in one band, so it is taken as {spend:,.2f}, {taken}. "
-        "Ask with finer bands, or give --spend."
+        f"Every spend is in one band, so it is taken as {spend:,.2f}, {taken}. Ask with finer "
+        f"bands, or give {option('spend')}."
     )
     mean = float(share * spend)
     return SpendModel(
