@@ -122,8 +122,18 @@ def _sources(
         return (), np.empty((0, len(free)))
     own, near = [free[row] for row in rows], likelihood.linearised(mode, ROUGH)
     is_held = np.array([each.name not in fitted.names for each in own])
-    covariance = np.linalg.inv(near.information() + prior.information(mode))[rows]
-    among, shifts = covariance[:, rows], covariance @ (near.gradient + prior(mode[None])[1][0])
+    of_answers = {each.name for part in biases(fitted, customers) for each in part.parameters}
+    is_bias = np.array([each.name in of_answers for each in own])
+    information = near.information() + prior.information(mode)
+    shifts = np.linalg.solve(information, near.gradient + prior(mode[None])[1][0])[rows]
+    # Answers show these only through the model's shape, which is too rough to narrow a range by.
+    is_assumed = (is_bias | is_held) & [bool(each.source) and not each.is_size for each in own]
+    assumed = np.ix_(*[np.array(rows)[is_assumed]] * 2)
+    by_answers = np.linalg.inv(near.of_records() + prior.information(mode))[assumed]
+    by_priors = np.diag([each.prior.sd**-2 for each in free])[assumed]
+    information[assumed] += by_priors - np.linalg.inv(by_answers)
+    covariance = np.linalg.inv(information)[rows]
+    among = covariance[:, rows]
     variances = np.diag(among)
     most = np.maximum([each.prior.sd**2 for each in own], variances)
     # A size at the share p of its value is either all of that or none: a variance of (1 − p) / p.
@@ -136,8 +146,7 @@ def _sources(
     values, axes = np.linalg.eigh(moments * capped * capped[:, None])
     moves = -(axes * np.sqrt(np.abs(values))) @ axes.T @ np.linalg.solve(among, covariance)
 
-    of_answers = {each.name for part in biases(fitted, customers) for each in part.parameters}
-    moves[is_held & [each.name in of_answers for each in own]] *= survey_weight(customers)
+    moves[is_held & is_bias] *= survey_weight(customers)
     sources = (
         Source(each.source or LATE_LOG, each.prior.upside if held else 1)
         for each, held in zip(own, is_held, strict=True)

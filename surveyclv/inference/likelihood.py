@@ -143,10 +143,14 @@ class Linearised:
         pull = self.residuals * tail_weight(self.residuals)
         return self.scores @ self.weight - self.jacobian @ pull
 
+    def of_records(self, weight: Floats | None = None) -> Floats:
+        """Return the information in the records alone: the outer product of their scores."""
+        return self.scores * (self.weight if weight is None else weight) @ self.scores.T
+
     def information(self, weight: Floats | None = None) -> Floats:
-        """Return the outer product of the scores, with the books' Gauss–Newton term."""
+        """Return the information in the records, with the books' Gauss–Newton term."""
         of_books = self.jacobian * tail_weight(self.residuals) @ self.jacobian.T
-        return self.scores * (self.weight if weight is None else weight) @ self.scores.T + of_books
+        return self.of_records(weight) + of_books
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,7 @@ EARLIER = _listed("Logs", LogNormal(1, 1.5), "Arrivals before a late log, over t
 LATE_GROWTH = _listed("Logs", LogNormal(1, 0.5), "Yearly growth in a late log's new customers")
 BELIEVABLE_TREND = _listed("Logs", 4.0, "SDs at which those two are as likely to be campaigns")
 REGULAR_GAIN = _listed("Logs", 10.0, "Log-likelihood that regular gaps must gain for even odds")
+SHORTEST_MEAN_GAP = _listed("Logs", 3, "Days between orders below which gaps show no regularity")
 REGULAR_SHARES = _listed(
     "Logs", (0.75, 0.9), "Shares of k between which the gaps' shape comes to count as k", _BACKTESTS
 )

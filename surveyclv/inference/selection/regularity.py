@@ -21,9 +21,11 @@ def regularity_of(history: PurchaseLog, clock: Clock) -> float:
     """
     moments = clock.elapsed({}, -1.0 * history.days_ago)
     is_gap = ~history.is_first[1:]
-    days = -np.diff(history.days_ago)[is_gap]
-    # A day holds one purchase at most, which alone would make daily buyers look regular.
-    buyer, gaps = history.buyer[1:][is_gap], np.diff(moments)[is_gap] * (1 - 0.5 / days)
+    days = -np.diff(history.days_ago) * is_gap
+    # A day holds one purchase at most, which alone makes those who buy most days look regular.
+    spare_days = np.bincount(history.buyer[1:], days - priors.SHORTEST_MEAN_GAP * is_gap)
+    is_gap &= spare_days[history.buyer[1:]] >= 0
+    buyer, gaps = history.buyer[1:][is_gap], np.diff(moments)[is_gap] * (1 - 0.5 / days[is_gap])
     shares = np.log(gaps / np.bincount(buyer, gaps)[buyer]).sum()
     counts, customers = np.unique(np.bincount(buyer)[np.unique(buyer)], return_counts=True)
     shapes = _SHAPES[:, None]

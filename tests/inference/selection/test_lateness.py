@@ -54,7 +54,8 @@ def test_the_other_reading_stays_in_the_range_as_far_as_it_is_likely(late):
     )
     # The standard deviation of a choice between the two, whose mean is the estimate.
     spread = np.sqrt(-complete * surely_late)
-    assert analysis.sources("new_customer", "purchases_5y")[LATE_LOG] == pytest.approx(spread, 0.5)
+    allowed = analysis.sources("new_customer", "purchases_5y")[LATE_LOG]
+    assert spread <= allowed < abs(complete - surely_late) / 2
 
 
 def test_a_complete_log_is_left_so():
