@@ -162,7 +162,12 @@ def _draws(
     # The error of a log-likelihood grows with the sample, and must stay well below 1.
     extra_digits = int(np.log10(max(likelihood.customers.weight.sum() / 1000, 1)))
     objective = LogPosterior(likelihood, prior, ROUGH + extra_digits)
-    eigenvalues, axes = np.linalg.eigh(objective.hessian(mode))
+    own = evidence.model
+    is_borrowed = likelihood.is_analytic or any(each.moves_records for each in own.free)
+    is_measured = evidence.specification.is_weak and not is_borrowed
+    places = np.ix_(*[[own.names.index(name) for name in likelihood.model.names]] * 2)
+    hessian = evidence.optimum.hessian[places] if is_measured else objective.hessian(mode)
+    eigenvalues, axes = np.linalg.eigh(hessian)
     floor = (axes * (prior.precision @ axes)).sum(axis=0) / 4
     root = axes / np.sqrt(np.maximum(eigenvalues, floor))
     # Pooling keeps the shape but moves the optimum a little, and this moves it back.

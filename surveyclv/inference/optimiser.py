@@ -75,7 +75,9 @@ def maximise(
         new_value, new_gradient, new_information = objective.expand(trial)
         if not (new_value > value - noise - 1e-13 * abs(value) and np.isfinite(new_gradient).all()):
             radius, is_measuring = np.hypot.reduce(step) / 4, information is None
-            hessian = hessian if information is None else information
+            if information is not None:
+                # The stand-in can miss a steep direction, which the failed step has just shown.
+                hessian = _corrected(hessian, trial - point, gradient - new_gradient)
             continue
         radius = min(2 * radius, _LONGEST_STEP) if new_value > value else np.hypot.reduce(step) / 2
         if is_measuring:
@@ -94,7 +96,7 @@ def maximise(
 def _corrected(hessian: Floats, step: Floats, fall: Floats) -> Floats:
     """Return the BFGS update, which makes the Hessian explain the gradient's fall over a step."""
     expected = hessian @ step
-    if min(fall @ step, expected @ step) <= 0:
+    if not (0 < fall @ step < np.inf and expected @ step > 0):
         return hessian
     return (
         hessian

@@ -54,16 +54,14 @@ def rough_optimum(
 
 def sketch_of(likelihood: Likelihood) -> Likelihood:
     """Return a likelihood of the same shape that is cheap enough to evaluate often."""
-    return (
-        likelihood.pooled(FINE)
-        if likelihood.is_analytic
-        else likelihood.pooled_to(600 // _cost(likelihood))
-    )
+    if likelihood.is_analytic:
+        return finest_of(likelihood)
+    return likelihood.pooled_to(600 // _cost(likelihood))
 
 
 def finest_of(likelihood: Likelihood) -> Likelihood:
     """Return a likelihood whose curvature is that of the whole, but whose cost has a limit."""
-    if likelihood.is_analytic:
+    if likelihood.is_analytic and not _is_late(likelihood):
         return likelihood.pooled(FINE)
     return likelihood.pooled_to(MOST_ON_THE_GRID // _cost(likelihood))
 
@@ -75,8 +73,12 @@ def is_flat(optimum: Optimum) -> bool:
 
 def _cost(likelihood: Likelihood) -> int:
     """Return about how many ordinary records each of these is as slow as, on the grid."""
-    is_late = likelihood.customers.design.is_late
-    return 3 if is_late and not likelihood.model.process.has_closed_form else 1
+    return 3 if _is_late(likelihood) and not likelihood.model.process.has_closed_form else 1
+
+
+def _is_late(likelihood: Likelihood) -> bool:
+    """Return whether ages are unknown, which makes each record slow and fine pools few."""
+    return likelihood.customers.design.is_late
 
 
 def _finish_exactly(

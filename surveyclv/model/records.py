@@ -54,7 +54,8 @@ class Block:
             return
         step = max(HISTORIES // self.records.cost, 1)
         for alike in whole.alike(points):
-            for draws in np.split(alike, range(step, len(alike), step)):
+            # A lone point takes a shortcut, whose error would spoil differences between points.
+            for draws in np.array_split(alike, max(len(alike) // step, 1)):
                 params = whole.params(points[draws])
                 mass = self.records.total("likelihood", params, digits, with_gradient)
                 yield draws, self._as_stated(self.given_frames(mass), whole, points[draws])

@@ -245,9 +245,9 @@ class _Terms:
         reach = _over_draws(np.max, scale * np.expm1(np.minimum(most / shape, 50)))
         age = self.ages[0] - events.quiet
         leaving = (self.leaving.rate + np.maximum(age, 0)) / (self.leaving.shape + 1)
-        quickest = _over_draws(
-            np.median, np.minimum(scale * events.k / (shape + events.k), leaving)
-        )
+        changes = np.minimum(scale * events.k / (shape + events.k), leaving)
+        # Suit the usual draw, but keep the quickest within the reach of halving.
+        quickest = np.minimum(_over_draws(np.median, changes), 100 * _over_draws(np.min, changes))
 
         staying = self._log_staying_by_time(left)
 
