@@ -11,6 +11,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.errors import ConvergenceError
 from surveyclv.inference.likelihood import EXACT, ROUGH, Likelihood, LogPosterior
 from surveyclv.inference.optimiser import Optimum, maximise
+from surveyclv.model.processes.regular import RegularParetoNBD
 from surveyclv.units import WEEK, YEAR
 
 # How alike the records in a pool are. The fine pools' standard errors are right to about 0.2%.
@@ -73,7 +74,9 @@ def is_flat(optimum: Optimum) -> bool:
 
 def _cost(likelihood: Likelihood) -> int:
     """Return about how many ordinary records each of these is as slow as, on the grid."""
-    return 3 if _is_late(likelihood) and not likelihood.model.process.has_closed_form else 1
+    process = likelihood.model.process
+    is_mixed = isinstance(process, RegularParetoNBD) and process.regularity % 1 > 0
+    return (3 if _is_late(likelihood) and not process.has_closed_form else 1) + is_mixed
 
 
 def _is_late(likelihood: Likelihood) -> bool:

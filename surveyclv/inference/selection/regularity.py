@@ -7,7 +7,7 @@ from surveyclv.data.history import PurchaseLog
 from surveyclv.model import priors
 from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.processes.regular import MOST_REGULAR
-from surveyclv.model.shrinkage import weight_of_gain
+from surveyclv.model.shrinkage import weight_of_chance, weight_of_gain
 
 _SHAPES = np.arange(1, MOST_REGULAR + 0.01, 0.01)
 _STEPS = np.array([1, 2, 3, 4, 6, 8, MOST_REGULAR])
@@ -34,6 +34,6 @@ def regularity_of(history: PurchaseLog, clock: Clock) -> float:
     # Too much regularity writes off customers who are only late, so a shape is mostly rounded down.
     ramps = np.outer(_STEPS[1:], priors.REGULAR_SHARES).ravel()
     shape = np.interp(_SHAPES[fits.argmax()], ramps, _STEPS.repeat(2)[1:-1])
-    return round(
-        1 + weight_of_gain(fits.max() - fits[0], priors.REGULAR_GAIN) * float(shape - 1), 2
-    )
+    shape = 1 + weight_of_gain(fits.max() - fits[0], priors.REGULAR_GAIN) * float(shape - 1)
+    # A fraction mixes two whole shapes, at twice the cost.
+    return round(shape // 1 + weight_of_chance(shape % 1), 2)

@@ -56,7 +56,7 @@ class Tallies:
         terms = np.bincount(np.concatenate([k[0].rows for k in self._kinds]), minlength=self._size)
         if not terms.all():
             raise impossible_records(customers.id[terms == 0])
-        self.cost = sum(len(ages.rows) * 4**ages.are_ranges for ages, *_ in self._kinds)
+        self.cost = int(terms.sum())
         """Roughly how many histories one evaluation scores."""
 
     def total(
