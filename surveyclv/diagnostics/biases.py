@@ -1,6 +1,7 @@
 """The biases that a fit found in a survey's answers, and allowed for."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -70,7 +71,8 @@ def check_biases(fit: FittedModel) -> Iterator[Check]:
 def till_share(fit: FittedModel) -> float:
     """Return the share of respondents who answered as they bought, and did not say so."""
     evidence = fit.require_evidence()
-    model, points = evidence.model, np.tile(evidence.optimum.point, (2, 1))
+    model = replace(evidence.model, fixed={})
+    points = np.tile(model.point(evidence.values), (2, 1))
     points[1, model.names.index("till")] = -100
     frames = distinct(frame_of(evidence.kinds, model.arrivals))[0]
     everyone, others = GridRecords(model, frames).mass(model, points, ROUGH)
