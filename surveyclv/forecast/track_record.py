@@ -22,7 +22,7 @@ from surveyclv.units import WEEK
 
 _CUTOFFS = 4
 _LONGEST_STEP, _LONGEST_HORIZON = 182, 365
-_POOLS, _LATE_POOLS = 300, 80
+_POOLS = 300
 _FEWEST_PURCHASES = 30
 
 
@@ -54,7 +54,7 @@ def _forecast(fit: FittedModel, customers: Customers, days: int) -> float:
     if is_late:
         model = model.with_parts(Trend()).fixing(**fit.specification.held)
     kinds = distinct(fit.specification.readable(customers).changed(weight=1))[0]
-    pools = pooled_to(kinds, _LATE_POOLS if is_late else _POOLS)[0]
+    pools = pooled_to(kinds, _POOLS)[0]
     best = Candidate.of(model, pools, fit.params if model == used and not fit.limit else None)
     if not used.clock.is_steady and (seasons := from_log(customers, model, best.values)):
         best = Candidate.of(model.with_parts(seasons), pools, best.values)
