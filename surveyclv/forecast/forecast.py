@@ -14,11 +14,11 @@ from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.timeline import MONTHS, Timeline
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.inference.draws import Draws
+from surveyclv.model import priors
 from surveyclv.model.spend.model import SpendModel, relative_error
 
 # Spend is as sure at any discount rate, which lets a workbook follow a new rate.
 _UNDISCOUNTED = {"value": "purchases", "value_5y": "purchases_5y", "clv": "purchases_5y"}
-_WIDEST_ERROR = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Spend:
 
         def drawn(mean: float, error: float) -> Uncertain:
             z = errors.random(1).standard_normal(errors.draws)
-            return errors.by_chance(mean, mean * np.exp(min(error, _WIDEST_ERROR) * z))
+            return errors.by_chance(mean, mean * np.exp(min(error, priors.WIDEST_SPEND_ERROR) * z))
 
         by_span, spreads, weight = {}, {}, effective_weights(customers.weight)
         for name, each in purchases.items():

@@ -14,16 +14,14 @@ from surveyclv.inference.likelihood import ROUGH
 from surveyclv.inference.result import FittedModel
 from surveyclv.inference.selection.candidate import Candidate
 from surveyclv.inference.selection.seasonality import from_log
+from surveyclv.model import priors
 from surveyclv.model.arrivals.trend import Trend
 from surveyclv.model.model import Model
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.process import Span
 from surveyclv.units import WEEK
 
-_CUTOFFS = 4
-_LONGEST_STEP, _LONGEST_HORIZON = 182, 365
 _POOLS = 300
-_FEWEST_PURCHASES = 30
 
 
 def track_record(fit: FittedModel) -> list[Miss]:
@@ -32,11 +30,12 @@ def track_record(fit: FittedModel) -> list[Miss]:
     if not customers.history:
         return []
     days, customers = customers.history.recorded_days, followed(customers)
-    step, misses = min(days // (2 * _CUTOFFS), _LONGEST_STEP), []
-    for back in range(step, step * _CUTOFFS + 1, step) if step >= 14 else ():
-        horizon = min(back, _LONGEST_HORIZON)
+    cutoffs, longest_step, longest_horizon = priors.TRACK_RECORD
+    step, misses = min(days // (2 * cutoffs), longest_step), []
+    for back in range(step, step * cutoffs + 1, step) if step >= 14 else ():
+        horizon = min(back, longest_horizon)
         earlier, bought = days_earlier(customers, back, horizon)
-        if bought.sum() < _FEWEST_PURCHASES:
+        if bought.sum() < priors.FEWEST_FORECAST:
             continue
         try:
             misses.append(

@@ -13,9 +13,9 @@ from scipy.special import expit, logit, ndtri
 from surveyclv.arrays import Bools, Floats, Real
 from surveyclv.inference.draws import STEP, Source
 from surveyclv.inference.posterior import DRAWS
+from surveyclv.model import priors
 
 CHANCE = "chance"
-_LARGEST_EFFECT = 3
 
 # The 2.5% point lies this share of the way from one draw to the next.
 _TAIL, _BETWEEN = int(0.025 * (DRAWS - 1)), 0.025 * (DRAWS - 1) % 1
@@ -54,7 +54,7 @@ class ErrorModel:
         forth, back = (logit, expit) if is_share else (np.log, np.exp)
         scaled = forth(values.clip(1e-100, 1 - 1e-12 if is_share else None))
         estimate, stepped, draws = np.split(scaled, [1, 1 + len(self.parametric)], axis=-1)
-        effects = ((stepped - estimate) / STEP).clip(-_LARGEST_EFFECT, _LARGEST_EFFECT)
+        effects = ((stepped - estimate) / STEP).clip(-priors.LARGEST_EFFECT, priors.LARGEST_EFFECT)
         z = self._z[: len(self.parametric)]
         asymmetry = np.array([source.asymmetry for source in self.parametric])[:, None]
         outcomes = draws + effects @ np.where(z < 0, z * asymmetry, z)

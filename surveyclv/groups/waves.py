@@ -20,9 +20,8 @@ from surveyclv.inference.effects.estimates import Estimates
 from surveyclv.inference.effects.terms import TraitDesign
 from surveyclv.inference.estimation import refit
 from surveyclv.inference.posterior import DRAWS
+from surveyclv.model import priors
 from surveyclv.valuation.valuation import Valuation
-
-_MUCH_LARGER = 3
 
 
 def waves_of(
@@ -46,7 +45,9 @@ def waves_of(
     newest = next(change for change in changes if change.name == names[-1])
     each = list(groups.each)
     # A small latest wave says less of a large one's level than its own answers do.
-    for wave in np.flatnonzero((counts > _MUCH_LARGER * counts[-1]) & (not latest.known.ledger)):
+    for wave in np.flatnonzero(
+        (counts > priors.MUCH_LARGER_WAVE * counts[-1]) & (not latest.known.ledger)
+    ):
         with suppress(FitError):
             each[wave] = each[wave].valued_as(alone(samples[wave]))
     return Segments(tuple(each), grouping.p_values, changes, newest.sentence)

@@ -1,29 +1,38 @@
 """Every constant that shapes a figure or a range, with its meaning and its source.
 
 The workbook's Method sheet and `docs/priors.md` are drawn from `CONSTANTS`. Tolerances and sizes of
-blocks are not here, since a finer one gives the same figure. A log-normal prior is written as its
-median and the standard deviation (SD) of its logarithm.
+blocks are not here, since a finer one gives the same figure.
 """
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 Topic: TypeAlias = Literal[
     "Buying", "Answers", "Logs", "Arrivals", "Books", "Seasons", "Spend", "Groups", "Drift"
 ]
 T = TypeVar("T")
 
+HOW_TO_READ = (
+    "SD is the standard deviation of a logarithm, so 0.1 is about 10%. A value with an SD is the "
+    "median of a log-normal prior."
+)
 ASSUMED = "assumed"
-_SIMULATED = "simulated data"
+_SIMULATED = "simulated surveys, whose fits it keeps finite"
 _BACKTESTS = "backtests on seven real businesses"
 
 
 class Constant(NamedTuple):
     topic: Topic
     meaning: str
-    value: object
+    value: Any
     source: str
+
+    @property
+    def spelt(self) -> str:
+        """The value, for a reader."""
+        is_list = type(self.value) is tuple
+        return ", ".join(map(str, self.value)) if is_list else str(self.value)
 
 
 class LogNormal(NamedTuple):
@@ -50,6 +59,7 @@ WEEKS_BETWEEN = _listed("Buying", LogNormal(20, 2.5), "Weeks between purchases, 
 WEEKS_STAYED = _listed("Buying", LogNormal(40, 2.5), "Weeks as a customer, β/s", _SIMULATED)
 ODDS_OF_STAYING = _listed("Buying", LogNormal(3, 2), "Odds of staying after a purchase, b/a")
 ONE_TIME = _listed("Buying", LogNormal(0.1, 1.5), "Odds of buying once, where gaps are regular")
+LARGEST_EFFECT = _listed("Buying", 3, "Largest SD that one source of error gives a figure")
 NEGLIGIBLE_CHANCE = _listed("Buying", 0.05, "Chance below which a part of the model is left out")
 ROBUST_BEYOND = _listed(
     "Buying", 1.2, "SDs beyond which the books or a bias's prior pull no harder"
@@ -77,11 +87,9 @@ UNDECLARED_TILL = _listed(
     "Answers", LogNormal(0.05, 1.5), "Share who answered at the till unasked, if any did"
 )
 BIAS_GAIN = _listed(
-    "Answers", 6.0, "Log-likelihood that a miscount or a season must gain for even odds", _SIMULATED
+    "Answers", 6.0, "Log-likelihood that a miscount or a season must gain for even odds"
 )
-HABIT_GAIN = _listed(
-    "Answers", 5.0, "The same for answers at the till, and for regular buying", _SIMULATED
-)
+HABIT_GAIN = _listed("Answers", 5.0, "The same for answers at the till, and for regular buying")
 MORE_REGULAR_GAIN = _listed("Answers", 2.0, "The same for each further step in regularity")
 DATES_GAIN = _listed("Answers", 2.0, "The same for the dates, if the counts are set aside")
 GUESS_CHANCE = _listed("Answers", 0.2, "Chance of any one answer, if a count is a guess")
@@ -94,14 +102,14 @@ REMEMBERED_SHARES = _listed(
 )
 
 LATE_YEARS = _listed("Logs", 5, "Years that a business was open before a late log")
-LATE_GAIN = _listed(
-    "Logs", 10.0, "Log-likelihood that a late start must gain for even odds", _BACKTESTS
-)
-SURGE = _listed(
-    "Logs", 1.1, "Early over later first orders, for even odds of a late start", _SIMULATED
-)
-SURGE_ERRORS = _listed(
-    "Logs", 2.5, "Standard errors by which those early customers buy more", _SIMULATED
+LATE_GAIN = _listed("Logs", 10.0, "Log-likelihood that a late start must gain for even odds")
+MOST_TELLING_LOG = _listed("Logs", 4000, "Customers beyond which that gain is put down to misfit")
+SURGE = _listed("Logs", 1.1, "Early over later first orders, for even odds of a late start")
+SURGE_ERRORS = _listed("Logs", 2.5, "Standard errors by which those early customers buy more")
+FEWEST_JUDGED = _listed("Logs", 50, "Fewest customers in whom a late start is looked for")
+SHORTEST_JUDGED = _listed("Logs", 42, "Fewest days in which a surge is looked for")
+SURE_SURGE = _listed(
+    "Logs", (0.4, 1), "Weights of a surge at which it starts to count alone, and decides"
 )
 EARLIER = _listed("Logs", LogNormal(1, 1.5), "Arrivals before a late log, over their trend")
 LATE_GROWTH = _listed("Logs", LogNormal(1, 0.5), "Yearly growth in a late log's new customers")
@@ -109,7 +117,7 @@ BELIEVABLE_TREND = _listed("Logs", 4.0, "SDs at which those two are as likely to
 REGULAR_GAIN = _listed("Logs", 10.0, "Log-likelihood that regular gaps must gain for even odds")
 SHORTEST_MEAN_GAP = _listed("Logs", 3, "Days between orders below which gaps show no regularity")
 REGULAR_SHARES = _listed(
-    "Logs", (0.75, 0.9), "Shares of k between which the gaps' shape comes to count as k", _BACKTESTS
+    "Logs", (0.75, 0.9), "Shares of k between which the gaps' shape comes to count as k"
 )
 LARGE_LOG = _listed("Logs", 2000, "Customers from which a log with no added part has no prior")
 
@@ -128,9 +136,7 @@ OPENING = _listed(
 USUAL_AGE_YEARS = _listed("Arrivals", 10, "Years open, where nothing shows it")
 THINNING = _listed("Arrivals", 3.0, "How much sparser survivors are in the oldest band")
 
-BLOCK_ERRORS = _listed(
-    "Books", (0.015, 0.06), "SD of sales about the model: least and usual", _BACKTESTS
-)
+BLOCK_ERRORS = _listed("Books", (0.015, 0.06), "SD of sales about the model: least and usual")
 UNSEASONED_ERROR = _listed("Books", 0.12, "The same for half a year with no season allowed for")
 MISSING_ERROR = _listed("Books", 0.3, "The same for a period with all its months missing")
 LEVEL_ERROR = _listed("Books", 0.05, "SD of orders over days with a purchase")
@@ -152,9 +158,11 @@ SEASON_NEIGHBOURS = _listed(
 )
 SEASON_GAIN = _listed("Seasons", 4.0, "Log-likelihood that seasons must gain for even odds")
 
+SPEND_LEVEL_SD = _listed("Spend", 2.0, "SD of the typical stated spend, about that of the bands")
 SPEND_SPREAD = _listed("Spend", LogNormal(0.8, 0.4), "SD of stated spend between people")
 OPEN_BAND_ERROR = _listed("Spend", 0.25, "SD of an open band's excess over its lower end")
 ONE_BAND_ERROR = _listed("Spend", 0.5, "SD of spend, if all of it is in one open band")
+FEWEST_REPEAT_BUYERS = _listed("Spend", 10, "Repeat buyers from which Gamma-Gamma is fitted")
 SPEND_GAP = _listed("Spend", 0.3, "SD of the mean order over purchases, about that over customers")
 SPEND_MISFIT = _listed(
     "Spend", (0.05, 2.0), "Gap, and standard errors, for even odds that Gamma-Gamma's mean is off"
@@ -165,9 +173,11 @@ CLEAR_DEPENDENCE = _listed(
 FIRST_AMOUNT_ERRORS = _listed(
     "Spend", 2.0, "Standard errors for even odds that first amounts differ, or foretell later ones"
 )
+FEWEST_PAIRS = _listed("Spend", 30, "Repeat buyers from which a first amount's effect is measured")
 FIRST_AMOUNT_POWER = _listed(
-    "Spend", 0.5, "Their power, with under 30 repeat buyers", "real logs show 0.25 to 0.85"
+    "Spend", 0.5, "The power of a first amount, with fewer", "real logs show 0.25 to 0.85"
 )
+WIDEST_SPEND_ERROR = _listed("Spend", 2.0, "Largest SD of the mean spend")
 KEY_ACCOUNT = _listed(
     "Spend", (20, 4), "Multiple of the usual order, and repeats, that keep one's own mean"
 )
@@ -176,6 +186,9 @@ EFFECT_SD = _listed("Groups", 1.0, "SD of a covariate's effect")
 SEGMENT_SD = _listed("Groups", 0.3, "Half-Cauchy scale of the SD between segments")
 BORROWED_COHORTS = _listed(
     "Groups", 1000, "Most responses that all first purchases count for in a segment"
+)
+MUCH_LARGER_WAVE = _listed(
+    "Groups", 3, "Multiple of the latest wave's size at which another keeps its own level"
 )
 OWN_SHAPES = _listed(
     "Groups", (300, 0.01), "Size, and p-value, at which segments get shapes of their own"
@@ -197,6 +210,10 @@ UNSTEADINESS = _listed(
     "Drift", LogNormal(1, 0.35), "One business's drift, over the usual", _BACKTESTS
 )
 UNTRIED = _listed("Drift", 1.2, "The same with no earlier forecasts to go by", _BACKTESTS)
+TRACK_RECORD = _listed(
+    "Drift", (4, 182, 365), "Earlier forecasts of a log, and most days between them and ahead"
+)
+FEWEST_FORECAST = _listed("Drift", 30, "Fewest purchases that must follow one for it to count")
 MISS_WEIGHT = _listed("Drift", 0.7, "What each earlier forecast counts for, as they overlap")
 DRIFT_TAILS = _listed("Drift", (2, 3), "Degrees of freedom of one miss, and of that drift")
 DRIFT_YEARS = _listed("Drift", 20, "Years after which drift stops growing")

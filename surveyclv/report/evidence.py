@@ -18,6 +18,7 @@ from surveyclv.diagnostics.answers import ONCE
 from surveyclv.errors import name_rows
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
 from surveyclv.options import flag
+from surveyclv.report.constants import constants_table
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.formats import DAY, HUNDREDTHS, PRECISE, WHOLE, spell_day
 from surveyclv.report.headline import ENDS
@@ -131,7 +132,8 @@ def method_section(analysis: Analysis) -> Section:
     if analysis.market:
         options["population"] = analysis.market.known.get("population")
     facts = record(analysis.customers.audit, "report", options, audits(analysis.customers))
-    return Section("Method", "How the figures were made", [Passage("Assumptions", story), facts])
+    blocks: list[Block] = [Passage("Assumptions", story), facts, constants_table(analysis)]
+    return Section("Method", "How the figures were made", blocks)
 
 
 def audits(customers: Customers) -> list[Audit]:

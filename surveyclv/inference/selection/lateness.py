@@ -18,9 +18,6 @@ from surveyclv.model.model import Model
 from surveyclv.model.shrinkage import NOTABLE, weight_of_gain
 from surveyclv.units import WEEK, YEAR
 
-# In a larger log, early customers differ clearly for many other reasons.
-_MOST_JUDGED = 4000
-_FEWEST_JUDGED = 50
 _POOLS = 1500
 
 
@@ -39,7 +36,7 @@ def weigh_start(customers: Customers, fit: Candidate) -> tuple[Customers, dict[s
     if (
         history.surge < 1
         and is_guessed.all()
-        and len(customers) >= _FEWEST_JUDGED
+        and len(customers) >= priors.FEWEST_JUDGED
         and not is_cohort
     ):
         age = days + round(priors.LATE_YEARS * YEAR)
@@ -47,7 +44,7 @@ def weigh_start(customers: Customers, fit: Candidate) -> tuple[Customers, dict[s
         # A start that changes nothing is not worth a slower fit and a longer story.
         matters = np.interp(effect / NOTABLE, [0.5, 1.5], [0, 1])
         weight = float(matters * max(history.surge, weight_of_gain(gain, priors.LATE_GAIN)))
-        weight = max(weight, float(np.interp(history.surge, [0.4, 1], [0, 1])))
+        weight = max(weight, float(np.interp(history.surge, priors.SURE_SURGE, [0, 1])))
         if weight and not customers.design.is_late:
             customers = as_late(customers, is_guessed, days, age)
     return customers, _held_trend(fit, weight) if weight else {}
@@ -68,7 +65,7 @@ def _held_trend(late: Candidate, weight: float) -> dict[str, float]:
 def _as_late(fit: Candidate, days: float, age: float) -> tuple[float, float, Candidate]:
     """Return the late reading's gain in log-likelihood, its effect on repeats, and its fit."""
     kinds = fit.kinds.changed(
-        weight=fit.kinds.weight * min(_MOST_JUDGED / fit.kinds.weight.sum(), 1)
+        weight=fit.kinds.weight * min(priors.MOST_TELLING_LOG / fit.kinds.weight.sum(), 1)
     )
     pools = pooled_to(as_late(kinds, np.ones(len(kinds), bool), days, age), _POOLS)[0]
     late = Candidate.of(fit.model.with_parts(Trend()), pools, fit.values)

@@ -11,8 +11,6 @@ from surveyclv.ingest.orders.record import Log, Orders
 from surveyclv.ingest.orders.totals import Totals
 from surveyclv.model import priors
 
-FEWEST_CUSTOMERS = 50
-SHORTEST_LOG_DAYS = 42
 _STRETCHES = 5
 
 
@@ -23,13 +21,13 @@ def opening_surge(log: Log, totals: Totals, among: Bools) -> float:
     seen first in the order of how often they buy, so the crowd then buys more than those after it.
     """
     among = among & (totals.count > 0)
-    if np.count_nonzero(among) < FEWEST_CUSTOMERS:
+    if np.count_nonzero(among) < priors.FEWEST_JUDGED:
         return 0.0
     start = totals.first[among].min()
     length = int((totals.last[among].max() - start).astype(int)) + 1
     first = (totals.first[among] - start).astype(np.int32)
     # In a single cohort, first purchases stop early.
-    if length < SHORTEST_LOG_DAYS or np.mean(first >= 0.75 * length) < 0.002:
+    if length < priors.SHORTEST_JUDGED or np.mean(first >= 0.75 * length) < 0.002:
         return 0.0
 
     sixth, late_start = length // 6, 2 * length // 3

@@ -9,10 +9,7 @@ from surveyclv.model import priors
 from surveyclv.model.shrinkage import NOTABLE, weight_of_gain
 from surveyclv.model.spend.first_amount import FirstAmountCurve, first_amounts
 from surveyclv.model.spend.model import SpendModel, relative_error
-from surveyclv.model.spend.recorded import FEWEST_REPEAT_BUYERS, fit_repeat_buyers
-
-# With fewer customers who have both a first amount and a later one, the curve is assumed.
-FEWEST_PAIRS = 30
+from surveyclv.model.spend.recorded import fit_repeat_buyers
 
 
 def with_first_purchases(model: SpendModel, customers: Customers) -> SpendModel:
@@ -33,7 +30,7 @@ def _learnt_curve(customers: Customers) -> FirstAmountCurve | None:
     # A first purchase that was free, or refunded in full, says nothing of later ones.
     rows = (customers.spend_count > 0) & (customers.spend_first > 0)
     first, later = customers.spend_first[rows], np.maximum(customers.spend_min[rows], 0)
-    if (paid := later > 0).sum() < FEWEST_PAIRS:
+    if (paid := later > 0).sum() < priors.FEWEST_PAIRS:
         return None
     weight = effective_weights(customers.weight[rows])
     curve = FirstAmountCurve.fitted(first[paid], later[paid], weight[paid])
@@ -58,7 +55,7 @@ def _with_first_price(model: SpendModel, customers: Customers) -> SpendModel:
     # Early in a late log, most who seem new are not.
     is_new = (customers.first_unrecorded == 0) | (customers.first_min < customers.counted_days / 2)
     rows = is_new & np.isfinite(customers.spend_first)
-    if rows.sum() < FEWEST_REPEAT_BUYERS:
+    if rows.sum() < priors.FEWEST_REPEAT_BUYERS:
         return model
     first, weight = np.maximum(customers.spend_first[rows], 0), customers.weight[rows]
     mean = float(np.average(first, weights=weight))

@@ -12,17 +12,16 @@ from surveyclv.model.shrinkage import NOTABLE, shrunk, weight_of_gain
 from surveyclv.model.spend.gamma_gamma import GammaGamma, fit_gamma_gamma
 from surveyclv.model.spend.model import SpendModel, relative_error
 
-FEWEST_REPEAT_BUYERS = 10
-
 
 def fit_recorded(spend: Floats, count: Floats, weight: Floats, is_published: bool) -> SpendModel:
     """Fit to each customer's mean of `count` repeat amounts, or first amount where that is 0."""
     spend = np.maximum(spend, 0)
     repeats = count > 0
-    if repeats.sum() < FEWEST_REPEAT_BUYERS:
+    if repeats.sum() < priors.FEWEST_REPEAT_BUYERS:
         # A summary writes 0 for the spend of a one-time buyer, which says nothing.
         used = repeats | (spend > 0) if spend.any() else np.ones_like(repeats)
-        reason = f"Fewer than {FEWEST_REPEAT_BUYERS} customers have an amount for a repeat purchase"
+        fewest = priors.FEWEST_REPEAT_BUYERS
+        reason = f"Fewer than {fewest} customers have an amount for a repeat purchase"
         model = _observed(spend[used], effective_weights(weight[used]), reason)
         return replace(model, shrinkage=1.0)
     spend, count, weight = spend[repeats], count[repeats], effective_weights(weight[repeats])
@@ -39,7 +38,7 @@ def fit_recorded(spend: Floats, count: Floats, weight: Floats, is_published: boo
 def fit_repeat_buyers(spend: Floats, count: Floats, weight: Floats) -> SpendModel:
     """Return Gamma-Gamma for means of `count` amounts each, or their mean where it fails."""
     paid = spend > 0
-    if paid.sum() < FEWEST_REPEAT_BUYERS or np.ptp(spend[paid]) < 1e-9 * spend.max():
+    if paid.sum() < priors.FEWEST_REPEAT_BUYERS or np.ptp(spend[paid]) < 1e-9 * spend.max():
         return _observed(spend, weight, "The amounts vary too little for the Gamma-Gamma model")
     fit = fit_gamma_gamma(spend[paid], count[paid], weight[paid])
     if fit.q <= 1:

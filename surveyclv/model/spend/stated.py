@@ -18,7 +18,7 @@ from surveyclv.options import option
 
 # A weak normal prior on μ, about the answers' own level, and on ln σ. It settles what two bands
 # leave open, and is free of the currency.
-PRIOR_PRECISION = np.array([2.0, priors.SPEND_SPREAD.sd]) ** -2
+PRIOR_PRECISION = np.array([priors.SPEND_LEVEL_SD, priors.SPEND_SPREAD.sd]) ** -2
 
 
 def fit_stated(low: Floats, high: Floats, weight: Floats) -> SpendModel:

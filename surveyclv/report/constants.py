@@ -1,0 +1,28 @@
+"""The table of the constants behind an analysis."""
+
+import pandas as pd
+
+from surveyclv.analysis.analysis import Analysis
+from surveyclv.model.priors import CONSTANTS, HOW_TO_READ, Topic
+from surveyclv.report.content import Table
+
+
+def constants_table(analysis: Analysis) -> Table:
+    """Return the constants of every topic that bears on these figures."""
+    customers = analysis.customers
+    applies: dict[Topic, object] = {
+        "Answers": analysis.is_survey,
+        "Logs": customers.history,
+        "Arrivals": not customers.history,
+        "Books": analysis.known.ledger,
+        "Seasons": customers.history or analysis.known.books,
+        "Spend": analysis.spend_model and not analysis.assumptions.spend,
+        "Groups": customers.covariates or customers.segment is not None or customers.peers,
+    }
+    rows = [
+        (each.topic, each.meaning, each.spelt, each.source)
+        for each in CONSTANTS
+        if applies.get(each.topic, True)
+    ]
+    frame = pd.DataFrame(rows, columns=["Topic", "Constant", "Value", "Source"])
+    return Table("constants", "The constants that may shape them", frame, note=HOW_TO_READ)
