@@ -9,6 +9,7 @@ import pytest
 from typer.main import get_command
 
 import surveyclv
+from examples import priors_page
 from surveyclv.cli import app
 
 ROOT = Path(__file__).parent.parent
@@ -62,6 +63,10 @@ def test_the_reference_names_every_command_and_export():
     reference = TEXTS[ROOT / "docs" / "reference.md"]
     for word in (*get_command(app).commands, *surveyclv.__all__):
         assert re.search(rf"`{word}\b", reference), word
+
+
+def test_the_page_of_priors_is_as_the_code_has_them():
+    assert TEXTS[priors_page.PAGE] == priors_page.page()
 
 
 def test_every_option_in_the_manual_exists():

@@ -61,7 +61,7 @@ class Schedule:
         return cls(cutoffs, count, days)
 
     def holdouts(self, log: Log, options: ReadOptions) -> list[Holdout]:
-        """Return them from the earliest to the latest."""
+        """Return the cutoffs from the earliest to the latest."""
         source, latest = log.audit.source, log.audit.as_of
         assert latest is not None
         end = options.as_of or latest

@@ -128,7 +128,7 @@ class Split:
         return Totals.of(self.log, self._size, since, until).count[self.places]
 
     def daily_purchases(self, after_ago: Ints) -> Ints:
-        """Return those on each day from `start` to `end`, counting each one's after a given day."""
+        """Return the purchases on each day from `start` to `end`, after each customer's day."""
         after = self._in_log(np.datetime64(self.cutoff) - after_ago * ONE_DAY, NO_DAY)
         return np.sum(self.log.each(partial(_daily, start=self.start, end=self.end), after), axis=0)
 

@@ -29,7 +29,7 @@ class Answers:
 
     @classmethod
     def of(cls, customers: Customers) -> Answers:
-        """Return those on the last purchase or, if few gave that, on how often they buy."""
+        """Return the answers on the last purchase or, if few gave that, on how often they buy."""
         asked = (customers.has_last, customers.has_pace, customers.has_count)
         last, pace, count = (np.average(has, weights=customers.weight) for has in asked)
         if last >= max(pace, count) / 2:

@@ -127,7 +127,7 @@ def _fit(
 
 
 def _standard_errors(result: FittedModel) -> dict[str, float | None]:
-    """Return them from the Hessian. A parameter that slides along a flat ridge has none."""
+    """Return standard errors from the Hessian. A parameter on a flat ridge has none."""
     evidence = result.require_evidence()
     optimum = evidence.optimum
     eigenvalues, axes = np.linalg.eigh(optimum.hessian)

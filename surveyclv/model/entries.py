@@ -40,14 +40,14 @@ class Entries:
 
     @classmethod
     def of(cls, customers: Customers) -> Entries:
-        """Return those of customers who are all followed in a history."""
+        """Return the entries of customers who are all followed in a history."""
         history = customers.history
         assert history
         return cls.given(customers, history.first_recorded, history.recorded_days)
 
     @classmethod
     def given(cls, customers: Customers, first_recorded: Floats, days_before: int) -> Entries:
-        """Return those of any customers, given each one's first purchase on record."""
+        """Return the entries of any customers, given each one's first purchase on record."""
         is_old = customers.first_max >= days_before
         had_to_buy = is_old & np.isfinite(customers.screened_days)
         entered = np.where(had_to_buy, first_recorded, np.minimum(customers.first_min, days_before))

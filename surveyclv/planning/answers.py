@@ -43,7 +43,7 @@ def expected_answers(asked: Questionnaire, business: Business, screened_days: fl
 
 
 def _combinations(asked: Questionnaire, open_days: float) -> Customers:
-    """Return them as a reader would, possible or not."""
+    """Return the answers as they would be read, possible or not."""
     choices = [_bands(asked, role) for role in _BOUNDS]
     is_buying = asked.sample == "purchase"
     meanings = [option.meaning for each in asked.questions.values() for option in each.options]

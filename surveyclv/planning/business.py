@@ -34,7 +34,7 @@ class Business:
     def described(
         cls, buys_every: str | None, stays: str | None, open_days: float, growth: float
     ) -> Business:
-        """Return one whose customers differ from one another as much as CDNOW's do."""
+        """Return a business whose customers differ from one another as CDNOW's do."""
         params = dict(CDNOW["pareto-nbd"])
         if buys_every:
             params["alpha"] = params["r"] * parse_span(buys_every, option("buys_every")) / WEEK
@@ -44,7 +44,7 @@ class Business:
 
     @classmethod
     def fitted(cls, source: Fit | PathLike, open_days: float, growth: float) -> Business:
-        """Return one whose customers buy and leave as a fit's do, without its other parts."""
+        """Return a business whose customers buy and leave as a fit's do, with no other part."""
         fit = source if isinstance(source, Fit) else load(source)
         process = fit.specification.composed.process
         if not isinstance(process, ParetoNBD) or fit.limit or fit.cautions:

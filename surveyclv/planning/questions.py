@@ -21,7 +21,7 @@ def includes_today(asked: Questionnaire, role: str) -> bool:
 
 
 def alternatives(asked: Questionnaire) -> dict[str, Questionnaire]:
-    """Return it and its neighbours by name. A question that it lacks is asked as shipped."""
+    """Return a questionnaire and its neighbours by name, with lacking questions as shipped."""
     own = {role for role in _ROLES if role in asked.questions}
     if own.isdisjoint(MAIN_ROLES):
         raise InputError(f"To plan, ask at least one of {', '.join(MAIN_ROLES)}.")

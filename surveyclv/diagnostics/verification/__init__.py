@@ -50,7 +50,7 @@ class Verification:
 
     @classmethod
     def at(cls, model: Model, params: Mapping[str, float], customers: Customers) -> Verification:
-        """Return that check at any values of the parameters."""
+        """Return the check against mpmath at any values of the parameters."""
         rows = examples(customers)
         chosen = customers.take(np.unique(list(rows.values())))
         model, left_out = replace(model, books=None, fixed={}), []
