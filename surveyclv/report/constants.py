@@ -25,4 +25,5 @@ def constants_table(analysis: Analysis) -> Table:
         if applies.get(each.topic, True)
     ]
     frame = pd.DataFrame(rows, columns=["Topic", "Constant", "Value", "Source"])
-    return Table("constants", "The constants that may shape them", frame, note=HOW_TO_READ)
+    title = "The constants that may shape them"
+    return Table("constants", title, frame, note=HOW_TO_READ, is_appendix=True)

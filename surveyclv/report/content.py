@@ -50,6 +50,8 @@ class Table:
     """Whether larger numbers get a deeper colour."""
     ranges: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Names by which formulas refer to one column, or to those from one heading to another."""
+    is_appendix: bool = False
+    """Whether it goes at the foot of its sheet, which prints without it."""
 
     @property
     def headings(self) -> list[str]:

@@ -67,7 +67,8 @@ def write_section(book: Book, section: Section, charts: Charts) -> Sheet:
 
     page = sum(sheet.widths) * (_SIDEWAYS if is_wide else _UPRIGHT)
     page_top, breaks = 0, []
-    for blocks in _bands(section.blocks):
+    appendices = [each for each in section.blocks if isinstance(each, Table) and each.is_appendix]
+    for blocks in _bands([each for each in section.blocks if each not in appendices]):
         sheet.end_row(12)
         top = sheet.row
         match blocks:
@@ -89,6 +90,9 @@ def write_section(book: Book, section: Section, charts: Charts) -> Sheet:
     else:
         sheet.excel.set_h_pagebreaks(breaks)
         sheet.excel.print_area(0, 0, sheet.row - 1, len(sheet.widths) - 1)
+    for table in appendices:
+        sheet.end_row(12)
+        _table(sheet, table)
     return sheet
 
 
