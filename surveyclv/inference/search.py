@@ -88,8 +88,10 @@ def _finish_exactly(
     likelihood: Likelihood, sketch: Likelihood, is_weak: bool, optimum: Optimum
 ) -> Optimum:
     exact = LogPosterior(likelihood, likelihood.model.prior(is_weak), EXACT)
+    # The standard errors come from this curvature, so it is measured on fine pools.
+    fine = likelihood.pooled(FINE) if _is_late(likelihood) else sketch
     for _ in range(2):
-        near = _measured(sketch, is_weak, optimum)
+        near = _measured(fine, is_weak, optimum)
         optimum = maximise(exact, near.point, 1e-4, borrowed=near.hessian)
         if np.abs(optimum.point - near.point).max() < 0.01:
             return optimum

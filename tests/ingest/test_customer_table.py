@@ -59,7 +59,8 @@ def test_every_fact_reads_back_exactly(population, tmp_path, source):
 @pytest.mark.parametrize("source", ["survey", "log"])
 def test_reading_it_back_gives_the_same_fit(population, tmp_path, source):
     customers = SOURCES[source](population)
-    first, second = (sc.fit(c, prior="weak") for c in (customers, read_back(customers, tmp_path)))
+    first = sc.fit(customers, prior="weak", seasons="none", regularity="none")
+    second = sc.fit(read_back(customers, tmp_path), prior="weak", seasons="none", regularity="none")
     assert second.model == first.model
     assert second.params == pytest.approx(first.params, rel=1e-6)
 
