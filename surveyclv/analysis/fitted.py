@@ -56,7 +56,7 @@ class FittedAnalysis(Analysis):
     def fit(self) -> Fit:
         if self.withheld:
             return Fit.of(self.estimation, None, None)
-        return Fit.of(self.estimation, self.valuation, self.sample.weighting)
+        return Fit.of(self.estimation, self.valuation, self.sample.weighting, self.sample.benchmark)
 
     @property
     def marginal(self) -> FittedModel:

@@ -11,6 +11,8 @@ import numpy as np
 from surveyclv.data.audit import Audit
 from surveyclv.data.facts import Facts, Recruited
 
+LEAST_LISTED = 0.1
+
 
 @dataclass(frozen=True, eq=False)
 class SampleDesign:
@@ -31,8 +33,8 @@ class SampleDesign:
 
     @property
     def has_lapsed(self) -> bool:
-        """Whether anyone could be in it after they had stopped buying."""
-        return Recruited.LIST in self.recruited
+        """Whether enough could be in it after they had stopped buying to stand for such people."""
+        return bool(np.mean(self._rows.recruited == Recruited.LIST) >= LEAST_LISTED)
 
     @cached_property
     def is_late(self) -> bool:

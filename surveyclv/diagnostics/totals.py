@@ -31,7 +31,7 @@ def check_totals(valuation: Valuation, gap: Uncertain | None) -> Iterator[Check]
         if abs(np.log(float(gap))) > max(np.log(agreeing), by_chance):
             finding = (
                 f"Your books show {float(gap):,.2f} times the orders that the data imply. "
-                "Calibration corrects the level, but not how long customers stay."
+                "The figures follow the books, which cannot show how long customers stay."
             )
             yield Check(_TOPIC, "caution", finding, _ADVICE)
 

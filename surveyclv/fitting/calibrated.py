@@ -9,6 +9,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.data.later import brought_up_to
 from surveyclv.data.log_start import LogStart
 from surveyclv.data.survey_form import SurveyForm
+from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.weighting import Weighting
 from surveyclv.inference.result import FittedModel
 
@@ -22,6 +23,7 @@ class CalibratedModel(FittedModel):
     booked_spend: float | None = None
     """Spend in the books, where the data have none."""
     weighting: Weighting | None = None
+    benchmark: Benchmark | None = None
     log_start: LogStart | None = None
     survey_form: SurveyForm | None = None
     as_of: date | None = None

@@ -62,9 +62,10 @@ def load(path: PathLike) -> Fit:
 @single_threaded
 def _calibrated(estimation: Estimation, known: Known) -> Fit:
     evidence = estimation.marginal.require_evidence()
-    model, is_scaled = evidence.model, known.has_size or known.ledger
-    if estimation.marginal.cautions or not (is_scaled or model.response or model.part(Levels)):
-        return Fit.of(estimation, None, Weighting.even(evidence.customers))
-    sample = ScoredSample(estimation, Assumptions.of(), known, seed=None)
+    if estimation.marginal.cautions:
+        return Fit.of(estimation, None, None)
+    sample, model = ScoredSample(estimation, Assumptions.of(), known, seed=None), evidence.model
+    if not (known.has_size or known.ledger or model.response or model.part(Levels)):
+        return Fit.of(estimation, None, Weighting.even(evidence.customers), sample.benchmark)
     valuation = Valuation.of(sample.forecast, sample.assumptions, known)
-    return Fit.of(estimation, valuation, sample.weighting)
+    return Fit.of(estimation, valuation, sample.weighting, sample.benchmark)

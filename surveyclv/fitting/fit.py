@@ -21,6 +21,7 @@ from surveyclv.fitting.given import Given, customers_in, customers_like
 from surveyclv.fitting.saved import save
 from surveyclv.fitting.scoring import scored
 from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.weighting import Weighting
 from surveyclv.inference.effects.estimates import Estimates
 from surveyclv.inference.estimation import Estimation
@@ -41,7 +42,11 @@ class Fit(CalibratedModel, Displayed):
 
     @classmethod
     def of(
-        cls, estimation: Estimation, valuation: Valuation | None, weighting: Weighting | None
+        cls,
+        estimation: Estimation,
+        valuation: Valuation | None,
+        weighting: Weighting | None,
+        benchmark: Benchmark | None = None,
     ) -> Fit:
         """Return the fit with a valuation's calibration, and the weights that give its total."""
         fitted, customers = estimation.fitted, estimation.marginal.require_evidence().customers
@@ -54,6 +59,7 @@ class Fit(CalibratedModel, Displayed):
             price_level=float(level) if level else 1.0,
             booked_spend=float(scale.spend) if scale and scale.spend and not level else None,
             weighting=weighting,
+            benchmark=benchmark,
             log_start=LogStart.of(customers),
             survey_form=SurveyForm.of(customers),
             as_of=customers.as_of,

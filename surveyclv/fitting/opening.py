@@ -16,6 +16,7 @@ from surveyclv.data.survey_form import SurveyForm
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
 from surveyclv.fitting.saved import FORMAT
+from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.weighting import Weighting
 from surveyclv.inference.limits import LIMITS
 from surveyclv.inference.specification import Specification
@@ -136,6 +137,17 @@ class _Weighting(BaseModel):
         return Weighting(spans, self.coefficients, self.least)
 
 
+class _Benchmark(BaseModel):
+    lengths: Annotated[tuple[_Positive, ...], Field(min_length=1)]
+    factors: tuple[_Positive, ...]
+    alive_shift: _Number
+
+    def built(self) -> Benchmark:
+        if len(self.factors) != len(self.lengths):
+            raise InputError('"benchmark" has settings that cannot be right.')
+        return Benchmark(**dict(self))
+
+
 class _Log(BaseModel):
     start: date
     opened: date | None = None
@@ -162,6 +174,7 @@ class _File(BaseModel):
     price_level: _Amount = 1
     booked_spend: _Amount | None = None
     weighting: _Weighting | None = None
+    benchmark: _Benchmark | None = None
     log: _Log | None = None
     survey: _Survey | None = None
     as_of: date | None = None
@@ -260,6 +273,7 @@ def _fields(file: _File) -> dict[str, Any]:
         "saved_spend": file.spend and file.spend.built(),
         "effects": effects,
         "weighting": file.weighting and file.weighting.built(),
+        "benchmark": file.benchmark and file.benchmark.built(),
         "log_start": log and LogStart(**dict(log)),
         "survey_form": survey and SurveyForm(**dict(survey)),
     }

@@ -35,6 +35,7 @@ def describe(fit: CalibratedModel) -> dict[str, Any]:
         "price_level": None if fit.price_level == 1 else fit.price_level,
         "booked_spend": fit.booked_spend,
         "weighting": fit.weighting and asdict(fit.weighting),
+        "benchmark": fit.benchmark and asdict(fit.benchmark),
         "log": fit.log_start and _given(asdict(fit.log_start)),
         "survey": fit.survey_form and asdict(fit.survey_form),
         "as_of": fit.as_of,

@@ -40,6 +40,7 @@ def scored(
     of_weights = fit.weighting.spans if fit.weighting else ()
     every = list(spans.values()) if known else list(dict.fromkeys([*spans.values(), *of_weights]))
     plain = known or fitted_scores(fit, customers, every)
+    plain = fit.benchmark(plain, every) if fit.benchmark and not known else plain
     scores = plain.calibrated(fit.calibration)
     ahead = {name: scores.purchases[every.index(span)] for name, span in spans.items()}
 

@@ -10,6 +10,7 @@ import numpy as np
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers
 from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.booked import Booked
 from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
 from surveyclv.forecast.forecast import Forecast, Spend
@@ -25,6 +26,7 @@ from surveyclv.inference.draws import Draws
 from surveyclv.inference.estimation import Estimation
 from surveyclv.inference.known import Known
 from surveyclv.inference.weights import variances
+from surveyclv.model.processes.process import Span
 from surveyclv.units import MONTH
 
 
@@ -78,6 +80,12 @@ def forecast_of(
     )
 
 
+def needs_benchmark(estimation: Estimation) -> bool:
+    """Return whether any effects only share out the total. Covariates in records may change it."""
+    customers = estimation.marginal.require_evidence().customers
+    return bool(estimation.estimates) and (customers.design.is_survey or not customers.covariates)
+
+
 @dataclass(frozen=True, eq=False)
 class ScoredSample:
     """The customers that a model was fitted to, with their scores and the forecast they give."""
@@ -99,9 +107,29 @@ class ScoredSample:
     @cached_property
     def scores(self) -> Scores:
         """Each customer's, for the timeline's spans."""
-        return fitted_scores(
-            self.estimation.fitted, self.customers, [*self.timeline.spans.values()]
-        )
+        return self.benchmark(self._by_traits, self._spans) if self.benchmark else self._by_traits
+
+    @cached_property
+    def benchmark(self) -> Benchmark | None:
+        if not needs_benchmark(self.estimation):
+            return None
+        weight = self._matching(self._together)(self.customers, self._together)
+        return Benchmark.matching(self._by_traits, self._together, weight, self._spans)
+
+    @cached_property
+    def _by_traits(self) -> Scores:
+        return fitted_scores(self.estimation.fitted, self.customers, self._spans)
+
+    @cached_property
+    def _together(self) -> Scores:
+        """The scores that set the total."""
+        if not needs_benchmark(self.estimation):
+            return self._by_traits
+        return fitted_scores(self.estimation.marginal, self.customers, self._spans)
+
+    @property
+    def _spans(self) -> list[Span]:
+        return list(self.timeline.spans.values())
 
     @cached_property
     def spend(self) -> Floats | None:
@@ -123,16 +151,18 @@ class ScoredSample:
     def mean(self) -> Scores:
         """The scores of the population's average customer."""
         if self.population.is_the_sample:
-            return self.scores.mean(self.customers.weight)
-        return self.population.mean_scores(list(self.timeline.spans.values()))
+            return self._together.mean(self.customers.weight)
+        return self.population.mean_scores(self._spans)
 
     @cached_property
     def weighting(self) -> Weighting:
         """Under it, the customers' scores add up to those of as many average customers."""
+        return self._matching(self.scores)
+
+    def _matching(self, scores: Scores) -> Weighting:
         if self.population.is_the_sample:
             return Weighting.even(self.customers)
-        spans = list(self.timeline.spans.values())
-        return Weighting.matching(self.customers, self.scores, self.mean, spans)
+        return Weighting.matching(self.customers, scores, self.mean, self._spans)
 
     @cached_property
     def forecast(self) -> Forecast:

@@ -58,10 +58,10 @@ class Population:
             frames = frames.changed(recruited=who, screened_days=np.inf)
         self.pools = Pools(model, distinct(frames)[0], _DIGITS, is_sample=False)
 
-    @property
+    @cached_property
     def is_the_sample(self) -> bool:
         """Whether the sample's own scores add up to the total, with only their survey weights."""
-        return self.pool is not None and self.pools.are_fair
+        return self.pool is not None and np.allclose(self.pools.standing(self.draws.estimate), 1)
 
     @property
     def covers_only_current(self) -> bool:

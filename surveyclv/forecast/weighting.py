@@ -44,7 +44,7 @@ class Weighting:
         targets = np.maximum(_features(mean).ravel(), 1e-100)
         # A sample cannot stand for a kind of customer that it lacks.
         is_met = np.ones(len(targets), bool)
-        is_met[:2] = design.has_lapsed, design.recruited != {Recruited.PURCHASE}
+        is_met[:2] = design.has_lapsed, design.has_lapsed or Recruited.CURRENT in design.recruited
         ratios = (_features(scores) / targets[:, None])[is_met]
         found = _calibrated(ratios, share)
         # The first span is met exactly, whatever the ridge has left of the others.

@@ -11,7 +11,7 @@ from surveyclv.errors import InputError
 from surveyclv.inference.blocks import books_of
 from surveyclv.inference.known import Known
 from surveyclv.model import priors
-from surveyclv.model.arrivals.levels import Levels
+from surveyclv.model.arrivals.levels import Levels, arrivals_shown
 from surveyclv.model.arrivals.trend import Trend
 from surveyclv.model.books import Books
 from surveyclv.model.clocks.clock import Clock
@@ -45,7 +45,7 @@ def needed_parts(
     elif design.is_late:
         parts.append(Trend())
     if customers.has_pace.any():
-        parts.append(Habit(has_lapsed=design.has_lapsed))
+        parts.append(Habit(has_lapsed=Recruited.LIST in design.recruited))
     return (*parts, books) if books else tuple(parts)
 
 
@@ -55,7 +55,7 @@ def with_assumptions(model: Model, customers: Customers) -> Model:
     parts += [FirstTimers()] * bool(customers.may_be_first_timer.any())
     parts = [part for part in parts if part and not model.part(type(part))]
     if isinstance(model.arrivals, Levels) and model.arrivals.is_growth_in_doubt:
-        parts.append(replace(model.arrivals, growth=None))
+        parts.append(replace(model.arrivals, growth=None, growth_trust=1))
     return replace(model, fixed={}).with_parts(*filter(None, parts))
 
 
@@ -106,8 +106,10 @@ def _levels(customers: Customers, known: Known, books: Books | None) -> Levels:
         return replace(levels, growth=1 + known.growth)
     if growth:
         return replace(levels, usual_growth=growth)
-    is_shown = (customers.has_first & (customers.recruited == Recruited.LIST)).any()
-    return levels if is_shown else replace(levels, growth=1.0, is_growth_in_doubt=True)
+    if not (trust := arrivals_shown(customers)):
+        return replace(levels, growth=1.0, is_growth_in_doubt=True)
+    is_in_doubt = trust * priors.GROWTH.sd < priors.UNSEEN_GROWTH.sd
+    return replace(levels, growth_trust=trust, is_growth_in_doubt=is_in_doubt)
 
 
 def _growth_in(books: Books) -> tuple[float | None, float | None]:

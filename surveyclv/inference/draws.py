@@ -127,7 +127,7 @@ def _sources(
     information = near.information() + prior.information(mode)
     shifts = np.linalg.solve(information, near.gradient + prior(mode[None])[1][0])[rows]
     # Answers show these only through the model's shape, which is too rough to narrow a range by.
-    is_assumed = (is_bias | is_held) & [bool(each.source) and not each.is_size for each in own]
+    is_assumed = [bool(each.source) and not each.is_size for each in own]
     assumed = np.ix_(*[np.array(rows)[is_assumed]] * 2)
     by_answers = np.linalg.inv(near.of_records() + prior.information(mode))[assumed]
     by_priors = np.diag([each.prior.sd**-2 for each in free])[assumed]

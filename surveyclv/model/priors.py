@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
+from surveyclv.data.design import LEAST_LISTED
+
 Topic: TypeAlias = Literal[
     "Buying", "Answers", "Logs", "Arrivals", "Books", "Seasons", "Spend", "Groups", "Drift"
 ]
@@ -97,6 +99,10 @@ GAIN_PER_LOG_ODDS = _listed("Answers", 1.25, "Gain that multiplies those odds by
 MOST_TELLING_SAMPLE = _listed(
     "Answers", 5000, "Responses beyond which a gain is put down to misfit"
 )
+DATED_SHARES = _listed(
+    "Answers", (0.5, 0.9), "Shares with a last purchase for no test of guesses, and a full one"
+)
+_listed("Answers", LEAST_LISTED, "Share from a list at which the figures cover lapsed customers")
 REMEMBERED_SHARES = _listed(
     "Answers", (0.1, 0.9), "Shares of banded answers for none of a survey's biases, and for all"
 )
@@ -125,6 +131,9 @@ GROWTH = _listed(
     "Arrivals", LogNormal(1, 0.7), "Yearly growth in new customers, where the data show it"
 )
 UNSEEN_GROWTH = _listed("Arrivals", LogNormal(1, 0.2), "The same where they do not")
+GROWTH_SHOWN = _listed(
+    "Arrivals", (0.02, 0.25), "Shares of answers from a list that show none of it, and all"
+)
 TREND_YEARS = _listed("Arrivals", 8, "Years for which that growth counts, at most")
 ARRIVAL_JITTER = _listed("Arrivals", 0.1, "SD of arrivals from one stretch to the next")
 ARRIVAL_WALK = _listed("Arrivals", 0.15, "Further SD over a year, without books")

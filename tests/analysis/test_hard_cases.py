@@ -10,6 +10,7 @@ import pytest
 
 import surveyclv as sc
 from examples.studies import worlds
+from surveyclv.data.customers import Recruited
 from surveyclv.simulation import (
     AS_OF,
     Faults,
@@ -121,6 +122,31 @@ def test_answers_at_the_till_count_by_degrees_and_are_named(base):
     ]
     named = [re.search(r"given at the till lowers [^.]* by \d+%", each) for each in notes]
     assert [bool(each) for each in named] == [False, True]
+
+
+def test_one_invited_respondent_among_those_at_the_till(base):
+    at_till = simulate_survey(base, "post-purchase", 400).customers()
+    is_stray = np.arange(len(at_till)) == np.argmax(at_till.last_min > 0)
+    mixed = at_till.changed(recruited=np.where(is_stray, Recruited.LIST, at_till.recruited))
+    before, after = sc.analyse(at_till), sc.analyse(mixed)
+    assert after.fit.specification == before.fit.specification
+    next_year = [estimate(each, "per_customer", "purchases") for each in (before, after)]
+    assert next_year[1] == pytest.approx(next_year[0], rel=0.05)
+    # The till says little of lifetimes, so one such answer is real news, though small in the range.
+    old, new = (each.figures["new_customer"]["purchases_5y"] for each in (before, after))
+    assert abs(new.estimate - old.estimate) < (old.high - old.low) / 10
+
+
+@pytest.mark.parametrize("questionnaire", ["ordinary", "post-purchase"])
+def test_a_saved_fit_with_segments_adds_up_to_the_total_without_them(base, questionnaire, tmp_path):
+    table = simulate_survey(base, questionnaire, 200).table()
+    table["letter"] = np.random.default_rng(0).choice(list("ABC"), len(table))
+    total = sc.analyse(table).figures["total"]
+    sc.fit(table, by="letter").save(tmp_path / "fit.json")
+    scores = sc.load(tmp_path / "fit.json").predict(table)
+    for name in ("purchases", "lifetime_discounted"):
+        summed = (scores[name] * scores.get("weight", 1)).sum()
+        assert summed == pytest.approx(total[name].estimate, rel=0.005)
 
 
 @pytest.mark.parametrize("seed", range(2))

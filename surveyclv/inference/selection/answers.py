@@ -76,9 +76,11 @@ def _weight_of_guesswork(trials: list[Trial]) -> float:
     if not (miscounted := weight_of_chance(sum(trial.chance for trial in own))):
         return 0.0
     fit = max(own, key=lambda trial: trial.chance).fit
-    if fit.model.books or not (fit.kinds.design.is_from_list and fit.kinds.has_last.all()):
+    kinds = fit.kinds
+    dated = np.average(kinds.has_last & (kinds.recruited == Recruited.LIST), weights=kinds.weight)
+    if fit.model.books or not (tested := float(np.interp(dated, priors.DATED_SHARES, [0, 1]))):
         return 0.0
-    return miscounted * weight_of_gain(_gain_of_dates(fit), priors.DATES_GAIN, power=4)
+    return miscounted * tested * weight_of_gain(_gain_of_dates(fit), priors.DATES_GAIN, power=4)
 
 
 def _gain_of_dates(fit: Candidate) -> float:

@@ -33,7 +33,9 @@ class Levels(Arrivals):
     """The yearly factor, where it is not estimated."""
     usual_growth: float = 1.0
     is_growth_in_doubt: bool = False
-    """Whether nothing in the data can show it."""
+    """Whether little or nothing in the data can show it."""
+    growth_trust: float = 1.0
+    """The share of its prior's width that it is given, which is less where few answers show it."""
     is_opening_booked: bool = False
     """Whether the books go back before the opening that was inferred from the answers."""
 
@@ -48,15 +50,15 @@ class Levels(Arrivals):
         walk = priors.ARRIVAL_WALK if swing is None else max(swing, priors.LEAST_ARRIVAL_WALK)
         spreads = np.hypot(min(priors.ARRIVAL_JITTER, walk), walk * np.sqrt(years))
         # The walk must not fight a launch or a closed cohort that the answers plainly show.
-        spreads = np.maximum(
-            spreads, np.abs(np.diff(_log_levels_seen(customers, edges))) / priors.SEEN_STEP
-        )
+        steps = np.abs(np.diff(_log_levels_seen(customers, edges))) / priors.SEEN_STEP
+        spreads = np.maximum(spreads, steps * arrivals_shown(customers))
         return cls(tuple(edges.tolist()), tuple(spreads.tolist()))
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        growth = Parameter("growth", priors.GROWTH._replace(median=self.usual_growth), GROWTH)
-        if self.is_growth_in_doubt:
+        prior = priors.LogNormal(self.usual_growth, priors.GROWTH.sd * self.growth_trust)
+        growth = Parameter("growth", prior, GROWTH)
+        if self.is_growth_in_doubt and self.growth_trust == 1:
             growth = Parameter("growth", priors.UNSEEN_GROWTH, GROWTH, source=ASSUMED_GROWTH)
         levels = (
             Parameter(
@@ -73,7 +75,12 @@ class Levels(Arrivals):
     @property
     def is_sound(self) -> bool:
         is_ordered = len(self.edges) == len(self.spreads) + 2 and (np.diff(self.edges) > 0).all()
-        return bool(is_ordered) and 0 not in (*self.spreads, self.growth, self.usual_growth)
+        return bool(is_ordered) and 0 not in (
+            *self.spreads,
+            self.growth,
+            self.usual_growth,
+            self.growth_trust,
+        )
 
     @property
     def steps(self) -> tuple[float, ...]:
@@ -95,6 +102,12 @@ class Levels(Arrivals):
     def unasked(self, customers: Customers) -> Customers:
         oldest = np.maximum(customers.first_max, self.edges[-1])
         return customers.changed(first_min=0, first_max=oldest, first_unrecorded=0)
+
+
+def arrivals_shown(customers: Customers) -> float:
+    """Return how far the answers show when customers arrived, from 0 to 1."""
+    share = np.mean(customers.has_first & (customers.recruited == Recruited.LIST))
+    return float(np.interp(share, priors.GROWTH_SHOWN, [0, 1]))
 
 
 def _edges(customers: Customers, age: float) -> Floats:

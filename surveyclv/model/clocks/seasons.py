@@ -12,6 +12,7 @@ import numpy as np
 from surveyclv.arrays import Floats, Real
 from surveyclv.model.clocks.clock import Clock, yearly
 from surveyclv.model.parameters import Params
+from surveyclv.model.shrinkage import NOTABLE
 
 _MONTH_EDGES = np.cumsum([0, 31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 MONTHS = (
@@ -53,6 +54,8 @@ class Seasons(Clock):
     def assumes(self) -> tuple[str, ...]:
         levels = np.array(self.levels) / np.average(self.levels, weights=np.diff(_MONTH_EDGES))
         levels = np.roll(levels, round(self.shift / 31))
+        if np.ptp(levels) < NOTABLE:
+            return ()
         return (
             f"The figures allow for seasons: {MONTHS[levels.argmax()]} runs at {levels.max():.0%} "
             f"of the usual pace, and {MONTHS[levels.argmin()]} at {levels.min():.0%}.",
