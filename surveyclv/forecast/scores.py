@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
 from surveyclv.model.processes.process import Span
 from surveyclv.model.records import Block, blocks_of
-from surveyclv.numerics.batches import slices
 from surveyclv.numerics.log_value import LogValue, quotient
 from surveyclv.threads import single_threaded
 
@@ -113,7 +112,7 @@ def purchase_ranges(
         counts = np.unique(np.r_[1:_EVERY_COUNT, steps].round()).astype(int)
         records.resolve(min(most, _EVERY_COUNT))
         grid = records.grid_for(params, _ROUGH + 1)
-        measure = partial(_tails, grid, counts=counts, weeks=weeks)
+        measure = _tails(grid, counts, weeks)
         tails = records.each_active(grid, params, measure).T / records.mass_on(grid, params)
         found[:, rows] = np.append(0, counts)[[(tails >= 0.975).sum(0), (tails > 0.025).sum(0)]]
     return found
@@ -184,13 +183,14 @@ def _on_the_grid(block: Block, params: Params, spans: Sequence[Span], digits: in
     assert isinstance(records, GridRecords)
     grid = records.grid_for(params, digits)
     weeks, discounts = np.transpose([(span.weeks, span.discount) for span in spans])
+    (any_purchase,) = grid.at_least(np.ones(1, int), spans[0].weeks)
 
     def measure(active: Floats) -> Floats:
         ahead = np.empty((len(active), len(spans)))
         for discount in np.unique(discounts):
             alike = discounts == discount
             ahead[:, alike] = grid.purchases(active, weeks[alike], discount)
-        p_buy = _tails(grid, active, np.ones(1, int), spans[0].weeks)
+        p_buy = np.tensordot(active, any_purchase, 3)
         return np.column_stack([active.sum(axis=(1, 2, 3)), p_buy, ahead])
 
     (mass,), joint = records.mass_on(grid, params), records.each_active(grid, params, measure)
@@ -198,13 +198,19 @@ def _on_the_grid(block: Block, params: Params, spans: Sequence[Span], digits: in
         return np.vstack([block.given_frames(LogValue.of(mass)).log, joint[:size].T / mass[:size]])
 
 
-def _tails(grid: TraitGrid, active: Floats, counts: Ints, weeks: float) -> Floats:
-    """Return the chance of at least each count, as (customers, counts)."""
-    # A frequent buyer's rate is pinned down to a few of the grid's.
-    by_rate = active.sum(axis=(1, 3))
-    held = np.flatnonzero((by_rate > 1e-14 * by_rate.sum(axis=1, keepdims=True)).any(axis=0))
-    active, tails = active[:, :, held], []
-    for some in slices(len(counts), active[0].size):
-        chances = grid.at_least(counts[some], weeks, held)
-        tails.append(np.tensordot(active, chances, ([1, 2, 3], [1, 2, 3])))
-    return np.hstack(tails)
+def _tails(grid: TraitGrid, counts: Ints, weeks: float) -> Callable[[Floats], Floats]:
+    """Return a measure of the chance of at least each count, as (customers, counts)."""
+
+    @cache
+    def chances(rate: int) -> Floats:
+        return grid.at_least(counts, weeks, slice(rate, rate + 1))[:, :, 0].astype(np.float32)
+
+    def measure(active: Floats) -> Floats:
+        # A frequent buyer's rate is pinned down to a few of the grid's.
+        by_rate, tails = active.sum(axis=(1, 3)), np.zeros((len(active), len(counts)))
+        is_held = (by_rate > 1e-14 * by_rate.sum(axis=1, keepdims=True)).any(axis=0)
+        for rate in np.flatnonzero(is_held):
+            tails += np.tensordot(active[:, :, rate], chances(rate), ([1, 2], [1, 2]))
+        return tails
+
+    return measure

@@ -244,7 +244,7 @@ class TraitGrid:
 
         return self._over_newcomers(traits, weeks, at)
 
-    def at_least(self, counts: Ints, weeks: float, rates: Ints | slice = slice(None)) -> Floats:
+    def at_least(self, counts: Ints, weeks: float, rates: slice = slice(None)) -> Floats:
         """Return the chance of at least each count of purchases in `weeks`, by phase and node."""
         counts = counts[:, None, None, None]
         k, phase = np.array([(k, j) for k, *_ in self.cycles for j in range(k)]).T[..., None, None]
