@@ -10,6 +10,7 @@ import pandas as pd
 import surveyclv as sc
 from examples.studies import worlds
 from surveyclv.simulation import Business
+from surveyclv.valuation.what_if import what_if
 
 VALUES = {"new CLV": ("new_customer", "clv"), "purchases": ("per_customer", "purchases")}
 EFFECTS = {"purchase.member": 0.4, "dropout.member": -0.5, "purchase.age": 0.02, "dropout.age": 0}
@@ -53,13 +54,13 @@ def pooling(business: Business, runs: int) -> Iterator[dict[str, object]]:
         analysis = sc.analyse(customers, spend=1)
         for segment, own in zip(analysis.segments.each, businesses, strict=True):
             members = replace(customers.take(customers.segment == segment.name), segment=None)
-            alone = analysis.valuation.what_if(sc.fit(members, model="interval")).draws
+            alone = what_if(analysis.valuation, sc.fit(members, model="interval")).draws
             for name, (group, key) in VALUES.items():
                 true, figure = worlds.truth(own)[name], segment.figures[group][key]
                 estimates = (
                     figure.estimate,
-                    alone[group][key][0],
-                    analysis.valuation.draws[group][key][0],
+                    alone[group][key].estimate,
+                    analysis.valuation.draws[group][key].estimate,
                 )
                 holds = figure.chance_low <= true <= figure.chance_high
                 found.append((name, *np.log(np.divide(estimates, true)) ** 2, holds))

@@ -3,6 +3,7 @@
 import pytest
 
 from examples.studies import (
+    comparisons,
     false_alarms,
     faults,
     interval_coverage,
@@ -46,6 +47,14 @@ def test_uneven_samples_recover_the_truth_once_declared(study, setting):
 
 def test_honest_samples_are_not_withheld():
     assert false_alarms.alarms([worlds.CDNOW], "minimal", 1)["withheld"] == 0
+
+
+def test_small_segments_are_better_pooled_than_fitted_alone():
+    rows = list(comparisons.pooling(worlds.CDNOW, 1))
+    pooled, alone = (
+        sum(row[f"RMS error, {way}"] for row in rows) for way in ("pooled", "separate")
+    )
+    assert pooled < alone
 
 
 def test_plan_foresees_the_margins():
