@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from surveyclv.ingest.customer_table import customer_table as customer_table
     from surveyclv.ingest.customer_table import write_customer_table as write_customer_table
     from surveyclv.ingest.drafting import draft as draft
+    from surveyclv.ingest.mapping.base import Mapping as Mapping
+    from surveyclv.ingest.suggesting import suggest as suggest
     from surveyclv.planning import Plan as Plan
     from surveyclv.planning import plan as plan
     from surveyclv.report.report import Report as Report
@@ -32,6 +34,7 @@ _EXPORTS = {
     "Fit": "fitting.fit",
     "FitError": "errors",
     "InputError": "errors",
+    "Mapping": "ingest.mapping.base",
     "Plan": "planning",
     "Report": "report.report",
     "analyse": "analysis.entry",
@@ -44,6 +47,7 @@ _EXPORTS = {
     "plan": "planning",
     "predict_partitions": "fitting.partitioned",
     "read": "ingest",
+    "suggest": "ingest.suggesting",
     "write_customer_table": "ingest.customer_table",
 }
 __all__ = list(_EXPORTS)

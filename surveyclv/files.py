@@ -75,6 +75,12 @@ def check_output(
     raise InputError(f"Cannot write {path}: {problem}")
 
 
+def refuse_existing(path: PathLike) -> None:
+    """Refuse to write over a file of a kind that people correct by hand."""
+    if os.path.lexists(path):
+        raise InputError(f"Cannot write {path}: it may hold corrections. Choose another name.")
+
+
 def _explain(error: OSError, temporary: Path) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full. Free some space, or choose another folder."

@@ -13,7 +13,9 @@ Spelling: TypeAlias = Callable[[str, list[str]], str]
 """Turns an option's keyword and its values, if any, into plain text."""
 
 # These keywords take a list, for which the command repeats a flag in the singular.
-_SINGULAR = {"brands": "brand", "covariates": "covariate"}
+_SINGULAR = {"brands": "brand", "covariates": "covariate", "columns": "column"}
+_SINGULAR |= {"books_columns": "books_column", "books_settings": "books_setting"}
+_PAIRS = ("columns", "status", "books_columns", "books_settings")
 
 
 def option(name: str, *values: object) -> str:
@@ -39,6 +41,10 @@ def as_keyword(name: str, values: list[str]) -> str:
     """Return an option as Python takes it: `model="interval"`."""
     if not values:
         return f"`{name}`"
+    if name in _PAIRS:
+        pairs = (value.strip('"').partition("=") for value in values)
+        given = ", ".join(f"{_literal(key)}: {_literal(value)}" for key, _, value in pairs)
+        return f"`{name}={{{given}}}`"
     given = ", ".join(map(_literal, values))
     return f"`{name}=[{given}]`" if name in _SINGULAR or values[1:] else f"`{name}={given}`"
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from contextlib import nullcontext
@@ -15,6 +16,12 @@ from surveyclv.options import as_flag, spelled
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """As in the command, tracing the libraries' objects again and again would take a tenth."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

@@ -61,6 +61,12 @@ def test_a_folder_imports_only_from_those_before_it():
     assert not backwards
 
 
+def test_applying_a_mapping_imports_no_guess():
+    applying = [path for path in MODULES if path.is_relative_to(PACKAGE / "ingest" / "apply")]
+    assert applying
+    assert not [(p.name, name) for p in applying for name in imports_of(p) if ".suggest." in name]
+
+
 def test_no_module_imports_itself_by_way_of_others():
     names = {
         ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in MODULES

@@ -76,9 +76,13 @@ def numbers_in(content):
     return [content] if isinstance(content, int | float) else []
 
 
-@pytest.mark.parametrize("seed", range(DATA_SETS))
-def test_a_result_or_a_refusal(seed, cli, tmp_path, monkeypatch):
+def test_a_result_or_a_refusal_and_not_always_a_refusal(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    assert sum(is_reported(seed, cli, tmp_path) for seed in range(DATA_SETS)) >= DATA_SETS / 3
+
+
+def is_reported(seed, cli, tmp_path):
+    """Check whatever the commands make of one data set, and return whether it gave a report."""
     rng, path = np.random.default_rng(seed), tmp_path / "data.csv"
     make = (survey, log, summary, survey, log, customer_list)[seed % 6]
     table, reading = make(rng, round(spread(rng, 1, 300)))
@@ -89,11 +93,11 @@ def test_a_result_or_a_refusal(seed, cli, tmp_path, monkeypatch):
 
     def succeeds(*arguments):
         run = cli(*arguments)
-        assert run.code == 0 or (run.code == 2 and run.err.strip()), run.err
+        assert run.code == 0 or (run.code == 2 and run.err.strip()), f"seed {seed}: {run.err}"
         return run.code == 0 and run
 
-    if run := succeeds("report", path, "--json", *reading, *model, *value, *books):
-        content = json.loads(run.out, parse_constant=pytest.fail)
+    if report := succeeds("report", path, "--json", *reading, *model, *value, *books):
+        content = json.loads(report.out, parse_constant=pytest.fail)
         assert content["withheld"] or all(group in content for group in FIGURES)
         assert min(numbers_in(content.get("sensitivity")), default=0) >= 0
         for figure in (each for group in FIGURES for each in content.get(group, {}).values()):
@@ -110,3 +114,4 @@ def test_a_result_or_a_refusal(seed, cli, tmp_path, monkeypatch):
         middle = table["date"].iloc[len(table) * 2 // 3].date()
         if run := succeeds("backtest", path, "--cutoff", middle, "--json", *reading):
             json.loads(run.out, parse_constant=pytest.fail)
+    return bool(report)

@@ -113,7 +113,7 @@ class Analysis(Displayed, ABC):
     def valuation(self) -> Valuation:
         if self.withheld:
             raise FitError(self.withheld)
-        return Valuation.of(self._forecast, self.assumptions, self.known)
+        return Valuation.of(self._forecast, self.assumptions, self.known).if_credible()
 
     @property
     def figures(self) -> dict[str, dict[str, Estimate]]:
@@ -164,7 +164,8 @@ class Analysis(Displayed, ABC):
                 *(spend.notes if spend else ()),
             ]
             notes += [ASSOCIATIONS] * bool(self.customers.covariates)
-        return (*notes, *(self.known.books.notes if self.known.books else ()))
+        books = self.known.books
+        return (*notes, *((books.describe(), *books.notes) if books else ()))
 
     @cached_property
     @single_threaded

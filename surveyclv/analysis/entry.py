@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 from surveyclv.analysis.analysis import Analysis
@@ -18,8 +19,10 @@ from surveyclv.groups.market import Borrowed, Market
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.estimation import estimate
 from surveyclv.inference.known import Known
-from surveyclv.ingest.numbers import mixed_currencies, typed_number
-from surveyclv.ingest.signs import Amount
+from surveyclv.ingest.mapping.questions import Choice as Answer
+from surveyclv.ingest.mapping.questions import OpenQuestions, Question
+from surveyclv.ingest.numbers import typed_number
+from surveyclv.ingest.signs import Amount, may_be_one_currency
 from surveyclv.options import option
 from surveyclv.units import parse_share
 
@@ -56,7 +59,8 @@ def analyse(
         business: Its name, for titles.
         seed: For the posterior draws behind the ranges.
         known: Any of `books`, `growth`, `customer_count`, `active_customers`, `population`,
-            `orders_last_year` and `revenue_last_year`.
+            `orders_last_year` and `revenue_last_year`. `books_mapping`, `books_columns` and
+            `books_settings` say how to read the books.
     """
     customers, choice = (
         customers_in(customers, known, may_be_several_brands=True),
@@ -66,7 +70,13 @@ def analyse(
         _amount(spend, option("spend")),
         _amount(acquisition_cost, option("acquisition_cost")),
     )
-    currency = currency or _currency(customers, spend, cost)
+    currency = _currency(
+        customers,
+        currency,
+        spend=spend,
+        acquisition_cost=cost,
+        revenue_last_year=known.get("revenue_last_year"),
+    )
     assumptions = Assumptions.of(
         horizon, discount, spend, margin, cost, target_return, currency, business
     )
@@ -88,7 +98,7 @@ def _analyse_one(
     known: Mapping[str, Any],
     borrowed: Borrowed,
 ) -> Analysis:
-    facts = replace(Known.of(customers.as_of, **known), population_error=borrowed.population_error)
+    facts = replace(Known.of(customers, **known), population_error=borrowed.population_error)
     spend = assumptions.spend
     if facts.books and not assumptions.currency:
         assumptions = replace(assumptions, currency=facts.books.currency)
@@ -131,19 +141,26 @@ def _amount(amount: float | str | None, option: str) -> float | None:
         raise InputError(f"{option}: {error}") from None
 
 
-def _currency(customers: Customers, spend: float | None, cost: float | None) -> str | None:
-    """Return the sign that money was given with. A typed spend replaces the data's."""
-    of_spend, of_cost = (getattr(amount, "sign", None) for amount in (spend, cost))
-    of_value = of_spend or (customers.audit.currency if customers.audit else None)
-    # A$ and $ may well be one currency.
-    if (
-        of_value
-        and of_cost
-        and of_value[-1] != of_cost[-1]
-        and mixed_currencies([of_value, of_cost])
-    ):
-        raise InputError(
-            f"{option('acquisition_cost')} is in {of_cost}, but spend is in {of_value}. Give both "
-            "in one."
-        )
-    return of_value or of_cost
+def _currency(customers: Customers, stated: str | None, **amounts: float | None) -> str | None:
+    """Return the sign for the figures, once all the money is known to be in one currency."""
+    typed = {name: each for name, each in amounts.items() if isinstance(each, Amount) and each.sign}
+    signs = {name: each.written for name, each in typed.items()} | {"currency": stated or ""}
+    for (one, its), (other, theirs) in combinations(signs.items(), 2):
+        if not may_be_one_currency([its, theirs]):
+            raise InputError(
+                f"{option(one)} is in {its}, but {option(other)} is in {theirs}. Give both in one."
+            )
+    audit = customers.audit
+    own = audit.currency if audit else None
+    for name, each in typed.items() if audit and own and not stated else ():
+        if not may_be_one_currency([own or "", each.written]):
+            text = (
+                f"{option(name)} is in {each.written}, but the data are in {own}. Give both in "
+                "one, unless the data's currency is misread or their amounts go unused."
+            )
+            answer = Answer(each.written, "currency", each.written, "nothing is converted")
+            raise OpenQuestions(audit.source if audit else "", [Question((), text, (answer,))])
+    of_spend, of_cost = (
+        getattr(amounts[name], "sign", None) for name in ("spend", "acquisition_cost")
+    )
+    return stated or of_spend or own or of_cost

@@ -17,10 +17,11 @@ from surveyclv.data.audit import KIND_NAMES
 from surveyclv.errors import InputError
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.specification import Specification
+from surveyclv.ingest.logs import load_orders
 from surveyclv.ingest.options import ReadOptions, Source
-from surveyclv.ingest.orders import load_orders
 from surveyclv.ingest.orders.partitioned import is_partitioned, open_partitioned
 from surveyclv.ingest.orders.record import Log
+from surveyclv.ingest.reading import parse_options
 from surveyclv.model.spend import fit_spend
 from surveyclv.questionnaire import Questionnaire, load
 from surveyclv.threads import single_threaded
@@ -71,7 +72,7 @@ def backtest(
     }
     # A misspelt name is the user's to mend, where a fit that the data refuse is only a note.
     Specification((model or "pareto-nbd").lower(), (prior or "weak").lower())
-    options, survey = ReadOptions.parse(**reading), load(questionnaire) if questionnaire else None
+    options, survey = parse_options(reading), load(questionnaire) if questionnaire else None
     with _opened(log, options) as orders:
         *earlier, latest = schedule.holdouts(orders, options)
         rows = [_rolled(Split.of(orders, holdout, options), choice) for holdout in earlier]

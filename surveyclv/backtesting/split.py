@@ -21,9 +21,9 @@ from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders import Orders, summarise
-from surveyclv.ingest.orders.record import Log, joined, total_by
+from surveyclv.ingest.orders.record import Log, Orders, joined, total_by
 from surveyclv.ingest.orders.settlement import AFTER_AS_OF, by_reason
+from surveyclv.ingest.orders.summarise import summarise
 from surveyclv.ingest.orders.totals import Totals
 from surveyclv.options import option
 

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from surveyclv.cli.asking import with_answers
 from surveyclv.cli.backtest import backtest
 from surveyclv.cli.fit import fit
 from surveyclv.cli.flags import OnceEach, with_flag_groups
@@ -76,7 +77,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     with spelled(as_flag):
         try:
-            app()
+            with_answers(lambda arguments: app(arguments), sys.argv[1:])
         except (SurveyCLVError, OSError) as error:
             print(error, file=sys.stderr)
             sys.exit(2)

@@ -1,12 +1,17 @@
 """The options that choose a model, say what is known of the business, and value purchases."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from surveyclv.errors import InputError
+from surveyclv.options import flag
+
+if TYPE_CHECKING:
+    from surveyclv.data.customers import Customers
+    from surveyclv.data.sales import Sales
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
@@ -60,6 +65,25 @@ class KnownFlags:
         Path | None,
         typer.Option(metavar="FILE", help="Orders or revenue by month, from the books."),
     ] = None
+    books_mapping: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Read the books by this saved mapping.")
+    ] = None
+    books_columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            flag("books_columns"),
+            metavar="ROLE=NAME",
+            help="The books' column or row for a role, as in revenue=Sales. Repeatable.",
+        ),
+    ] = None
+    books_settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            flag("books_settings"),
+            metavar="ENTRY=VALUE",
+            help="Any other entry of the books' mapping, as in year_end=3. Repeatable.",
+        ),
+    ] = None
     growth: Annotated[
         str | None,
         typer.Option(
@@ -74,6 +98,22 @@ class KnownFlags:
         float | None, number("N", "Orders in the last 12 months, in place of books.")
     ] = None
     revenue_last_year: Annotated[float | None, number("AMOUNT", "Their revenue.")] = None
+
+    def read(self, customers: "Customers") -> dict[str, Any]:
+        """Return the options as keywords, with the books read so that they can be shown."""
+        from surveyclv.inference.known import books_beside
+
+        given = asdict(self)
+        how = {name: given.pop(name) for name in list(given) if name.startswith("books_")}
+        return given | {"books": books_beside(customers, self.books, **how)}
+
+
+def print_books(books: "Sales | None") -> None:
+    from surveyclv.cli.console import console
+
+    if books:
+        console().print(books.describe(), style="bold")
+        console().print(*books.notes, "", sep="\n")
 
 
 @dataclass(frozen=True)

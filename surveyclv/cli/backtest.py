@@ -75,9 +75,8 @@ def backtest(
         content = result.to_dict() | {"files": list(map(str, written))}
         print(json.dumps(content, indent=2, allow_nan=False))
         return
-    console().print(report.subtitle, style="bold")
-    print_blocks(report.overview)
-    console().print()
     print_audit(result.audit)
+    console().print("", report.subtitle, style="bold", sep="\n")
+    print_blocks(report.overview)
     if written:
         print_written(written)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from surveyclv.cli.assuming import AsJson, KnownFlags, ModelFlags
+from surveyclv.cli.assuming import AsJson, KnownFlags, ModelFlags, print_books
 from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
 from surveyclv.files import check_output
 
@@ -45,14 +45,16 @@ def fit(
     from surveyclv.tables import as_plain
 
     if output:
-        check_output(output, [*reading.inputs(path), known.books], ".json")
+        check_output(output, [*reading.inputs(path), known.books, known.books_mapping], ".json")
     with working("Reading"):
         customers = reading.read(path)
+        facts = known.read(customers)
     assert customers.audit is not None
     if not as_json:
         print_audit(customers.audit)
+        print_books(facts["books"])
     with working("Fitting"):
-        result = entry.fit(customers, **asdict(choice), **asdict(known))
+        result = entry.fit(customers, **asdict(choice), **facts)
         summary = result.summary(profile)
     if output:
         result.save(output)

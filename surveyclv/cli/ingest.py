@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from surveyclv.cli.reading import InputPaths, ReadFlags, print_audit, print_peers
+from surveyclv.errors import InputError
 from surveyclv.files import check_output
 
 if TYPE_CHECKING:
@@ -29,6 +30,10 @@ def ingest(
             metavar="FILE.toml", help="Write a survey's reading as a questionnaire to correct."
         ),
     ] = None,
+    save_mapping: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.toml", help="Write the reading, to correct and to keep."),
+    ] = None,
     *,
     reading: ReadFlags,
 ) -> None:
@@ -37,6 +42,7 @@ def ingest(
     \b
     surveyclv ingest responses.csv
     surveyclv ingest responses.csv --draft survey.toml
+    surveyclv ingest orders.csv --column quantity=Bottles --save-mapping shop.toml
     surveyclv ingest panel.csv --brand "Acme"
     surveyclv ingest orders.xlsx --id-column Email -o customers.csv
     """
@@ -45,10 +51,15 @@ def ingest(
     from surveyclv.ingest.customer_table import write_customer_table
 
     inputs = reading.inputs(*paths)
-    for target, suffix in ((output, ".csv"), (draft, ".toml")):
+    for target, suffix in ((output, ".csv"), (draft, ".toml"), (save_mapping, ".toml")):
         if target:
             check_output(target, inputs, suffix)
 
+    if save_mapping:
+        if draft and draft.resolve() == save_mapping.resolve():
+            raise InputError("Give --draft and --save-mapping different names.")
+        if _save_mapping(paths[-1], save_mapping, reading) == "books":
+            return
     if draft and not _write_draft(paths[-1], draft, reading) and not output:
         return
     with working("Reading"):
@@ -66,16 +77,37 @@ def ingest(
         console().print(f"\nWrote {len(customers):,} customers to {output}.")
 
 
+def _save_mapping(path: Path, target: Path, reading: ReadFlags) -> str:
+    """Write the mapping, and return its kind. Any open question then stops the run."""
+    from surveyclv.cli.console import console, working
+    from surveyclv.files import refuse_existing
+    from surveyclv.ingest.mapping.questions import OpenQuestions
+    from surveyclv.ingest.suggesting import suggest
+
+    refuse_existing(target)
+    with working("Reading"):
+        mapping = suggest(path, **asdict(reading))
+        mapping.save(target)
+    flag = "--books-mapping" if mapping.kind == "books" else "--mapping"
+    if questions := mapping.questions:
+        asked = OpenQuestions(path.name, questions) if questions[0].key else questions[0]
+        raise InputError(
+            f"{asked}\n\nWrote {target}. Settle each QUESTION in it, then add {flag} {target}."
+        )
+    notes = mapping.notes if mapping.kind == "books" else ()
+    console().print(*notes, f"Wrote {target}. To read by it, add {flag} {target}.\n", sep="\n")
+    return mapping.kind
+
+
 def _write_draft(path: Path, target: Path, reading: ReadFlags) -> bool:
     """Write the draft, and tell whether the responses can be read as they are."""
     from surveyclv.cli.console import console
     from surveyclv.ingest.drafting import draft
 
     drafted = draft(path, **asdict(reading))
-    backup = drafted.save(target)
-    kept = f" The earlier file is now {backup}." if backup else ""
+    drafted.save(target)
     step = "Correct it" if drafted.is_complete else "Give each answer marked in it a meaning"
-    console().print(f"Wrote {target}.{kept} {step}, then add --questionnaire {target}.\n")
+    console().print(f"Wrote {target}. {step}, then add --questionnaire {target}.\n")
     return drafted.is_complete
 
 

@@ -47,9 +47,9 @@ def predict(
         check_output(output, inputs, ".csv")
     assumptions, result = Assumptions.of(**asdict(value)), load(fit_path)
     with working("Reading"):
-        customers = result.read(path, asdict(reading))
+        customers, notes = result.read(path, asdict(reading))
     assert customers.audit is not None
-    print_audit(customers.audit)
+    print_audit(customers.audit, notes)
     with working("Scoring"):
         scores = result.score(customers, assumptions, ranges=ranges)
         if output:

@@ -1,5 +1,6 @@
 """The options of every command that reads an input, and the account of how it was read."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, make_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -53,7 +54,8 @@ class ReadFlags(_Flags):  # type: ignore[valid-type, misc]
 
     def inputs(self, *paths: Path) -> list[Path]:
         """Every file that is read, and so must not be written over."""
-        return [Path(file) for file in (*paths, self.signups, self.questionnaire) if file]
+        others = (self.signups, self.questionnaire, self.mapping)
+        return [Path(file) for file in (*paths, *others) if file]
 
 
 def print_peers(customers: "Customers") -> None:
@@ -77,7 +79,7 @@ def print_peers(customers: "Customers") -> None:
         print_table(headings, rows, right=headings[2:], title=f"{len(rows)} {peers.kind}s")
 
 
-def print_audit(audit: "Audit") -> None:
+def print_audit(audit: "Audit", notes: Sequence[str] = ()) -> None:
     """Say briefly what was read, and what was left out or assumed."""
     from surveyclv.cli.console import console
 
@@ -85,6 +87,8 @@ def print_audit(audit: "Audit") -> None:
     as_of = f", as of {audit.as_of}" if audit.as_of else ""
     out = console()
     out.print(f"Read {audit.source} as {audit.kind_name}{layout}{as_of}.", style="bold")
+    if found := audit.in_numbers():
+        out.print(f"Found {', '.join(found)}.", style="bold")
     renamed = {role: heading for role, heading in audit.columns.items() if heading != role}
     plain = [role for role in audit.columns if role not in renamed]
     width = max(map(len, renamed), default=0)
@@ -96,4 +100,4 @@ def print_audit(audit: "Audit") -> None:
         f"  {len(group.rows):>{len(f'{left_out:,}')},}  {group.reason} ({name_rows(group.rows)})"
         for group in audit.left_out
     ]
-    out.print(*lines, *audit.notes, sep="\n")
+    out.print(*lines, *notes, *audit.notes, sep="\n")

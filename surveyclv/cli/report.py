@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from surveyclv.cli.assuming import AsJson, DecisionFlags, KnownFlags, ModelFlags, ValueFlags, number
+from surveyclv.cli.assuming import (
+    AsJson,
+    DecisionFlags,
+    KnownFlags,
+    ModelFlags,
+    ValueFlags,
+    number,
+    print_books,
+)
 from surveyclv.cli.reading import InputPaths, ReadFlags, print_audit, print_peers
 
 if TYPE_CHECKING:
@@ -52,13 +60,14 @@ def report(
     from surveyclv.report.naming import workbook_path
     from surveyclv.report.report import Report
 
-    inputs = [*reading.inputs(*paths), known.books]
+    inputs = [*reading.inputs(*paths), known.books, known.books_mapping]
     output = workbook_path(output, f"{paths[-1].stem}_clv", inputs)
     with progress(steps=4) as step:
         step("Reading")
         customers = reading.read(*paths)
+        facts = known.read(customers)
         step("Fitting")
-        options = asdict(choice) | asdict(value) | asdict(decision) | asdict(known)
+        options = asdict(choice) | asdict(value) | asdict(decision) | facts
         analysis = analyse(
             customers, population=population, retention=retention, seed=seed, **options
         )
@@ -73,11 +82,11 @@ def report(
         print(json.dumps(content, indent=2, allow_nan=False))
         return
     assert customers.audit is not None
-    console().print(result.subtitle, style="bold")
-    print_blocks(blocks)
-    console().print()
     print_audit(customers.audit)
     print_peers(customers)
+    print_books(facts["books"])
+    console().print("", result.subtitle, style="bold", sep="\n")
+    print_blocks(blocks)
     print_written(written)
 
 

@@ -77,6 +77,10 @@ class Audit:
     """Whether a "survey" is a list of dates from the business's records."""
     currency: str | None = None
     """The sign or code that the amounts are written with."""
+    mapping: Mapping[str, Any] | None = None
+    """The whole reading, as data that `read` takes as its `mapping`."""
+    totals: Mapping[str, float] = field(default_factory=dict)
+    """What an owner knows by heart: of customers, orders and revenue_last_year, those it shows."""
 
     @property
     def kind_name(self) -> str:
@@ -88,6 +92,22 @@ class Audit:
     def rows_used(self) -> int:
         return self.rows_read - sum(len(group.rows) for group in self.left_out)
 
+    def in_numbers(self) -> list[str]:
+        """Return a phrase for each of the `totals`, such as "1,200 customers"."""
+        is_asked = self.kind == "survey" and not self.is_list
+        sign = self.currency or ""
+        money = f"{sign} " if sign[-1:].isalpha() else sign
+        forms = {
+            "customers": ("", "customers who answered" if is_asked else "customers"),
+            "orders": ("", "purchases by their own count" if is_asked else "orders"),
+            "revenue_last_year": (money, "of revenue in the last 12 months"),
+        }
+        return [
+            f"{before}{self.totals[name]:,.0f} {after}"
+            for name, (before, after) in forms.items()
+            if name in self.totals
+        ]
+
     def describe(self) -> dict[str, Any]:
         """The part of a command's JSON that says how its input was read."""
         left_out = {group.reason: len(group.rows) for group in self.left_out}
@@ -95,6 +115,7 @@ class Audit:
             "kind": self.kind,
             "as_of": self.as_of and self.as_of.isoformat(),
             "rows": {"read": self.rows_read, "used": self.rows_used},
+            "totals": {name: float(total) for name, total in self.totals.items()},
             "left_out": left_out,
             "notes": list(self.notes),
         }
@@ -107,4 +128,7 @@ def sources(audit: Audit | None, output: PathLike) -> list[PathLike | None]:
     is_main = False
     with suppress(OSError), Path(output).open("rb") as file:
         is_main = file_digest(file, "sha256").hexdigest() == audit.checksum
-    return [output if is_main else None, *map(audit.options.get, ("signups", "questionnaire"))]
+    return [
+        output if is_main else None,
+        *map(audit.options.get, ("signups", "questionnaire", "mapping")),
+    ]

@@ -43,7 +43,9 @@ class Customers(Facts):
     """By column: numbers with NaN where missing, or categories with None."""
     covariates_typed: tuple[str, ...] = ()
     by_typed: tuple[str, ...] = ()
-    """The columns as they were asked for, with any edges."""
+    """The columns with their grouping, as in "Age:25,40", by which others are grouped alike."""
+    trait_levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The labels of those that are categories, in order."""
     peers: Peers[Customers] | None = None
 
     @classmethod

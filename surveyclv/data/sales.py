@@ -1,11 +1,15 @@
 """What a business's books show, period by period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyclv.arrays import Floats
+from surveyclv.arrays import ONE_DAY, Floats
+
+_UNITS = {1: "month", 3: "quarter", 6: "half-year", 12: "year"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,3 +30,30 @@ class Sales:
     """Whole sentences on how they were read, and on every row that was left out."""
     currency: str | None = None
     """The sign or code in the heading of the revenue, such as the £ of "Sales (£)"."""
+    mapping: dict[str, Any] | None = None
+    """The mapping by which they were read, as data that `books_mapping` takes."""
+    paths: dict[str, Path] = field(default_factory=dict)
+    """The files that were read, by their option, so that nothing is written over them."""
+    options: dict[str, str] = field(default_factory=dict)
+    """The other options that they were read with, as the command would take them."""
+
+    def describe(self) -> str:
+        """Return their periods and their latest year, in numbers that the owner knows."""
+        first, last = self.start[0].item(), (self.end[-1] - ONE_DAY).item()
+        ends = self.end.astype("M8[M]")
+        months = (ends - self.start.astype("M8[M]")).astype(int)
+        unit = _UNITS.get(months[0], "period") if len(set(months)) == 1 else "period"
+        latest = ends > ends[-1] - np.timedelta64(12, "M")
+        sign = f"{self.currency}{' ' * self.currency.isalpha()}" if self.currency else ""
+        figures = {
+            "{:,.0f} orders": self.orders[latest],
+            f"revenue of {sign}{{:,.0f}}": self.revenue[latest],
+            "{:,.0f} new customers": self.new_customers[latest],
+        }
+        known = [text.format(np.nansum(v)) for text, v in figures.items() if np.isfinite(v).any()]
+        span = months[latest].sum()
+        return (
+            f"Read {self.source} as the books: {len(months):,} {unit}{'s' * (len(months) > 1)}, "
+            f"from {first:%B %Y} to {last:%B %Y}. The latest "
+            f"{'month' if span == 1 else f'{span} months'} had {', '.join(known) or 'nothing'}."
+        )

@@ -9,6 +9,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.data.later import brought_up_to
 from surveyclv.data.log_start import LogStart
 from surveyclv.data.survey_form import SurveyForm
+from surveyclv.fitting.layout import Layout
 from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.weighting import Weighting
 from surveyclv.inference.result import FittedModel
@@ -26,6 +27,7 @@ class CalibratedModel(FittedModel):
     benchmark: Benchmark | None = None
     log_start: LogStart | None = None
     survey_form: SurveyForm | None = None
+    layout: Layout | None = None
     as_of: date | None = None
 
     def reading(self, customers: Customers) -> Customers:

@@ -40,13 +40,14 @@ def fit(
         seasons: "auto", "none", or each month's share of a year's sales, from January.
         regularity: "auto", "none", or the whole shape of the gaps between purchases.
         known: Any of `books`, `growth`, `customer_count`, `active_customers`, `orders_last_year`
-            and `revenue_last_year`.
+            and `revenue_last_year`. `books_mapping`, `books_columns` and `books_settings` say how
+            to read the books.
     """
     own, choice = (
         customers_in(customers, known),
         Choice.of(model, prior, counts, seasons, regularity),
     )
-    facts = Known.of(own.as_of, **known)
+    facts = Known.of(own, **known)
     result = _calibrated(estimate(own, facts, choice), facts)
     result.require_sound()
     return result
@@ -67,5 +68,5 @@ def _calibrated(estimation: Estimation, known: Known) -> Fit:
     sample, model = ScoredSample(estimation, Assumptions.of(), known, seed=None), evidence.model
     if not (known.has_size or known.ledger or model.response or model.part(Levels)):
         return Fit.of(estimation, None, Weighting.even(evidence.customers), sample.benchmark)
-    valuation = Valuation.of(sample.forecast, sample.assumptions, known)
+    valuation = Valuation.of(sample.forecast, sample.assumptions, known).if_credible()
     return Fit.of(estimation, valuation, sample.weighting, sample.benchmark)

@@ -18,6 +18,7 @@ from surveyclv.errors import FitError
 from surveyclv.files import PathLike
 from surveyclv.fitting.calibrated import CalibratedModel
 from surveyclv.fitting.given import Given, customers_in, customers_like
+from surveyclv.fitting.layout import Layout
 from surveyclv.fitting.saved import save
 from surveyclv.fitting.scoring import scored
 from surveyclv.forecast.assumptions import Assumptions
@@ -62,6 +63,7 @@ class Fit(CalibratedModel, Displayed):
             benchmark=benchmark,
             log_start=LogStart.of(customers),
             survey_form=SurveyForm.of(customers),
+            layout=Layout.of(customers),
             as_of=customers.as_of,
             estimates=estimation.estimates,
         )
@@ -111,11 +113,9 @@ class Fit(CalibratedModel, Displayed):
         spend is known, and value for life where it cannot be told. `ranges` adds each one's 95%
         range for the horizon, which takes the fit and their spend as known.
         """
-        own = self.read(customers, reading)
-        for name in reading:
-            raise TypeError(f"There is no keyword called {name}.")
+        own, notes = self.read(customers, reading)
         table = self.score(own, Assumptions.of(horizon, discount, spend, margin), ranges=ranges)
-        for note in table.attrs.get("notes", ()):
+        for note in (*notes, *table.attrs.get("notes", ())):
             warnings.warn(note, stacklevel=2)
         return table
 
@@ -126,15 +126,28 @@ class Fit(CalibratedModel, Displayed):
         self.require_sound()
         return scored(self, customers, assumptions, ranges=ranges)
 
-    def read(self, source: Given, keywords: dict[str, Any]) -> Customers:
-        """Return `customers_in` a source, read as the fitted ones were unless `keywords` say."""
+    def read(self, source: Given, options: dict[str, Any]) -> tuple[Customers, list[str]]:
+        """Return a source's customers, read as the fitted ones were unless `options` say.
+
+        With them come notes on whatever could not be read so.
+        """
+        from surveyclv.ingest.options import DECLARED
+
+        for name in options.keys() - (() if isinstance(source, Customers) else DECLARED):
+            raise TypeError(f"There is no keyword called {name}.")
         if isinstance(source, Customers):
-            return customers_in(source)
+            return customers_in(source), []
         effects, form = self.effects or Effects(()), self.survey_form
+        options = {name: value for name, value in options.items() if value is not None}
         needed = {"covariates": effects.typed or effects.columns}
-        return customers_like(
-            source, keywords, needed, by=effects.by, recruited=form and form.recruited
-        )
+
+        def read(mapping: Any) -> Customers:
+            given = needed | {"mapping": mapping} | options
+            return customers_like(source, given, by=effects.by, recruited=form and form.recruited)
+
+        if self.layout is None or "mapping" in options:
+            return read(None), []
+        return self.layout.read(source, options, read)
 
     def require_sound(self) -> None:
         """Refuse what a report would withhold. A saved fit has passed, or predates this."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import fields
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -23,10 +22,10 @@ def customers_in(
     """Return customers as they are, or else read them. It takes `read`'s own out of `keywords`."""
     if not isinstance(given, Customers):
         from surveyclv.ingest import read
-        from surveyclv.ingest.options import ReadOptions
+        from surveyclv.ingest.options import DECLARED
 
         keywords = {} if keywords is None else keywords
-        names = [each.name for each in fields(ReadOptions) if each.name in keywords]
+        names = [name for name in DECLARED if name in keywords]
         given = read(given, **{name: keywords.pop(name) for name in names})
     if not len(given):
         raise InputError("There are no customers to work with.")
@@ -35,20 +34,11 @@ def customers_in(
     return given
 
 
-def customers_like(
-    source: Source, keywords: dict[str, Any], needed: dict[str, Any], **usual: Any
-) -> Customers:
-    """Return `customers_in` a source, with defaults for the keywords that are not given.
-
-    Of the `usual` ones, as many as suit the source are used.
-    """
-    keywords |= {name: value for name, value in needed.items() if value and not keywords.get(name)}
-    open_ones = [name for name, value in usual.items() if value and not keywords.get(name)]
+def customers_like(source: Source, options: dict[str, Any], **usual: Any) -> Customers:
+    """Return `customers_in` a source, with as many of the `usual` options as suit it."""
+    open_ones = [name for name, value in usual.items() if value and not options.get(name)]
     for count in range(len(open_ones), 0, -1):
         for names in combinations(open_ones, count):
             with suppress(InputError):
-                customers = customers_in(source, rest := keywords | {n: usual[n] for n in names})
-                for name in keywords.keys() - rest.keys():
-                    del keywords[name]
-                return customers
-    return customers_in(source, keywords)
+                return customers_in(source, options | {name: usual[name] for name in names})
+    return customers_in(source, dict(options))

@@ -13,13 +13,15 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter,
 
 from surveyclv.data.log_start import LogStart
 from surveyclv.data.survey_form import SurveyForm
-from surveyclv.errors import InputError
+from surveyclv.errors import InputError, inside
 from surveyclv.files import PathLike
+from surveyclv.fitting.layout import Layout
 from surveyclv.fitting.saved import FORMAT
 from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.weighting import Weighting
 from surveyclv.inference.limits import LIMITS
 from surveyclv.inference.specification import Specification
+from surveyclv.ingest.mapping.loading import load_mapping
 from surveyclv.model import recall, response  # noqa: F401  # They register their parts.
 from surveyclv.model.books import Books
 from surveyclv.model.effects import KINDS, Effects, Term
@@ -177,6 +179,7 @@ class _File(BaseModel):
     benchmark: _Benchmark | None = None
     log: _Log | None = None
     survey: _Survey | None = None
+    mapping: dict[str, Any] | None = None
     as_of: date | None = None
     spend: _Spend | None = None
 
@@ -256,6 +259,9 @@ def _fields(file: _File) -> dict[str, Any]:
         raise InputError('"log" needs a "start" after its "opened".')
     if (survey := file.survey) and any(low >= high for low, high in survey.paces.values()):
         raise InputError('"survey" has settings that cannot be right.')
+    if file.mapping is not None:
+        with inside('"mapping"'):
+            load_mapping(file.mapping)
     same = (
         "log_likelihood",
         "limit",
@@ -276,6 +282,7 @@ def _fields(file: _File) -> dict[str, Any]:
         "benchmark": file.benchmark and file.benchmark.built(),
         "log_start": log and LogStart(**dict(log)),
         "survey_form": survey and SurveyForm(**dict(survey)),
+        "layout": Layout(file.mapping) if file.mapping else None,
     }
 
 

@@ -38,6 +38,7 @@ def describe(fit: CalibratedModel) -> dict[str, Any]:
         "benchmark": fit.benchmark and asdict(fit.benchmark),
         "log": fit.log_start and _given(asdict(fit.log_start)),
         "survey": fit.survey_form and asdict(fit.survey_form),
+        "mapping": fit.layout and fit.layout.entries,
         "as_of": fit.as_of,
         "spend": fit.spend and _given(asdict(fit.spend)),
     }

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from datetime import date
-from os import PathLike
-from pathlib import Path
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -15,6 +13,7 @@ from surveyclv.data.amounts import positive
 from surveyclv.data.customers import Customers
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
+from surveyclv.model import priors
 from surveyclv.options import option
 from surveyclv.units import YEAR, parse_change
 
@@ -22,6 +21,26 @@ _TOTALS = (
     *("customer_count", "active_customers", "population"),
     *("orders_last_year", "revenue_last_year"),
 )
+_HOW_TO_READ = ("books_mapping", "books_columns", "books_settings")
+
+
+def books_beside(customers: Customers, books: Any, **how: Any) -> Sales | None:
+    """Return the books up to the customers' as-of date, unless they are of another time."""
+    if books is None or isinstance(books, Sales):
+        if idle := [name for name in _HOW_TO_READ if how.get(name)]:
+            raise InputError(f"{option(idle[0])} says how to read {option('books')}, so give that.")
+        return books
+    from surveyclv.ingest.books import read_books
+
+    sales = read_books(books, customers.as_of, *map(how.get, _HOW_TO_READ))
+    if customers.as_of:
+        days = min(customers.first_max.max(), priors.BOOK_YEARS * YEAR)
+        if sales.end[-1].item() <= (start := customers.as_of - timedelta(days)):
+            raise InputError(
+                f"{sales.describe()} These books cannot belong to the data, which need sales from "
+                f"between {start} and {customers.as_of}. Check their dates, and {option('as_of')}."
+            )
+    return sales
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +82,6 @@ class Known:
     orders_last_year: float | None = None
     revenue_last_year: float | None = None
     books: Sales | None = None
-    books_path: Path | None = None
-    """So that nothing is written over them."""
     growth: float | None = None
     """Yearly, in new customers: 0.2 for 20%."""
     as_of: date | None = None
@@ -73,18 +90,18 @@ class Known:
     """Draws of a factor on `population`, where that is itself an estimate."""
 
     @classmethod
-    def of(cls, as_of: date | None, books: Any = None, growth: Any = None, **totals: Any) -> Known:
+    def of(
+        cls, customers: Customers, books: Any = None, growth: Any = None, **totals: Any
+    ) -> Known:
         """Return these options as users give them, with the books read."""
+        how = {name: totals.pop(name, None) for name in _HOW_TO_READ}
         for name in totals.keys() - set(_TOTALS):
             raise TypeError(f"There is no keyword called {name}.")
-        path = Path(books).resolve() if isinstance(books, str | PathLike) else None
+        books, as_of = books_beside(customers, books, **how), customers.as_of
         if books is not None:
-            from surveyclv.ingest.books import read_books
-
-            books = read_books(books, as_of)
             as_of = as_of or (books.end[-1] - ONE_DAY).item()
         growth = None if growth is None else parse_change(growth, option("growth"))
-        return cls(**totals, books=books, books_path=path, growth=growth, as_of=as_of)
+        return cls(**totals, books=books, growth=growth, as_of=as_of)
 
     def __post_init__(self) -> None:
         for name in _TOTALS:
@@ -139,6 +156,8 @@ class Known:
     def as_typed(self) -> dict[str, object]:
         """Return the options that were given, as the command would take them."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
-        del given["as_of"], given["books_path"], given["population_error"]
-        given["books"] = self.books and (self.books_path or Path("BOOKS")).name
+        del given["as_of"], given["population_error"]
+        if self.books:
+            files = {name: path.name for name, path in self.books.paths.items()}
+            given |= {"books": "BOOKS", **files, **self.books.options}
         return given | {"growth": None if self.growth is None else f"{100 * self.growth:.12g}%"}

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.books.words import scale_in
 from surveyclv.ingest.numbers import mixed_currencies, split_number
+from surveyclv.ingest.suggest.scales import scale_in
+from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column, Table
-from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import as_text, is_missing, quote
 from surveyclv.options import option
 
@@ -65,6 +65,16 @@ def tally_currencies(table: Table, column: Column | None) -> Counter[str]:
     codes, labels = found.renamed("" if is_missing(x) else x.upper() for x in found.values)
     tally = zip(labels, np.bincount(codes).tolist(), strict=False)
     return Counter({label: rows for label, rows in tally if label})
+
+
+def refuse_several_currencies(table: Table, column: Column) -> None:
+    """Refuse a table whose column of currencies names more than one."""
+    codes, labels = table.labels(column)
+    tally: Counter[str] = Counter()
+    for label, rows in zip(labels, np.bincount(codes).tolist(), strict=False):
+        if not is_missing(label):
+            tally[label.upper()] += rows
+    refuse_mixed_currencies(table.source, column.heading, tally)
 
 
 def refuse_mixed_currencies(source: str, heading: str, currencies: Mapping[str, int]) -> None:

@@ -28,6 +28,8 @@ NULL_DATES = np.array(
 )
 """What databases and spreadsheets write for no date, earliest first."""
 
+CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?(?:([ap])\.?m)?", re.IGNORECASE)
+
 _FIRST_PART = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
 _EXCEL_EPOCH = date(1899, 12, 30)
 _UNIX_EPOCH = date(1970, 1, 1)
@@ -228,8 +230,19 @@ def _date(year: str, month: str | int, day: str) -> date | None:
         return None
 
 
-def _infer_order(table: Table, column: Column, dates: list[Unordered]) -> DateOrder:
-    """The one order of day, month and year that fits the column."""
+def orders_that_fit(table: Table, column: Column) -> dict[DateOrder, str]:
+    """Return the orders of day, month and year that fit a column, if its dates need one.
+
+    Where there are several, each comes with an example of what it means.
+    """
+    values = (
+        () if column.cells.dtype.kind == "M" else _without_times(column).among(table.kept).values
+    )
+    dates = [day for day in map(read_date, values) if isinstance(day, Unordered)]
+    return _fitting(dates) if dates else {}
+
+
+def _fitting(dates: list[Unordered]) -> dict[DateOrder, str]:
     readings = {order: [d.read(order) for d in dates] for order in _possible_orders(dates)}
     next_year = date.today().year + 1
     misses = {
@@ -242,20 +255,23 @@ def _infer_order(table: Table, column: Column, dates: list[Unordered]) -> DateOr
     if "mdy" in rivals and all(d.mark == "." for d in dates):
         rivals.remove("mdy")
     if not rivals:
-        return best
-    if table.stamp_order in (best, *rivals) and column.is_metadata:
-        return table.stamp_order
+        return {best: ""}
     example = next(d for d in dates if d.read(best) != d.read(rivals[0]))
-    choices = " or ".join(
-        f"{option('date_order', order)} (for {day.day} {day:%B %Y})"
-        for order in (best, *rivals)
-        if (day := example.read(order))
-    )
-    firsts = " or ".join(_FIRST_PART[order] for order in (best, *rivals))
+    days, written = {o: example.read(o) for o in (best, *rivals)}, example.mark.join(example.parts)
+    return {o: f"{written} is {d.day} {d:%B %Y}" if d else "" for o, d in days.items()}
+
+
+def _infer_order(table: Table, column: Column, dates: list[Unordered]) -> DateOrder:
+    """The one order of day, month and year that fits the column."""
+    best, *rivals = fitting = _fitting(dates)
+    if not rivals:
+        return best
+    if table.stamp_order in fitting and column.is_metadata:
+        return table.stamp_order
+    choices = (f"{option('date_order', o)} (if {said})" for o, said in fitting.items() if said)
+    firsts = " or ".join(_FIRST_PART[order] for order in fitting)
     raise table.error(
-        f"dates such as {example.mark.join(example.parts)} are ambiguous: "
-        f"{firsts} could come first. Give {choices}.",
-        column,
+        f"the dates are ambiguous: {firsts} could come first. Give {' or '.join(choices)}.", column
     )
 
 

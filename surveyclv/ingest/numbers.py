@@ -11,7 +11,9 @@ import numpy as np
 
 from surveyclv.arrays import Floats, Texts
 from surveyclv.errors import InputError
+from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.options import DECIMAL_MARKS
+from surveyclv.ingest.signs import may_be_one_currency
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import is_missing, quote
 from surveyclv.options import option
@@ -80,13 +82,22 @@ def parse_numbers(
     return np.where(is_unread, np.nan, numbers)
 
 
+def numbers_in(table: Table, column: Column) -> Floats:
+    """Return a column's numbers, with NaN for every cell that is not plainly one."""
+    try:
+        return parse_numbers(table, column, money=True, strict=False)
+    except InputError:  # The role's own reader says why, should the column be chosen.
+        return np.full(len(table), np.nan)
+
+
 def numbers_of(table: Table, column: Column, values: Texts, *, money: bool = False) -> Floats:
     """The number in each of a column's distinct values, or NaN where there is none."""
     if table.options.decimal != "comma":
         with suppress(ValueError, TypeError, OverflowError):
             plain = np.where(values == "", np.nan, values).astype(float)
             pointed = (value for value in values if isinstance(value, str) and "." in value)
-            if not THOUSANDS_OR_DECIMALS.fullmatch(next(pointed, "")):
+            if not THOUSANDS_OR_DECIMALS.fullmatch(first := next(pointed, "")):
+                table.marks.update(["."] * bool(first))
                 return np.where(np.isinf(plain), np.nan, plain)
 
     numbers = np.full(len(values), np.nan)
@@ -142,10 +153,10 @@ def split_number(text: str, money: bool) -> WrittenNumber | None:
 def mixed_currencies(currencies: Iterable[str]) -> str:
     """Return a list of the currencies for a message, or "" if they may all be one."""
     units = set(currencies) - {""}
-    # A symbol and a code, such as € and EUR, may be one currency. Two of either are not.
+    # Within one file, $ and A$ are written differently because they differ.
     symbols = {unit for unit in units if not unit.isalpha()}
-    codes = {unit[:3].upper() for unit in units - symbols}
-    return ", ".join(sorted(units)[:5]) if len(symbols) > 1 or len(codes) > 1 else ""
+    is_mixed = len(symbols) > 1 or not may_be_one_currency(units)
+    return ", ".join(sorted(units)[:5]) if is_mixed else ""
 
 
 def evident_mark(numbers: Sequence[WrittenNumber]) -> str | None:
@@ -160,6 +171,7 @@ def _decimal_mark(
     if table.options.decimal:
         return DECIMAL_MARKS[table.options.decimal]
     if mark := evident_mark(numbers):
+        table.marks.add(mark)
         return mark
     doubtful = next(filter(THOUSANDS_OR_DECIMALS.fullmatch, (n.digits for n in numbers)), None)
     if doubtful is None:
@@ -167,9 +179,11 @@ def _decimal_mark(
     # Money seldom has three decimals, and other figures seldom have thousands points.
     is_usual = ("," in doubtful) == money
     if is_usual and table.separator != ";" and ("." in doubtful or table.separator == ","):
+        table.marks.add(".")
         return "."
-    raise table.error(
-        f"numbers such as {doubtful} are ambiguous: the mark could set off decimals or thousands. "
-        f"Give the decimal mark with {option('decimal', 'point')} or {option('decimal', 'comma')}.",
-        column,
+    choices = tuple(
+        Choice(name, "decimal", name, f"{WrittenNumber(doubtful, False, '').value(mark):g}")
+        for name, mark in DECIMAL_MARKS.items()
     )
+    text = f"numbers such as {doubtful} are ambiguous. Give the {option('decimal')} mark."
+    raise table.ask(Question(("decimal",), text, choices), column)

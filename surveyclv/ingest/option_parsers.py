@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Collection, Iterable
 from datetime import date, datetime
 from typing import Any
@@ -38,7 +39,7 @@ def one_of(choices: Collection[str], initials: bool = False) -> Callable[[object
 def parse_kind(value: object, option: str) -> str:
     from surveyclv.data.audit import KIND_NAMES
 
-    return one_of(KIND_NAMES)(value, option)
+    return one_of([*KIND_NAMES, "books"])(value, option)
 
 
 def several(parse: Callable[[object, str], str]) -> Callable[[Any, str], tuple[str, ...] | None]:
@@ -55,6 +56,30 @@ def parse_columns(value: Any, option: str) -> tuple[str, ...] | None:
     """Return the names of one or more columns. A heading may have commas, so none is split."""
     is_one = isinstance(value, str) or not isinstance(value, Iterable)
     return tuple(map(str, [value] if is_one else value)) or None
+
+
+def parse_roles(value: Any, option: str) -> dict[str, str] | None:
+    """Return the heading for each role, from a dict or from texts such as "quantity=Bottles"."""
+    pairs = _pairs(value, str.partition, f"{option} takes a role and a column: quantity=Bottles.")
+    roles = {re.sub(r"[ -]", "_", role.lower()): heading for role, heading in pairs.items()}
+    return {"T" if role == "t" else role: heading for role, heading in roles.items()} or None
+
+
+def parse_fates(value: Any, option: str) -> dict[str, str] | None:
+    """Return the fate of each status, from a dict or from texts such as "Void=cancelled"."""
+    pairs = _pairs(value, str.rpartition, f"{option} takes a status and its fate: Void=cancelled.")
+    return {label: fate.lower() for label, fate in pairs.items()} or None
+
+
+def _pairs(value: Any, split: Callable[[str, str], tuple[str, ...]], usage: str) -> dict[str, str]:
+    if isinstance(value, dict):
+        pairs = [(key, "none" if each is None else each) for key, each in value.items()]
+    else:
+        pairs = [split(text, "=")[::2] for text in parse_columns(value, "") or ()]  # type: ignore[misc]
+    found = {str(key).strip(): str(each).strip() for key, each in pairs}
+    if not all([*found, *found.values()]):
+        raise InputError(usage)
+    return found
 
 
 def parse_encoding(value: object, option: str) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
@@ -23,7 +23,9 @@ from surveyclv.ingest.option_parsers import (
     one_of,
     parse_columns,
     parse_encoding,
+    parse_fates,
     parse_kind,
+    parse_roles,
     parse_text,
     several,
 )
@@ -49,13 +51,17 @@ DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 Unit: TypeAlias = Literal["day", "week", "month"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 AmountPer: TypeAlias = Literal["order", "line"]
+SpendIs: TypeAlias = Literal["mean", "total", "repeats"]
 Doubt: TypeAlias = Literal["ids", "gaps", "copies", "amounts", "statuses", "sellers"]
 
+NO_COLUMN = "none"
+"""Given as a role's column, it says that no column has the role."""
 DECIMAL_MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
 _OPTION_FOR = {
     "segment": "by",
     "covariate": "covariates",
     "T": "age_column",
+    "customer": "id_column",
     "customer_id": "id_column",
 }
 
@@ -95,6 +101,15 @@ class ReadOptions:
     kind: Kind | None = _option(
         "KIND", "survey, log, summary, rfm or customers, if not recognised.", parse_kind
     )
+    mapping: Any = _option("FILE", "Read by this saved mapping, and guess nothing.", as_given)
+    """A `Mapping`, its `as_data` or its file."""
+    columns: dict[str, str] | None = _option(
+        "ROLE=NAME",
+        "The column for any role, or none, as in quantity=Bottles. Repeatable.",
+        parse_roles,
+        repeats=True,
+    )
+    """By role, for the roles that have no option of their own."""
     as_of: date | None = _option(
         "DATE", "The last day of a log or list, or the day of responses with no date.", parse_date
     )
@@ -113,6 +128,12 @@ class ReadOptions:
         one_of(get_args(Unit), initials=True),
         only_for=("summary", "rfm"),
     )
+    spend_is: SpendIs | None = _option(
+        "WHAT",
+        "A summary's spend: mean, total, or repeats for the total without the first.",
+        one_of(get_args(SpendIs)),
+        only_for=("summary", "rfm"),
+    )
     questionnaire: PathLike | Questionnaire | None = _option(
         "FILE", "What the survey asked, and what its answers mean.", as_given, only_for=("survey",)
     )
@@ -126,6 +147,12 @@ class ReadOptions:
         "Who could answer: list (all buyers), current, or purchase (buying).",
         one_of(get_args(Recruitment)),
         only_for=("survey",),
+    )
+    count_period: str | None = _option(
+        "SPAN", "What a survey's count covers, such as 12m, or all.", only_for=("survey",)
+    )
+    spend_period: str | None = _option(
+        "SPAN", "What a survey's spend covers: purchase, all, or such as 1m.", only_for=("survey",)
     )
     by: tuple[str, ...] | None = _option(
         "COLUMN",
@@ -156,6 +183,13 @@ class ReadOptions:
         only_for=("log",),
         repeats=True,
     )
+    status: dict[str, str] | None = _option(
+        "LABEL=FATE",
+        "What a log's status means, as in Makulerad=cancelled. Repeatable.",
+        parse_fates,
+        only_for=("log",),
+        repeats=True,
+    )
     amount_per: AmountPer | None = _option(
         "WHAT",
         "order or line: what an amount on an order's rows is for.",
@@ -169,7 +203,9 @@ class ReadOptions:
         only_for=("log", "summary", "rfm", "survey"),
         repeats=True,
     )
-    sheet: str | None = _option("NAME", "The sheet of a workbook to read.")
+    sheet: str | None = _option(
+        "NAME", "The sheet of a workbook to read, or * for all that are alike."
+    )
     date_order: DateOrder | None = _option(
         "ORDER",
         "dmy, mdy or ymd: how to read a date such as 01/02/24.",
@@ -205,6 +241,10 @@ class ReadOptions:
     t_x_column: str | None = _column("the age at the last purchase, t_x", "summary", "rfm")
     age_column: str | None = _column("the customer's age, T", "summary", "rfm")
     unseen_column: str | None = _column("the age at which records begin", "summary")
+    mapping_file: str | None = None
+    """Where the mapping came from, once it has been opened."""
+    guessed: frozenset[str] = frozenset()
+    """The options that a suggested mapping filled in, and the user did not give."""
 
     @classmethod
     def parse(cls, **keywords: Any) -> ReadOptions:
@@ -212,13 +252,16 @@ class ReadOptions:
         for name in keywords.keys() - DECLARED.keys():
             hint = "".join(f" Did you mean {n}?" for n in get_close_matches(name, DECLARED, 1))
             raise InputError(f"There is no reading option called {name}.{hint}")
-        options = cls(
-            **{
-                name: DECLARED[name].parse(value, option(name))
-                for name, value in keywords.items()
-                if value is not None
-            }
-        )
+        given = {
+            name: DECLARED[name].parse(value, option(name))
+            for name, value in keywords.items()
+            if value is not None
+        }
+        roles = given.pop("columns", None) or {}
+        for role in [role for role in roles if column_option(role) in _COLUMN_OPTIONS]:
+            if given.setdefault(name := column_option(role), roles[role]) != roles.pop(role):
+                raise InputError(f"{option('columns')} and {option(name)} disagree.")
+        options = cls(**given, columns=roles or None)
         for name in ("opened", "records_start"):
             start = getattr(options, name)
             if start and options.as_of and start > options.as_of:
@@ -226,14 +269,26 @@ class ReadOptions:
                 raise InputError(f"{option(name, start)} is after {end}.")
         return options
 
+    def as_entries(self) -> dict[str, Any]:
+        """Return the options that the user gave, in the forms that a mapping holds."""
+        names = (name for name in DECLARED if name not in self.guessed)
+        given = {name: value for name in names if (value := getattr(self, name)) is not None}
+        if "screened" in given:
+            given["screened"] = type_span(given["screened"])
+        if "where" in given:
+            given["where"] = tuple(map(str, given["where"]))
+        return given
+
     def as_typed(self) -> dict[str, str]:
         """Return the given options as the command would take them. An object has a stand-in."""
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        if self.screened:
-            given["screened"] = type_span(self.screened)
-        if self.where:
-            given["where"] = " and ".join(map(str, self.where))
+        given = self.as_entries()
+        if self.mapping_file:
+            given["mapping"] = self.mapping_file
+        if "where" in given:
+            given["where"] = " and ".join(given["where"])
         # A heading may have commas, so each column gets a line.
+        for name in {"columns", "status"} & given.keys():
+            given[name] = "\n".join(map("=".join, given[name].items()))
         given |= {name: "\n".join(given[name]) for name in ("by", "covariates") if name in given}
         given |= {name: ",".join(v) for name, v in given.items() if isinstance(v, tuple)}
         return {
@@ -241,12 +296,17 @@ class ReadOptions:
             for name, value in given.items()
         }
 
+    def also(self, name: str, typed: str) -> ReadOptions:
+        """Return the options with one more, as it would be typed."""
+        value, before = DECLARED[name].parse(typed, option(name)), getattr(self, name)
+        return replace(self, **{name: before | value if isinstance(before, dict) else value})
+
     def accepts(self, doubt: Doubt) -> bool:
         return doubt in (self.accept or ())
 
     def column_for(self, role: str) -> str | None:
         """The heading that the user gave for a role, if any."""
-        return getattr(self, column_option(role), None)
+        return getattr(self, column_option(role), None) or (self.columns or {}).get(role)
 
     def check_applies(self, kind: Kind, source: str) -> None:
         """Refuse the options that would have no effect on this kind of input."""
@@ -264,9 +324,19 @@ class ReadOptions:
             )
 
 
-DECLARED: dict[str, Declaration] = {f.name: f.metadata["declaration"] for f in fields(ReadOptions)}
+DECLARED: dict[str, Declaration] = {
+    each.name: each.metadata["declaration"] for each in fields(ReadOptions) if each.metadata
+}
+_COLUMN_OPTIONS = {name for name in DECLARED if name.endswith("_column")}
 
 
 def column_option(role: str) -> str:
     """The field that names a role's column: "first_purchase" and "first" give "first_column"."""
     return _OPTION_FOR.get(role, f"{role.removesuffix('_purchase')}_column")
+
+
+def naming(role: str, heading: str | None = None) -> str:
+    """Return the option that names a role's column, as a message should spell it."""
+    if (name := column_option(role)) in DECLARED:
+        return option(name, *[f'"{heading}"'] * (heading is not None))
+    return option("columns", f'"{role}={heading or "NAME"}"')

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from surveyclv.arrays import Bools, Texts
+from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column
-from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import are_personal
 
 # Arrow's expressions, which get through a million IDs in a moment.
@@ -33,8 +33,13 @@ def personal_keys(column: Column, keys: Texts, typical: Texts) -> Bools:
     may_be = not heading.has("id") and _are_mostly(first, f"{_WORDS_ALONE}|{_LIKE_A_PHONE}")
     if is_headed or may_be or are_personal(first) or _are_mostly(first, _TELLING):
         return keys != ""
+    return look_personal(keys)
+
+
+def look_personal(keys: Texts) -> Bools:
+    """Return which IDs are plainly names or addresses, each to judge by itself."""
     # Most logs have only plain codes, which one glance at them all can tell.
-    text = "".join(keys.tolist()) if column.cells.dtype.kind == "O" else ""
+    text = "".join(keys.tolist())
     is_plain = text.isascii() and not any(mark in text for mark in " ,@+")
     return np.zeros(len(keys), bool) if is_plain else _matches(keys, _TELLING)
 

@@ -16,7 +16,8 @@ _FEWEST_AMOUNTS = 50
 _NEARLY_ALL = 0.97
 # A slip is this many times nearly all the amounts, and would by itself add this share to their sum.
 _TIMES_USUAL, _SHARE_OF_SUM = 50, 0.1
-_SHORTEST_CODE, _TIMES_USUAL_FOR_A_CODE = 1e7, 1e4
+_SMALLEST_BARCODE = 1e11
+"""A UPC has 12 digits, and an EAN 13."""
 _LARGEST_KEPT = 200
 
 
@@ -72,21 +73,21 @@ def refuse_slips(source: str, heading: str, parts: Sequence[Sizes]) -> None:
 
 def without_codes(table: Table, column: Column, amounts: Floats) -> Floats:
     """Return the amounts in a business's records, with any barcode or the like as NaN and noted."""
-    if max(np.fmax.reduce(amounts), -np.fmin.reduce(amounts)) < _SHORTEST_CODE:
+    if max(np.fmax.reduce(amounts), -np.fmin.reduce(amounts)) < _SMALLEST_BARCODE:
         return amounts
     sizes = _sizes(table, column, amounts)
-    if np.count_nonzero(sizes) < _FEWEST_AMOUNTS:
-        return amounts
-    least = max(_SHORTEST_CODE, _TIMES_USUAL_FOR_A_CODE * _usual(sizes))
-    return _without(table, column, amounts, (sizes >= least) & (sizes % 1 == 0))
+    return _without(table, column, amounts, (sizes >= _SMALLEST_BARCODE) & (sizes % 1 == 0))
 
 
-def without_slips(table: Table, column: Column, amounts: Floats) -> Floats:
-    """Return the amounts that respondents typed, with any slip as NaN and noted."""
-    sizes = _sizes(table, column, amounts)
-    if np.count_nonzero(sizes) < _FEWEST_AMOUNTS or sizes.max() < sizes.sum() / 1000:
-        return amounts
-    return _without(table, column, amounts, _are_slips(sizes, _usual(sizes), sizes.sum()))
+def slip_limit(amounts: Floats, times: float) -> float | None:
+    """Return the amount above which one that a respondent typed is a slip. None if too few show it.
+
+    The whole survey has `times` as many amounts as these.
+    """
+    if np.count_nonzero(amounts) < _FEWEST_AMOUNTS:
+        return None
+    far_out = _TIMES_USUAL * _usual(amounts)
+    return max(far_out, _SHARE_OF_SUM * times * float(amounts[amounts <= far_out].sum()))
 
 
 def _sizes(table: Table, column: Column, amounts: Floats) -> Floats:

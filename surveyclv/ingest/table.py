@@ -15,7 +15,8 @@ from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.data.audit import Audit, Kind, LeftOut
 from surveyclv.errors import InputError, name_rows, name_some
 from surveyclv.ingest.limits import LONGEST_CELL
-from surveyclv.ingest.options import DateOrder, ReadOptions, column_option
+from surveyclv.ingest.mapping.questions import OpenQuestions, Question
+from surveyclv.ingest.options import NO_COLUMN, DateOrder, ReadOptions, column_option
 from surveyclv.ingest.signs import commonest_sign
 from surveyclv.ingest.text import MISSING, as_text, mask, name_key, quote, tidy
 from surveyclv.options import option
@@ -72,8 +73,6 @@ class Column:
     """Added by the survey platform, and so not an answer."""
     is_personal: bool = False
     """A name, address or location, which may serve only as the ID, and only on request."""
-    written: str = ""
-    """The heading as the file has it, where `heading` was reworded to be read."""
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -124,6 +123,10 @@ class Table:
     notes: list[str] = field(default_factory=list)
     shares: Floats | None = None
     """Where counted rows were repeated, the people that each copy stands for: 1 or thereabouts."""
+    mapping: dict[str, Any] | None = None
+    """The mapping by which it is being read, for the audit."""
+    marks: set[str] = field(default_factory=set)
+    """The decimal marks that its numbers have shown so far."""
     kept: Bools = field(init=False)
 
     def __post_init__(self) -> None:
@@ -151,6 +154,18 @@ class Table:
             return [self.columns[int(wanted) - 1]]
         return found
 
+    def name_of(self, column: Column) -> str:
+        """Return what a mapping calls a column: its short name or, if unclear, its number."""
+        names = (name for name in (column.code, column.heading) if name not in ("", NO_COLUMN, "?"))
+        own = (name for name in names if self.called(name) == [column])
+        return next(own, None) or str(self.columns.index(column) + 1)
+
+    def draft(self) -> Table:
+        """Return the same rows with an account of their own, on which a reading can be tried."""
+        twin = replace(self, matched={}, notes=[], left_out=[])
+        twin.kept = self.kept
+        return twin
+
     def has(self, role: str, *names: str) -> bool:
         """Whether the user gave a column for this role, or one has one of the usual names."""
         return self.options.column_for(role) is not None or bool(self.named(*names))
@@ -161,6 +176,8 @@ class Table:
         if wanted is None:
             return self.choose(role, [c for c in self.named(*names) if not c.is_personal])
         if not (found := self.called(wanted)):
+            if wanted == NO_COLUMN:
+                return None
             given = option(column_option(role), quote(wanted))
             raise self.error(f"{given} matches no column. {self.list_columns()}")
         return self.choose(role, found)
@@ -267,6 +284,10 @@ class Table:
         detail = f"{problem}{where}{stop} {remedy}".rstrip()
         return InputError(f"{place}: {detail}", detail)
 
+    def ask(self, question: Question, column: Column) -> OpenQuestions:
+        """Return the error for a question that stops a column from being read at all."""
+        return OpenQuestions(f"{self.source}, column {column}", [question])
+
     def audit(
         self, kind: Kind, as_of: date | None = None, notes: Iterable[str] = (), **details: Any
     ) -> Audit:
@@ -284,6 +305,7 @@ class Table:
             options=self.options.as_typed(),
             is_simulated=any(c.cells.head(1).eq("simulated").any() for c in self.named("data")),
             currency=self._currency(),
+            mapping=self.mapping,
             **details,
         )
 

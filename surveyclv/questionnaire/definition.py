@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from surveyclv.data.answer import Meaning, Recruitment
-from surveyclv.units import YEAR
+from surveyclv.units import YEAR, parse_span
 
 FORMAT = 2
 FOR_ONE_BUSINESS = (
@@ -24,6 +24,7 @@ BUSINESS = "{business}"
 TIME_ROLES = ("first_purchase", "last_purchase")
 MAIN_ROLES = (*TIME_ROLES, "how_often", "count")
 """The questions of which a survey needs at least one."""
+ANSWER_ROLES = (*MAIN_ROLES, "repeat", "spend")
 NAMED_PERIODS = {0.0: "purchase", math.inf: "all"}
 """How a file writes the periods that are no span of time."""
 
@@ -67,6 +68,10 @@ class Question:
         return bool(self.leave_out_others) or any(option.leave_out for option in self.options)
 
     @property
+    def has_codes(self) -> bool:
+        return any(option.code for option in self.options)
+
+    @property
     def has_numbers(self) -> bool:
         """Whether a bare number in the responses may stand for an option."""
         return any(key.isdecimal() for key in self._by_key)
@@ -95,7 +100,7 @@ class Questionnaire:
     """Questions by name, in the order in which they are asked.
 
     The names `first_purchase`, `last_purchase`, `repeat`, `count`, `how_often`, `spend`, `source`,
-    `id` and `weight` give a question that role. One with any other name can only leave people out.
+    `id` and `weight` give a question that role. One with any other name can only rule people out.
     """
 
     questions: Mapping[str, Question]
@@ -147,6 +152,12 @@ class Questionnaire:
             t.replace(BUSINESS, "these brands") for t in (self.title, self.introduction)
         )
         return replace(self, brands=tuple(names), title=title, introduction=introduction)
+
+
+def parse_period(role: str, text: str, place: str) -> float:
+    """Return the days that a count or a spend covers. `place` names the text in errors."""
+    named = {name: days for days, name in NAMED_PERIODS.items() if days or role == "spend"}
+    return named[text] if text in named else parse_span(text, place)
 
 
 def exported_name(name: str) -> str:

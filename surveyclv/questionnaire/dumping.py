@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any
@@ -16,17 +17,17 @@ from surveyclv.questionnaire.definition import (
 )
 from surveyclv.units import DAYS_IN
 
-_LEGEND = """\
-# Each option has a label, perhaps a code, and one of these:
-#   time ago     at_least = "3m", under = "6m"    (d, w, m or y; leave one out for an open end)
-#   calendar     since = 2024-03-01, before = 2024-04-01
-#   count        at_least = 3, at_most = 5
-#   money        at_least = 20, under = 50
-#   one value    exactly = 2
-#   how often    per_year = 12
-#   a phrase     means = "never", "first_time", "lapsed", "dont_know", "yes" or "no"
-#   exclusion    leave_out = "the reason"
-# An option with none of them is read from its label.
+LEGEND = """\
+Each option has a label, perhaps a code, and one of these:
+  time ago     at_least = "3m", under = "6m"    (d, w, m or y; leave one out for an open end)
+  calendar     since = 2024-03-01, before = 2024-04-01
+  count        at_least = 3, at_most = 5
+  money        at_least = 20, under = 50
+  one value    exactly = 2
+  how often    per_year = 12
+  a phrase     means = "never", "first_time", "lapsed", "dont_know", "yes" or "no"
+  exclusion    leave_out = "the reason"
+An option with none of them is read from its label.
 """
 
 
@@ -46,27 +47,38 @@ def dump(questionnaire: Questionnaire, unread: Mapping[str, Collection[str]] | N
         "recruited": questionnaire.recruited,
         "brands": questionnaire.brands,
     }
-    periods = {"count": questionnaire.count_days, "spend": questionnaire.spend_days}
-    questions = {}
-    for name, question in questionnaire.questions.items():
+    questions = question_tables(questionnaire)
+    for name, table in questions.items():
         options, marked = tomlkit.array(), set((unread or {}).get(name, ()))
-        for option in question.options:
+        for option in table.get("options", ()):
             line = tomlkit.inline_table().add(tomlkit.ws(" "))
-            line.update(_given(_option(name, option)))
-            mark = "NOT UNDERSTOOD: add its meaning" if option.label in marked else None
+            line.update(option)
+            mark = "NOT UNDERSTOOD: add its meaning" if option["label"] in marked else None
             options.add_line(line.add(tomlkit.ws(" ")), comment=mark)
         options.add_line(indent="")
-        settings = {
-            "text": question.text or None,
-            "column": question.column,
-            "unit": question.unit,
-            "period": _period(periods.get(name)),
-            "before_today": question.before_today or None,
-            "leave_out_others": question.leave_out_others,
-            "options": options or None,
-        }
-        questions[name] = _given(settings)
-    return f"{_LEGEND}\n{tomlkit.dumps(_given(top) | {'questions': questions})}"
+        table |= {"options": options} if options else {}
+    return (
+        f"{textwrap.indent(LEGEND, '# ')}\n{tomlkit.dumps(_given(top) | {'questions': questions})}"
+    )
+
+
+def question_tables(questionnaire: Questionnaire) -> dict[str, dict[str, Any]]:
+    """Return each question's keys and values, as a questionnaire file or a mapping holds them."""
+    periods = {"count": questionnaire.count_days, "spend": questionnaire.spend_days}
+    return {
+        name: _given(
+            {
+                "text": question.text or None,
+                "column": question.column,
+                "unit": question.unit,
+                "period": _period(periods.get(name)),
+                "before_today": question.before_today or None,
+                "leave_out_others": question.leave_out_others,
+                "options": [_given(_option(name, each)) for each in question.options] or None,
+            }
+        )
+        for name, question in questionnaire.questions.items()
+    }
 
 
 def _option(role: str, option: Option) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from datetime import date
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeAlias, get_args
@@ -11,12 +12,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from surveyclv.data.answer import Band, Habit, Meaning, Period, Recruitment
 from surveyclv.errors import InputError, inside
 from surveyclv.questionnaire.definition import (
-    NAMED_PERIODS,
     SHIPPED,
     TIME_ROLES,
     Option,
     Question,
     Questionnaire,
+    parse_period,
     plain,
 )
 from surveyclv.units import DAYS_IN, parse_span
@@ -93,6 +94,7 @@ _OPTIONS = {
     "spend": _table(_OPTION, means=_means(), exactly=_NUMBER, **_RANGE),
     "source": _table(_OPTION, recruited=_SAMPLE),
 }
+_RULING = _table(_OPTION, means=_choice("a meaning", "never"))
 # Format 1 allowed any name that is not like one of these.
 _GUARDED_NAMES = (*TIME_ROLES, "repeat", "count", "spend")
 
@@ -119,16 +121,23 @@ def questionnaire(document: Table) -> Questionnaire:
     keys = {k: v for k, v in checked(_FILE, document).items() if k not in HEADER.model_fields}
     if not keys.get("questions"):
         raise InputError("no questions. Start each with a line such as [questions.last_purchase].")
-    questions = {}
-    for name, table in keys.pop("questions").items():
+    for name in keys["questions"]:
         with inside(f"question {name}"):
             _check_name(name)
+    asked, brands = questions(keys.pop("questions")), keys.pop("brands", None)
+    return replace(asked, **keys, brands=None if brands is None else tuple(brands))
+
+
+def questions(tables: dict[str, Table]) -> Questionnaire:
+    """Return a questionnaire of the questions that a file's or a mapping's tables describe."""
+    found, periods = {}, dict[str, Any]()
+    for name, table in tables.items():
+        with inside(f"question {name}"):
             own = checked(_QUESTIONS.get(name, _QUESTION), table)
             if "period" in own:
-                keys[f"{name}_days"] = _period(name, own.pop("period"))
-            questions[name] = Question(options=_options(name, own.pop("options", [])), **own)
-    brands = keys.pop("brands", None)
-    return Questionnaire(questions, **keys, brands=None if brands is None else tuple(brands))
+                periods[f"{name}_days"] = parse_period(name, own.pop("period"), "period")
+            found[name] = Question(options=_options(name, own.pop("options", [])), **own)
+    return Questionnaire(found, **periods)
 
 
 def _check_name(name: str) -> None:
@@ -138,18 +147,13 @@ def _check_name(name: str) -> None:
         raise InputError(f"did you mean {meant[0]}? If not, choose a name less like it.")
 
 
-def _period(role: str, text: str) -> float:
-    named = {name: days for days, name in NAMED_PERIODS.items() if days or role == "spend"}
-    return named[text] if text in named else parse_span(text, "period")
-
-
 def _options(role: str, entries: list[Any]) -> tuple[Option, ...]:
     options: list[Option] = []
     owners: dict[str, int] = {}
     for number, entry in enumerate(entries, start=1):
         with inside(f"option {number}"):
             table = entry if isinstance(entry, dict) else {"label": entry}
-            keys = checked(_OPTIONS.get(role, _OPTION), table)
+            keys = checked(_OPTIONS.get(role, _RULING), table)
             label, code = keys.pop("label"), str(keys.pop("code", "")) or None
             sample = {key: keys.pop(key, None) for key in ("leave_out", "recruited")}
             options.append(Option(label, code, _meaning(role, keys) if keys else None, **sample))

@@ -73,7 +73,7 @@ def sections(subject: Subject) -> Iterator[Section]:
         yield evidence.model_section(analysis)
     if analysis.customers.audit:
         whose = analysis.market.leading[0] if analysis.market else None
-        yield evidence.audit_section(analysis.customers.audit, whose)
+        yield evidence.audit_section(analysis.customers.audit, whose, analysis.known.books)
     yield evidence.method_section(analysis)
 
 
@@ -81,7 +81,10 @@ def provenance(analysis: Analysis) -> str:
     size, who = len(analysis.customers), "survey responses" if analysis.is_survey else "customers"
     if found := analysis.brands:
         size, who = (size, f"buyers of {found.own}") if found.own else (len(found.each), "brands")
-    source = evidence.provenance(analysis.customers.audit, size, who)
+    audit = analysis.customers.audit
+    source = evidence.provenance(
+        audit, size, who, audit.in_numbers()[1:] if audit and not found else ()
+    )
     return " · ".join(filter(None, [analysis.assumptions.business, source]))
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -14,8 +15,11 @@ from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.fitted import FittedAnalysis
 from surveyclv.data.audit import Audit
 from surveyclv.data.customers import Customers
+from surveyclv.data.sales import Sales
 from surveyclv.diagnostics.answers import ONCE
 from surveyclv.errors import name_rows
+from surveyclv.ingest.limits import LONGEST_CELL
+from surveyclv.ingest.mapping.writing import entry_lines
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
 from surveyclv.options import flag
 from surveyclv.report.constants import constants_table
@@ -86,7 +90,7 @@ def arithmetic(analysis: FittedAnalysis) -> list[str]:
     ]
 
 
-def audit_section(audit: Audit, brand: str | None = None) -> Section:
+def audit_section(audit: Audit, brand: str | None = None, books: Sales | None = None) -> Section:
     rows = [("Read", audit.rows_read, "")]
     rows += [
         (f"Left out: {group.reason}", len(group.rows), name_rows(group.rows, _MOST_ROWS_NAMED))
@@ -107,8 +111,21 @@ def audit_section(audit: Audit, brand: str | None = None) -> Section:
         blocks.append(
             Table(f"answers_{role}", audit.columns.get(role, role), frame, {"Rows": WHOLE})
         )
+    if audit.mapping:
+        blocks.append(_mapping_table("mapping", "The mapping", audit.mapping))
+    if entries := getattr(books, "mapping", None):
+        blocks.append(_mapping_table("books_mapping", "The books' mapping", entries))
     title = "How the data were read" + (f", for {brand}" if brand else "")
     return Section("Data audit", title, blocks, is_printed=False)
+
+
+def _mapping_table(name: str, title: str, entries: Mapping[str, Any]) -> Table:
+    """Return a mapping's entries as its file has them, but for IDs, which only one sheet holds."""
+    rows = [
+        (key, f"{len(entries[key]):,} IDs, not shown" if key == "crowds" else value[:LONGEST_CELL])
+        for key, value in entry_lines(entries)
+    ]
+    return Table(name, title, pd.DataFrame(rows, columns=["Entry", "Value"]))
 
 
 def method_section(analysis: Analysis) -> Section:
@@ -153,7 +170,7 @@ def record(
     for name, value in {**reading, **options}.items():
         if value is not None:
             text = _typed(value) if isinstance(value, float) else str(value)
-            for each in text.split("\n") if name in ("by", "covariates") else [text]:
+            for each in text.split("\n"):  # An option that repeats has a line for each value.
                 words += [flag(name), each]
     facts = {
         "Input": audit and f"{Path(audit.source).name}, read as {audit.kind_name}",
@@ -172,14 +189,14 @@ def _typed(number: float) -> str:
     return text + "0" * bool(THOUSANDS_OR_DECIMALS.fullmatch(text))
 
 
-def provenance(audit: Audit | None, size: int, who: str) -> str:
+def provenance(audit: Audit | None, size: int, who: str, totals: Sequence[str] = ()) -> str:
     """The line under each sheet's title."""
     parts = [f"{size:,} {who}" + (f" in {Path(audit.source).name}" if audit else "")]
     if audit and audit.as_of:
         parts.append(f"as of {spell_day(audit.as_of)}")
     if audit and audit.is_simulated:
         parts.insert(0, "SIMULATED DATA")
-    return " · ".join(parts)
+    return " · ".join([*parts, *totals])
 
 
 def _agreement(analysis: FittedAnalysis) -> Iterator[Block]:

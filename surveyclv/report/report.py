@@ -79,7 +79,7 @@ class Report:
         path, result = Path(path), self._result
         inputs = [*inputs, *sources(self._audit, path)]
         if isinstance(result, Analysis):
-            inputs.append(result.known.books_path)
+            inputs += result.known.books.paths.values() if result.known.books else ()
             inputs += (sources(each, path)[0] for each in evidence.audits(result.customers))
         check_output(path, inputs, ".xlsx")
         sections, side = self._sections, None

@@ -7,11 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.data.customers import Customers, Recruited, effective_weights
+from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
 from surveyclv.forecast.forecast import Forecast
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.inference.known import Known
 from surveyclv.options import option
+
+# Both are assumed, and far beyond the errors of answers, which seldom reach a factor of three.
+_WIDEST_GAP = 30
+_MOST_CUSTOMERS = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,25 @@ class Scale:
             # The books were turned into orders at one spend, and the forecast is priced at another.
             scale = scale * booked.order_value / forecast.spend.usual
         return cls(size, scale / size, spend) if size else cls(scale, spend=spend)
+
+    def require_credible(self, books: Sales, sample: int) -> None:
+        """Refuse books that put a scale on a sample of customers which no business could have."""
+        size, buying = float(self.customers or sample), float(self.buying or 1)
+        if not 1 / _WIDEST_GAP < buying < _WIDEST_GAP:
+            implied = f"each customer buys {_roughly(buying)} times as much as the data show"
+        elif self.buying is None and not sample / _WIDEST_GAP < size < _MOST_CUSTOMERS:
+            implied = f"there are {_roughly(size)} customers, and the data hold {sample:,}"
+        else:
+            return
+        raise InputError(
+            f"{books.describe()} These books cannot belong to the data: by them, {implied}. "
+            f"{books.notes[0]} If that is wrong, give {option('books_columns', 'revenue=NAME')} "
+            f"or {option('books_settings', 'revenue_scale=NUMBER')}. Check any count of customers."
+        )
+
+
+def _roughly(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,.15g}"
 
 
 def _size(known: Known, forecast: Forecast, reply_rate: float) -> Uncertain | None:

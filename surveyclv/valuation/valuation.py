@@ -31,6 +31,12 @@ class Valuation:
     def of(cls, forecast: Forecast, assumptions: Assumptions, known: Known) -> Valuation:
         return cls(forecast, assumptions, known, Scale.of(known, forecast))
 
+    def if_credible(self) -> Valuation:
+        """Return the valuation, or raise `InputError` if its books cannot be these customers'."""
+        if self.known.books:
+            self.scale.require_credible(self.known.books, len(self.forecast.customers))
+        return self
+
     def retaining(self, rate: float) -> Valuation:
         """Return the valuation of a stated pace, if this share of customers stayed each year."""
         return replace(self, forecast=self.forecast.retaining(rate))

@@ -89,8 +89,34 @@ def test_the_books_set_the_currency_if_nothing_else_does():
 
 
 def test_a_cost_in_another_currency_is_refused():
-    with pytest.raises(sc.InputError, match="is in €, but spend is in £"):
+    with pytest.raises(sc.InputError, match="is in €, but the data are in £"):
         sc.analyse(habits(), acquisition_cost="€30")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (
+            {"spend": "SEK 400", "acquisition_cost": "NOK 250"},
+            "SEK, but --acquisition-cost is in NOK",
+        ),
+        (
+            {"spend": "USD 40", "acquisition_cost": "AUD 25"},
+            "USD, but --acquisition-cost is in AUD",
+        ),
+        ({"spend": "€40", "currency": "CHF"}, "€, but --currency is in CHF"),
+        ({"spend": "JPY 400"}, r"JPY, but the data are in £.*\n +--currency JPY"),
+    ],
+)
+def test_money_in_two_currencies_is_asked_about(options, message):
+    with pytest.raises(sc.InputError, match=message):
+        sc.analyse(habits(), **options)
+
+
+def test_signs_that_may_be_one_currency_pass():
+    assert sc.analyse(habits(), acquisition_cost="GBP 30").assumptions.currency == "£"
+    typed = {"spend": "400 kr", "acquisition_cost": "SEK 250", "currency": "SEK"}
+    assert sc.analyse(habits(), **typed).assumptions.spend == 400
 
 
 @pytest.mark.parametrize(

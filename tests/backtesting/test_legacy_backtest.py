@@ -10,8 +10,8 @@ from scipy.stats import chi2
 import surveyclv as sc
 from surveyclv.backtesting.schedule import Holdout
 from surveyclv.backtesting.split import Split
+from surveyclv.ingest.logs import load_orders
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders import load_orders
 from surveyclv.simulation import AS_OF, Business, order_log, signups, simulate_population
 from surveyclv.units import YEAR
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from surveyclv.backtesting.schedule import Schedule
+from surveyclv.ingest.logs import load_orders
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders import load_orders
 
 END = date(2025, 12, 31)
 

@@ -118,7 +118,7 @@ def test_where_nobody_leaves_value_for_life_is_absent_and_explained(cli):
 
 
 def test_a_backtest_writes_a_workbook_only_when_asked(cli):
-    arguments = ("backtest", "orders.csv", "--cutoff", "2024-12-31")
+    arguments = ("backtest", "orders.csv", "--cutoff", "2024-12-31", "--model", "pareto-nbd")
     found = json.loads(cli(*arguments, "--json").out)
     assert not list(Path().glob("*.xlsx"))
     assert cli(*arguments, "-o", "test.xlsx").out.endswith("Wrote test.xlsx.\n")

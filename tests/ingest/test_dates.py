@@ -44,7 +44,7 @@ def test_one_order_serves_the_whole_column(save):
 
 def test_a_column_that_fits_either_order_is_refused_until_told(days):
     cells = ["01/02/2024", "03/04/2024"]
-    with pytest.raises(InputError, match=r"--date-order dmy \(for 1 February 2024\) or .* mdy"):
+    with pytest.raises(InputError, match=r"--date-order dmy \(if .* 1 February 2024\) or .* mdy"):
         days(cells)
     assert days(cells, date_order="dmy")[0] == date(2024, 2, 1)
     assert days(cells, date_order="mdy")[0] == date(2024, 1, 2)

@@ -1,8 +1,9 @@
 """Garbled answers, questionnaires and tables give a sound result or a clear refusal.
 
-SURVEYCLV_FUZZ sets how many of each are tried.
+SURVEYCLV_FUZZ sets how many of each are tried. A reader that refused them all would fail too.
 """
 
+import json
 import os
 import random
 from contextlib import suppress
@@ -21,6 +22,7 @@ from surveyclv.questionnaire import SHIPPED, dump, load, loads
 from surveyclv.simulation import order_log, simulate_population, simulate_survey, summary_table
 
 SEEDS = range(int(os.environ.get("SURVEYCLV_FUZZ", 30)))
+FEWEST_READ = len(SEEDS) // 8
 ODD = [
     *("", "0", "1", "-1", "1e9", "99999999999999999999999", "1.2.3", "0.0001", "٣", "²", "½"),
     *("inf", "2024", "1900", "2100", "March 2024", "2024-02-30", "2024-03-05", "1970-01-01", "nan"),
@@ -67,6 +69,7 @@ def check(customers):
 def test_garbled_answers():
     known = ladders()
     pool = " ".join(label for sets in known.values() for s in sets for label in s).split()
+    read_well = 0
     for seed in SEEDS:
         rng, frame = random.Random(seed), pd.DataFrame()
         for role, sets in known.items():
@@ -83,26 +86,37 @@ def test_garbled_answers():
                 dump(sc.draft(frame, **options).questionnaire)
         else:
             check(read)
+            read_well += 1
             text = dump(sc.draft(frame, **options).questionnaire)
             again = sc.read(frame, questionnaire=loads(text), **options)
             pd.testing.assert_frame_equal(
                 sc.customer_table(again), sc.customer_table(read), obj=f"seed {seed}"
             )
+    assert read_well >= FEWEST_READ
 
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_garbled_questionnaires(name):
     lines = dump(load(name)).splitlines()[10:]
-    pool = " ".join(lines).split()
+    pool, read_well = " ".join(lines).split(), 0
+    worded = [at for at, line in enumerate(lines) if line.count('"') > 1]
     for seed in SEEDS:
         rng, garbled = random.Random(seed), list(lines)
         at = rng.randrange(len(lines))
         garbled[at] = garble(rng, rng.choice([lines[at]] * 3 + [rng.choice(lines)]), pool)
+        if (
+            seed % 2
+        ):  # Garbling within quotes gets past the TOML, to the questionnaire's own checks.
+            garbled, at = list(lines), rng.choice(worded)
+            before, text, after = lines[at].split('"', 2)
+            garbled[at] = before + json.dumps(garble(rng, text, pool)) + after
         try:
             loaded = loads("\n".join(garbled))
         except sc.InputError:
             continue
         assert loads(dump(loaded)) == loaded
+        read_well += 1
+    assert read_well >= FEWEST_READ
 
 
 @cache
@@ -120,6 +134,7 @@ def clean_table(kind):
 def test_garbled_tables(kind, tmp_path):
     path, options = tmp_path / "table.csv", {"unit": "week"} if kind == "summary" else {}
     marks = [b'"', b",", b";", b"\t", b"\n", b"\r", b"\xff", b"\xef\xbb\xbf", b"refund", b"."]
+    read_well = 0
     for seed in SEEDS:
         rng = random.Random(seed)
         frame = clean_table(kind).astype(object).sample(rng.choice([1, 3, 25]), random_state=seed)
@@ -133,3 +148,5 @@ def test_garbled_tables(kind, tmp_path):
         path.write_bytes(data)
         with suppress(sc.InputError):
             check(sc.read(path, **options))
+            read_well += 1
+    assert read_well >= FEWEST_READ

@@ -4,12 +4,10 @@ import io
 from datetime import datetime, timedelta
 from itertools import combinations_with_replacement
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import surveyclv as sc
-from surveyclv.ingest.facts import response_dates, response_ids
 
 FIRST, LAST = "When did you first buy from us?", "When did you last buy from us?"
 LADDER = ["Less than 3 months ago", "3 to 6 months ago", "6 to 12 months ago", "1 to 3 years ago"]
@@ -105,9 +103,12 @@ PLAIN = export(["id,response_date,first_purchase,last_purchase"], "{n},{t},{answ
 def test_each_layout_gives_the_same_customers_and_dates(save, opened, name):
     table = opened(EXPORTS[name])
     assert table.layout == name.split(":")[0]
-    assert response_dates(table).tolist() == [time.date() for time in TIMES]
 
-    tables = [sc.customer_table(sc.read(save(text))) for text in (EXPORTS[name], PLAIN)]
+    exported, plain = (sc.read(save(text)) for text in (EXPORTS[name], PLAIN))
+    assert [exported.as_of - timedelta(days) for days in exported.answered] == [
+        t.date() for t in TIMES
+    ]
+    tables = [sc.customer_table(exported), sc.customer_table(plain)]
     assert len(tables[0]) == len(ANSWERS)
     assert not tables[0].id.astype(str).str.contains(r"@|192\.0|Ann").any()
     pd.testing.assert_frame_equal(*(table.drop(columns="id") for table in tables))
@@ -159,22 +160,22 @@ def test_an_expanded_export_lists_the_whole_ladder(opened):
     ] * 2
 
 
-def test_limesurvey_without_date_stamps_has_no_dates(opened):
-    text = export([f"id,submitdate,lastpage,{BOTH}"], "{n},1980-01-01 00:00:00,1,{answers}")
-    assert response_dates(opened(text)) is None
-    assert (response_dates(opened(text, as_of="2025-03-31")) == np.datetime64("2025-03-31")).all()
+def test_limesurvey_without_date_stamps_has_no_dates(save):
+    path = save(export([f"id,submitdate,lastpage,{BOTH}"], "{n},1980-01-01 00:00:00,1,{answers}"))
+    assert sc.read(path).as_of is None
+    assert str(sc.read(path, as_of="2025-03-31").as_of) == "2025-03-31"
 
 
-def test_an_undated_response_takes_the_latest_date_and_is_noted(opened):
-    table = opened("id,timestamp,a\n1,2025-03-01,x\n2,,x\n3,2025-03-09,x\n")
-    assert response_dates(table).astype(str).tolist() == ["2025-03-01", "2025-03-09", "2025-03-09"]
-    assert table.notes == ["Responses with no date (1) are dated 2025-03-09."]
+def test_an_undated_response_takes_the_latest_date_and_is_noted():
+    read = sc.read(pd.DataFrame({"timestamp": ["2025-03-01", "", "2025-03-09"], LAST: LADDER[0]}))
+    assert read.answered.tolist() == [8, 0, 0]
+    assert "Responses with no date (1) are dated 2025-03-09." in read.audit.notes
 
 
-def test_rows_without_an_id_are_not_repeats_of_each_other(opened):
-    table = opened("id,a\nk,x\n,x\nNULL,x\nk,x\n")
-    assert response_ids(table).tolist() == ["k", "row 3", "row 4", "k"]
-    assert left_out(table) == {"repeated ID": [5]}
+def test_rows_without_an_id_are_not_repeats_of_each_other():
+    read = sc.read(pd.DataFrame({"id": ["k", "", "NULL", "k"], LAST: LADDER[0]}))
+    assert read.id.tolist() == ["k", "row 2", "row 3"]
+    assert left_out(read.audit) == {"repeated ID": [4]}
 
 
 def test_an_address_serves_only_as_the_id_and_only_on_request(save):

@@ -59,10 +59,15 @@ def test_what_is_no_number_is_refused_with_its_row(numbers, cell):
         numbers("1.5", "2.5", cell)
 
 
-def test_two_currencies_are_refused(numbers):
-    assert numbers("€5", "6 EUR") == [5, 6]
+@pytest.mark.parametrize("cells", [("€5", "6 EUR"), ("$5", "AUD 6"), ("5 kr", "SEK 6")])
+def test_a_sign_and_its_code_are_one_currency(numbers, cells):
+    assert numbers(*cells) == [5, 6]
+
+
+@pytest.mark.parametrize("cells", [("€5", "$6"), ("£5", "JPY 6"), ("$5", "A$6"), ("5 kr", "€6")])
+def test_two_currencies_are_refused(numbers, cells):
     with pytest.raises(InputError, match="more than one currency"):
-        numbers("€5", "$6")
+        numbers(*cells)
 
 
 def test_only_money_has_a_currency(numbers):

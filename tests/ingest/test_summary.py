@@ -16,7 +16,7 @@ def test_t_x_counts_from_the_first_purchase(save):
 
 
 def test_the_unit_is_never_guessed(save):
-    with pytest.raises(sc.InputError, match="Give --unit day, --unit week or --unit month"):
+    with pytest.raises(sc.InputError, match=r"--unit day .*\n +--unit week .*40 weeks\n"):
         sc.read(save(SUMMARY))
 
 
@@ -120,7 +120,7 @@ def rfm():
 
 @pytest.mark.parametrize("columns", [["recency", "frequency", "T"], ["recency", "frequency"]])
 def test_an_rfm_table_is_not_taken_for_lifetimes(rfm, columns):
-    with pytest.raises(sc.InputError, match=r"--kind rfm.*--kind summary"):
+    with pytest.raises(sc.InputError, match=r"(?s)--kind rfm.*--kind summary"):
         sc.read(rfm[columns], unit="day")
     read = sc.read(rfm[columns], unit="day", kind="rfm")
     assert (read.last_min.tolist(), read.count_max.tolist()) == (
@@ -170,3 +170,78 @@ def test_a_total_in_place_of_the_mean_is_divided(has_first):
     table = pd.DataFrame({"x": x, "t_x": 4 * x, "T": 40, "monetary_value": totals})
     assert (sc.read(table, unit="week").spend_min[x > 0] == 25).all()
     assert (sc.read(table, unit="week", accept="amounts").spend_min == totals)[x > 0].all()
+
+
+@pytest.fixture
+def grouped():
+    rows = [(x, t_x, T) for T in (4, 8, 12, 16) for t_x in range(1, T) for x in (1, 2)]
+    table = pd.DataFrame([(0, 0, 4), (0, 0, 8), *rows], columns=["frequency", "recency", "T"])
+    return table.assign(n_custs=1 + table.index % 5)
+
+
+def test_a_row_may_stand_for_several_customers(grouped):
+    one_each = grouped.loc[grouped.index.repeat(grouped.n_custs)].drop(columns="n_custs")
+    read, twin = sc.read(grouped, unit="week"), sc.read(one_each, unit="week")
+    pd.testing.assert_frame_equal(
+        sc.customer_table(read), sc.customer_table(twin), check_dtype=False
+    )
+    assert read.audit.totals == {
+        "customers": len(one_each),
+        "orders": (one_each.frequency + 1).sum(),
+    }
+
+
+@pytest.mark.parametrize("heading", ["Antal", "weights"])
+def test_a_count_under_another_heading_is_asked_about(grouped, heading):
+    table = grouped.rename(columns={"n_custs": heading})
+    with pytest.raises(sc.InputError, match=rf'--column "people={heading}" +customers \+19\d%'):
+        sc.read(table, unit="week")
+    read = sc.read(table, unit="week", columns={"people": heading})
+    assert (len(read), set(read.weight)) == (grouped.n_custs.sum(), {1})
+    assert len(sc.read(table, unit="week", columns={"people": "none"})) == len(table)
+    assert len(sc.read(pd.concat([table, table[:1]]), unit="week")) == len(table) + 1
+
+
+def test_a_row_that_stands_for_nobody_is_accounted_for(grouped):
+    grouped.loc[0, "n_custs"] = 0
+    audit = sc.read(grouped, unit="week").audit
+    assert [(g.reason, g.rows.tolist()) for g in audit.left_out] == [("stands for nobody", [1])]
+    with pytest.raises(sc.InputError, match="no number of people"):
+        sc.read(grouped.assign(n_custs=1.5), unit="week")
+
+
+def test_money_that_a_few_rows_cannot_explain_is_asked_about(rfm):
+    table = rfm[:4].assign(monetary=120)
+    with pytest.raises(sc.InputError, match=r"--spend-is mean +money \+150%"):
+        sc.read(table, unit="day", kind="rfm")
+    read = sc.read(table, unit="day", kind="rfm", spend_is="total")
+    assert read.spend_min.tolist() == [120, 60, 40, 30]
+
+
+def test_every_question_comes_at_once_and_any_role_can_be_named():
+    table = pd.DataFrame({"köp": [2, 0], "sist": [38, 0], "ålder": [40, 10], "kr": [9, 0]})
+    with pytest.raises(sc.InputError, match=r"(?s)3 questions.*--t-x-column sist.*--unit"):
+        sc.read(table, kind="summary")
+    columns = {"x": "köp", "t_x": "sist", "T": "ålder"}
+    read = sc.read(table, columns=columns, unit="week")
+    assert read.last_min.tolist() == [14, 70]
+    assert 'If "kr" should be, give --spend-column' in read.audit.notes[0]
+
+
+def test_a_summary_in_two_currencies_is_refused(save):
+    path = save("x,t_x,T,spend,currency\n2,38,40,9,£\n1,3,10,900,JPY\n")
+    with pytest.raises(sc.InputError, match="more than one currency"):
+        sc.read(path, unit="week")
+    assert len(sc.read(path, unit="week", where="currency=£")) == 1
+
+
+def test_headings_may_explain_their_symbols(save):
+    headings = "id,Repeats (x),Weeks to the last (t_x),Weeks known (T),Avg spend"
+    customers = sc.read(save(f"{headings}\na,2,38,40,15\nb,0,0,10,\n"))
+    assert customers.first_min.tolist() == [280, 70]
+    assert (customers.count_min[0], customers.spend_min[0]) == (3, 15)
+
+
+def test_money_under_an_unknown_heading_is_asked_about(save):
+    with pytest.raises(sc.InputError, match='--spend-column "Holdout revenue"'):
+        sc.read(save("x,t_x,T,Holdout revenue\n2,38,40,15\n0,0,10,0\n"), unit="week")

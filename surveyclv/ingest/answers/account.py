@@ -2,8 +2,7 @@
 
 import math
 import re
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -11,17 +10,15 @@ import numpy as np
 
 from surveyclv.data.answer import Period
 from surveyclv.data.audit import LabelReading
-from surveyclv.errors import InputError, name_rows, name_some
+from surveyclv.errors import name_some
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.answers.labels import TOO_MANY
 from surveyclv.ingest.answers.ladder import Bounds, overlapping
 from surveyclv.ingest.answers.paces import Pace
 from surveyclv.ingest.answers.periods import Named
-from surveyclv.ingest.answers.ranges import Range
-from surveyclv.ingest.options import column_option
 from surveyclv.ingest.text import quote
 from surveyclv.options import flag, option
-from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
+from surveyclv.questionnaire.definition import TIME_ROLES
 from surveyclv.units import DAYS_IN
 
 LABELS_QUOTED = 3
@@ -35,8 +32,6 @@ _PHRASES: dict[object, str] = {
     "before_records": "before records began",
     "yes": "bought more than once",
     "no": "bought only once",
-    Range(2): "bought more than once",
-    Range(1, 1): "bought only once",
     None: "not understood, so not known",
 }
 _MANGLED = re.compile(r"\d\d?[-. ]+[^\W\d]{3,4}\.?|[^\W\d]{3,4}[-. ]+\d\d|\d+[-/.]\d+[-/.]\d+")
@@ -70,7 +65,7 @@ def _reading(answers: Answers, place: int, low: float, high: float) -> LabelRead
     label, rung = answers.labels[place], answers.rungs.get(place)
     if place in answers.paces and not isinstance(label.claim, str):
         return LabelReading(answers.role, "", _describe_pace(answers.paces[place]), 0, low, high)
-    if rung is None or answers.role == "repeat":
+    if rung is None:
         return LabelReading(answers.role, "", _PHRASES[label.claim], 0)
     if isinstance(rung.claim, Period):
         return LabelReading(answers.role, "", _describe_period(rung.claim), 0)
@@ -107,23 +102,13 @@ def _describe_named(named: Named) -> str:
     return f"{which} the response{', or earlier' * named.or_earlier}"
 
 
-def remarks(answers: Answers, day: np.datetime64 | None) -> Iterator[str]:
-    """Notes on stray answers, and on options that overlap."""
-    heading = quote(answers.column.heading)
-    if strays := sum(label.rows for label in answers.unreadable):
-        rows = name_rows(answers.table.rows[answers.said(None)])
-        yield f"Stray answers to {heading} ({strays:,}) are read as not known: {rows}."
-    if answers.dates is not None and answers.dates.are_months:
-        yield f"Every date in {heading} is the 1st of a month, so each is read as that whole month."
-    if answers.role not in TIME_ROLES:
-        return
-    usual = [i for i in answers.rungs if not answers.labels[i].is_rare]
+def overlap(answers: Answers, places: Iterable[int], day: np.datetime64 | None) -> str:
+    """Return two of these labels, in quotes, whose bands overlap. If none do, ""."""
     low, high = answers.label_bounds(day)
     # Two spellings of one band are no overlap.
-    usual = list({(low[i], high[i]): i for i in usual}.values())
-    if pair := overlapping(Bounds(low[usual], high[usual])):
-        one, other = (quote(answers.labels[usual[i]].text) for i in pair)
-        yield f"The answers {one} and {other} overlap. Each is read as it is worded."
+    bands = list({(low[i], high[i]): i for i in places}.values())
+    pair = overlapping(Bounds(low[bands], high[bands] + (answers.role == "count")))
+    return " and ".join(quote(answers.labels[bands[i]].text) for i in pair or ())
 
 
 def why_unreadable(answers: Answers) -> str:
@@ -142,19 +127,16 @@ def why_unreadable(answers: Answers) -> str:
     return f"cannot read {named} for certain"
 
 
-def refusal(answers: Answers) -> InputError:
-    remedy = (
-        f"Export the answers as text, name the {option('questionnaire')} that was used, or give "
-        "their meanings"
+def remedy(answers: Answers) -> str:
+    """Return the sentence that says how to give unread answers their meanings."""
+    if answers.table.options.mapping is not None:
+        return f"Give their meanings in the mapping, under [answers.{answers.role}]."
+    start = (
+        f"Export the answers as text, name the {option('questionnaire')} that was used, or"
         if answers.is_coded
-        else "Correct the answers, or give their meanings"
+        else "Correct the answers, or"
     )
-    file = answers.table.source.partition(", sheet")[0]
-    named = {role: answers.table.options.column_for(role) for role in MAIN_ROLES}
-    options = [word for role, at in named.items() if at for word in (flag(column_option(role)), at)]
-    command = shlex.join(["surveyclv", "ingest", file, *options, flag("draft"), "survey.toml"])
-    return answers.error(
-        why_unreadable(answers),
-        answers.said(None),
-        f"{remedy} in a questionnaire file: `{command}` writes one to edit.",
+    return (
+        f"{start} give their meanings in a mapping: add {flag('save_mapping')} survey.toml to "
+        "`surveyclv ingest`, which writes one to edit."
     )

@@ -7,24 +7,22 @@ from datetime import date
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.data.answer import Band, Habit, Period
 from surveyclv.errors import InputError
 from surveyclv.ingest.answers import ladder
 from surveyclv.ingest.answers.grammar import Vague
-from surveyclv.ingest.answers.labels import MOST_CODES, Label, gather, interpret, look_like_codes
+from surveyclv.ingest.answers.labels import Label, look_like_codes, unread
 from surveyclv.ingest.answers.ladder import Bounds, Rung
 from surveyclv.ingest.answers.paces import Pace, pace_ladder
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
-from surveyclv.ingest.answers.typed import Dates, typed_amounts, typed_dates
-from surveyclv.ingest.answers.wording import unit_of, wording_of
+from surveyclv.ingest.answers.typed import Dates
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.table import Column, Table
-from surveyclv.ingest.text import tidy
-from surveyclv.questionnaire.definition import TIME_ROLES, Question
-from surveyclv.units import DAYS_IN
+from surveyclv.questionnaire.definition import TIME_ROLES
 
 MOST_LABEL_DAYS = 2_000_000
 """Labels times days of fieldwork, where the labels are calendar bands."""
@@ -46,19 +44,27 @@ class Answers:
     """The days that a bare number counts, or for a habit is per."""
     is_vague: bool = False
     """Whether the answers are a ladder of habits that are all vague, and so unread."""
+    is_mapped: bool = False
+    """Whether a mapping lists the ladder. The rare labels are then those that it does not list."""
     doubt: str = ""
     """Why the unread labels are so, where their words are clear enough."""
 
     def said(self, *claims: object) -> Bools:
         """The rows whose answer makes one of these claims. None is for the unreadable."""
-        if not self.offers(*claims):
+        if not any(label.claim in claims for label in self.labels):
             return np.zeros(len(self.codes), bool)
         is_said = np.array([label.claim in claims for label in self.labels])[self.codes]
         return is_said & ~self.is_typed if "blank" in claims else is_said
 
     def offers(self, *claims: object) -> bool:
-        """Return whether an answer that was listed or given makes one of these claims."""
-        return any(label.claim in claims for label in self.labels)
+        """Return whether an option, chosen or not, makes one of these claims."""
+        listed = (label for i, label in enumerate(self.labels) if i not in self.unlisted)
+        return any(label.claim in claims for label in listed)
+
+    @cached_property
+    def unlisted(self) -> frozenset[int]:
+        """The places of the labels that a mapping does not list."""
+        return frozenset(i for i, x in enumerate(self.labels) if x.is_rare and self.is_mapped)
 
     @cached_property
     def is_typed(self) -> Bools:
@@ -73,9 +79,9 @@ class Answers:
         for i, label in enumerate(self.labels):
             claim = label.claim
             if claim == "longer_ago":
-                rungs[i] = Rung(None, label.is_rare)
+                rungs[i] = Rung(None, label.is_rare, False, i in self.unlisted)
             elif isinstance(claim, Range | Period | Named | Band) and self.role != "how_often":
-                rungs[i] = Rung(claim, label.is_rare, label.is_fixed)
+                rungs[i] = Rung(claim, label.is_rare, label.is_fixed, i in self.unlisted)
         return dict(zip(rungs, ladder.settle(list(rungs.values())), strict=True))
 
     @cached_property
@@ -85,7 +91,7 @@ class Answers:
         rungs = {i: c for i, c in claims.items() if isinstance(c, Range | Vague | Habit)}
         if self.role != "how_often" or not rungs:
             return {}
-        paces = pace_ladder(rungs, {i for i in rungs if self.labels[i].is_rare})
+        paces = pace_ladder(rungs, {i for i in rungs if self.labels[i].is_rare}, self.unlisted)
         slowest = Pace(math.nan, 0.0, min(pace.high for pace in paces.values()))
         return paces | {i: slowest for i, claim in claims.items() if claim in ("never", "lapsed")}
 
@@ -112,15 +118,20 @@ class Answers:
 
     @property
     def is_readable(self) -> bool:
-        """Whether all but a few stray answers are understood. A whole option is no stray."""
-        strays = [label.rows for label in self.unreadable]
-        share = MOST_STRAY_SHARE * (1 if self.role in TIME_ROLES else 2)
-        most = max(3, self.answered / 50)
-        return sum(strays) <= share * self.answered and max(strays, default=0) <= most
+        """Whether all but a few stray answers are understood."""
+        return self.are_strays([label.rows for label in self.unreadable])
+
+    def are_strays(self, rows: Sequence[int]) -> bool:
+        """Return whether labels with these numbers of rows are few. A whole option is no stray."""
+        in_all = MOST_STRAY_SHARE * (1 if self.role in TIME_ROLES else 2) * self.answered
+        of_one = max(3, self.answered / 50)
+        if self.is_mapped:  # An extract may by chance have more than its share.
+            in_all, of_one = (max(most + 3 * math.sqrt(most), 2) for most in (in_all, of_one))
+        return sum(rows) <= in_all and max(rows, default=0) <= of_one
 
     def with_unread(self, places: Sequence[int], doubt: str) -> "Answers":
         """Return the same answers with some labels not understood, and the reason why."""
-        return replace(self, labels=_unread(list(self.labels), places), doubt=doubt)
+        return replace(self, labels=unread(self.labels, places), doubt=doubt)
 
     @property
     def is_coded(self) -> bool:
@@ -180,74 +191,12 @@ class Answers:
         return self.table.error(problem, self.column, rows, remedy)
 
 
-def read_answers(
-    table: Table, column: Column, role: str, question: Question | None, *, coded: bool = False
-) -> Answers:
-    """Read a column, leaving unread what is not certain. `coded` is for a file that holds codes."""
-    is_typed_in = question is not None and not question.options
-    question = question or Question()
-    is_numbered = coded and not is_typed_in and _holds_codes(table, column)
-    dates = amounts = unit = None
-    rest = column
-    if role in TIME_ROLES:
-        unit = DAYS_IN[question.unit] if question.unit else unit_of(column.heading)
-        dates, rest = typed_dates(table, column, unit)
-    elif role == "how_often":
-        unit = DAYS_IN[question.unit] if question.unit else wording_of(column.heading).rate
-    elif role == "spend" and not (is_numbered or question.has_numbers):
-        amounts, rest = typed_amounts(table, column)
-    answered = int(np.count_nonzero(column.is_filled & table.kept))
-    codes, labels = gather(table, rest, question, answered)
-    labels = interpret(labels, role, column.heading, question, unit)
-    if role in TIME_ROLES:
-        labels = _without_doubtful_times(labels, has_unit=bool(question.unit))
-    elif is_numbered:
-        worded = (question.option_for(label.text) for label in labels)
-        bare = [i for i, option in enumerate(worded) if not (option and option.code)]
-        labels = _unread(labels, [i for i in bare if labels[i].text and labels[i].rows])
-    answers = Answers(table, role, column, labels, codes, dates, amounts, unit)
-    if role != "how_often" or not _states_no_rate(labels):
-        return answers
-    vague = [i for i, label in enumerate(labels) if isinstance(label.claim, Vague)]
-    is_vague = sum(labels[i].rows for i in vague) > sum(each.rows for each in answers.unreadable)
-    doubt = 'no answer gives a rate. Ask how often with answers such as "About once a month"'
-    return replace(answers.with_unread(vague, doubt * is_vague), is_vague=is_vague)
-
-
-def _states_no_rate(labels: Sequence[Label]) -> bool:
-    return not any(isinstance(label.claim, Range | Habit) and not label.is_rare for label in labels)
-
-
-def _holds_codes(table: Table, column: Column) -> bool:
-    values = column.distinct.among(table.kept).values
-    return look_like_codes(map(tidy, values[: MOST_CODES + 2]))
-
-
-def _without_doubtful_times(labels: list[Label], has_unit: bool) -> list[Label]:
-    claims = [label.claim for label in labels]
-    rungs = {
-        i: Rung(label.claim, label.is_rare)
-        for i, label in enumerate(labels)
-        if isinstance(label.claim, Range)
-    }
-    places = list(rungs)
-    doubtful = [places[i] for i in ladder.loose_points(list(rungs.values()))]
-    if not has_unit and look_like_codes(label.text for label in labels if label.rows):
-        # Under "How many months ago?", 1 to 6 could be months, but with no 0 they are more likely
-        # the options' numbers.
-        numbers = {round(claim.low / claim.step) for claim in claims if isinstance(claim, Range)}
-        if 0 not in numbers and max(numbers, default=0) <= min(len(numbers) + 2, 11):
-            doubtful = places
-    # As an option, "Never tried Acme's" is plain enough. Typed in, it may be "Never stopped".
-    doubtful += [i for i, c in enumerate(claims) if c == "never" and labels[i].may_be_personal]
-    if not any(isinstance(claim, Range | Period | Named | Band) for claim in claims):
-        doubtful += [i for i, claim in enumerate(claims) if claim == "longer_ago"]
-    return _unread(labels, doubtful)
-
-
-def _unread(labels: list[Label], places: Sequence[int]) -> list[Label]:
-    labels = list(labels)
-    for i in places:
-        if not labels[i].is_fixed:
-            labels[i] = replace(labels[i], claim=None)
-    return labels
+def joined(branches: Sequence[Column]) -> Column:
+    """Return as one the columns of a question that each branch of a survey asks anew."""
+    if len(branches) == 1:
+        return branches[0]
+    cells = np.full(len(branches[0].cells), "", object)
+    for column in reversed(branches):
+        cells[column.is_filled] = column.cells.to_numpy(object)[column.is_filled]
+    options = dict.fromkeys(option for column in branches for option in column.options)
+    return replace(branches[0], cells=pd.Series(cells, dtype=object), options=tuple(options))

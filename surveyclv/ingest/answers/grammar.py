@@ -7,6 +7,7 @@ word in it is known, except that "never" and "don't know" may come with a few ot
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 
 from surveyclv.data.answer import Period, Phrase
@@ -92,24 +93,33 @@ def is_in_vocabulary(label: str, topic: str | None = None) -> bool:
 
 
 def _in_best_language(labels: Sequence[str], rule: Rule, topic: str | None) -> list[Claim | None]:
-    texts = [_Label(label) for label in labels]
     misses = {}
     for language in languages(topic):
-        sample = [text.read(language, rule) for text in texts[:LANGUAGE_SAMPLE]]
+        sample = [_claim(label, language, rule) for label in labels[:LANGUAGE_SAMPLE]]
         misses[language] = sample.count(None)
         if not misses[language]:
             break
     order = sorted(languages(topic), key=lambda language: misses.get(language, len(labels)))
 
-    def read(label: str, text: _Label) -> Claim | None:
-        claim = next(filter(None, (text.read(each, rule) for each in order)), None)
+    def read(label: str) -> Claim | None:
+        claim = next(filter(None, (_claim(label, each, rule) for each in order)), None)
         if claim is None and (
             corrected := len(label) <= LONGEST_LABEL and respelled(label, order[0])
         ):
-            return _Label(corrected).read(order[0], rule)
+            return _claim(corrected, order[0], rule)
         return claim
 
-    return list(map(read, labels, texts))
+    return list(map(read, labels))
+
+
+@lru_cache(16_384)  # A label is read for each role that its column might have.
+def _claim(label: str, language: Language, rule: Rule) -> Claim | None:
+    return _parted(label).read(language, rule)
+
+
+@lru_cache(LANGUAGE_SAMPLE)
+def _parted(label: str) -> "_Label":
+    return _Label(label)
 
 
 class _Label:
@@ -164,6 +174,7 @@ def _combine(claims: list[Claim]) -> Claim | None:
     return replace(upper, low=lower.low, excludes_low=lower.excludes_low)
 
 
+@cache
 def time_rule(unit: float | None) -> Rule:
     """The rule for a time, where the question says that bare numbers count `unit` days."""
 

@@ -5,6 +5,7 @@ Patterns here are over token symbols, which vocabulary.py lists. A `Range` is in
 
 import math
 import re
+from functools import cache
 
 from surveyclv.ingest.answers.grammar import (
     Claim,
@@ -28,6 +29,7 @@ _RATE = re.compile(
 )
 
 
+@cache
 def habit_rule(unit: float | None) -> Rule:
     """Return the rule for a habit, where the question makes bare numbers per `unit` days."""
 

@@ -20,7 +20,6 @@ from surveyclv.ingest.answers.grammar import (
 )
 from surveyclv.ingest.answers.habits import habit_rule
 from surveyclv.ingest.answers.ranges import Range
-from surveyclv.ingest.answers.wording import asks_if_only_once
 from surveyclv.ingest.dates import full_year
 from surveyclv.ingest.table import Column, Table
 from surveyclv.questionnaire.definition import TIME_ROLES, Question, plain
@@ -37,6 +36,7 @@ _CODE = re.compile(r"-?\d{1,2}(?:\.0+)?|A(?:O0)?\d{1,2}")
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,20})?")
 _SHORT_MONTH = re.compile(r"([^\W\d_]{3,4})\.?[- ]'?(\d\d)")
 _COUNTS: dict[object, Band] = {"never": Band(0, 0), "first_time": Band(1, 1)}
+_REPEATS: dict[object, Claim] = {Range(2): "yes", Range(1, 1): "no"}
 _TOPICS = {"how_often": "habits"}
 _TRUTHS: dict[str, Claim] = {"1": "yes", "0": "no", "y": "yes", "n": "no"}
 
@@ -60,9 +60,12 @@ class Label:
 
 
 def gather(
-    table: Table, column: Column, question: Question, answered: int
+    table: Table, column: Column, question: Question, most_rare: float
 ) -> tuple[Ints, list[Label]]:
-    """Each row's label, among those given and then those on offer that nobody chose."""
+    """Return each row's label, among those given and then those on offer that nobody chose.
+
+    A label that is not on offer is rare if it has at most `most_rare` rows.
+    """
     codes, values = column.distinct.among(table.kept)
     if len(values) > MOST_LABELS:
         is_given = (values != "")[codes]
@@ -71,7 +74,6 @@ def gather(
         return is_given.astype(int), [blank, Label(TOO_MANY, given)]
     codes, texts = table.labels(column)
     counts = np.bincount(codes, table.kept, len(texts)).astype(int)
-    most_rare = min(max(2, answered / 200), answered / 50)
     offered = {plain(text): text for text in column.options}
     offered |= {plain(option.label): option.label for option in question.options}
     labels, chosen = [], set()
@@ -89,38 +91,43 @@ def look_like_codes(texts: Iterable[str]) -> bool:
     return 0 < len(given) <= MOST_CODES and all(map(_CODE.fullmatch, given))
 
 
+def worded(label: Label, question: Question) -> str:
+    """Return the words of the option that a label or a code stands for, or else its own."""
+    option = question.option_for(label.text)
+    return option.label if option else label.text
+
+
 def interpret(
-    labels: Sequence[Label], role: str, heading: str, question: Question, unit: float | None
-) -> list[Label]:
-    """The labels with their claims: from the questionnaire, or else from their words."""
-    options = [question.option_for(label.text) for label in labels]
-    worded = [o.label if o else label.text for label, o in zip(labels, options, strict=True)]
-    # The commonest answers tell the column's language.
-    order = sorted(range(len(labels)), key=lambda i: -labels[i].rows)
-    claims = dict(zip(order, _claims([worded[i] for i in order], role, unit), strict=True))
-    is_inverted = role == "repeat" and asks_if_only_once(heading)
-    has_codes = any(
-        option and label.rows and plain(label.text) == plain(option.code or "") != ""
-        for label, option in zip(labels, options, strict=True)
-    )
+    label: Label, claim: Claim | None, role: str, question: Question, is_inverted: bool
+) -> Label:
+    """Return a label with the meaning that a question gives it, or else the `claim` of its words.
 
-    def read(i: int, label: Label) -> Label:
-        option, claim = options[i], claims[i]
-        if option and (option.meaning or option.leave_out):
-            given = option.meaning or "blank"
-            return replace(
-                label, claim=_COUNTS.get(given, given) if role == "count" else given, is_fixed=True
-            )
-        if has_codes and not option and _CODE.fullmatch(label.text):
-            return label
-        if is_inverted and claim in ("yes", "no"):
-            claim = "no" if claim == "yes" else "yes"
-        return replace(label, claim=claim)
-
-    return [replace(read(i, label), topic=_TOPICS.get(role)) for i, label in enumerate(labels)]
+    A repeat question `is_inverted` if a bare "yes" means one purchase.
+    """
+    option, label = question.option_for(label.text), replace(label, topic=_TOPICS.get(role))
+    if option and (option.meaning or option.leave_out):
+        given = option.meaning or "blank"
+        given = _COUNTS.get(given, given) if role == "count" else given
+        return replace(label, claim=given, is_fixed=True)
+    # As an option, "Never tried Acme's" is plain enough. Typed in, it may be "Never stopped".
+    if claim == "never" and role in TIME_ROLES and label.is_rare and label.may_be_personal:
+        return label
+    if is_inverted and claim in ("yes", "no"):
+        claim = "no" if claim == "yes" else "yes"
+    return replace(label, claim=_REPEATS.get(claim, claim) if role == "repeat" else claim)
 
 
-def _claims(texts: list[str], role: str, unit: float | None) -> list[Claim | None]:
+def unread(labels: Sequence[Label], places: Iterable[int]) -> list[Label]:
+    """Return the labels, with those at some places not understood unless their meaning is given."""
+    doubtful = set(places)
+    return [
+        replace(label, claim=None) if i in doubtful and not label.is_fixed else label
+        for i, label in enumerate(labels)
+    ]
+
+
+def claims_of(texts: list[str], role: str, unit: float | None) -> list[Claim | None]:
+    """Return what the words of one question's labels say. The first few tell the language."""
     if role in TIME_ROLES:
         return _times(texts, unit)
     if role in ("repeat", "screener"):
@@ -133,11 +140,15 @@ def _claims(texts: list[str], role: str, unit: float | None) -> list[Claim | Non
 
 
 def _times(texts: list[str], unit: float | None) -> list[Claim | None]:
-    claims = read_labels(_with_full_years(texts), time_rule(unit))
-    for i, text in enumerate(texts):
-        # Among days, 2015 is no year, and in no unit is 1.125 a thousand.
-        if unit and _NUMBER.fullmatch(text) and float(text) * unit <= LONGEST_SPAN:
-            claims[i] = Range(float(text) * unit, float(text) * unit, unit)
+    # Among days, 2015 is no year, and in no unit is 1.125 a thousand.
+    points = {
+        text: Range(float(text) * unit, float(text) * unit, unit)
+        for text in texts
+        if unit and _NUMBER.fullmatch(text) and float(text) * unit <= LONGEST_SPAN
+    }
+    others = [text for text in texts if text not in points]
+    said = dict(zip(others, read_labels(_with_full_years(others), time_rule(unit)), strict=True))
+    claims = [points.get(text) or said[text] for text in texts]
     return [None if _exceeds(claim, LONGEST_SPAN) else claim for claim in claims]
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ class Rung:
     """So seldom given that it may have been typed into an "other" box."""
     is_fixed: bool = False
     """Given by a questionnaire, and so not to be adjusted."""
+    is_unlisted: bool = False
+    """Missing from a mapping's ladder. It is rare too, and moves no other rung."""
 
 
 class Bounds(NamedTuple):
@@ -53,7 +55,8 @@ class Bounds(NamedTuple):
 def settle(rungs: Sequence[Rung]) -> list[Rung]:
     """Decide whether "this month" and "last month" are calendar months or rolling ones."""
     named = [rung.claim for rung in rungs if isinstance(rung.claim, Named) and not rung.is_rare]
-    starts = {rung.claim.low for rung in rungs if isinstance(rung.claim, Range | Band)}
+    listed = [rung.claim for rung in rungs if not rung.is_unlisted]
+    starts = {claim.low for claim in listed if isinstance(claim, Range | Band)}
     has_this = {claim.unit for claim in named if claim.back == 0}
     has_last = {claim.unit for claim in named if claim.back == 1}
     calendar = (has_this & has_last) | {claim.unit for claim in named if claim.is_calendar}
@@ -111,10 +114,11 @@ def count_bounds(rungs: Sequence[Rung]) -> Bounds:
     low = np.array([r.low + r.excludes_low for r in stated], float)
     after = np.array([r.high + (not r.excludes_high) for r in stated], float)
     # In "1000-4999, >5000" there is nowhere else for 5000 to go.
-    ends = {end for r, end in zip(stated, after, strict=True) if not r.is_point}
+    is_listed = ~_flags(rungs, "is_unlisted")
+    ends = set(after[is_listed & [not r.is_point for r in stated]].tolist())
     low -= [r.excludes_low and r.low in ends and r.low + 1 not in ends for r in stated]
     # Nor, in "under 10, 11-20", for 10.
-    starts = set(low.tolist())
+    starts = set(low[is_listed].tolist())
     after += [r.excludes_high and r.high not in starts and r.high + 1 in starts for r in stated]
     low, after = _nest(rungs, Bounds(low, after), low == 0, np.zeros(len(rungs), bool))
     return Bounds(low, after - 1)
@@ -167,9 +171,8 @@ def _nest(rungs: Sequence[Rung], bounds: Bounds, from_now: Bools, is_point: Bool
     is_free, is_rare = ~_flags(rungs, "is_fixed") & ~is_point, _flags(rungs, "is_rare")
     is_option = ~is_rare & ~is_point
     # A rare answer may be free text, which must not take much from a real option.
-    floor = np.maximum(
-        _below(high[is_option], high), _below(high[is_rare & ~is_point], high / 4 + _ROUNDING)
-    )
+    is_stray = is_rare & ~is_point & ~_flags(rungs, "is_unlisted")
+    floor = np.maximum(_below(high[is_option], high), _below(high[is_stray], high / 4 + _ROUNDING))
     floor = np.where(is_free & from_now & np.isfinite(high), floor, 0.0)
     # "41 or more" and "42 or more" are one option, mistyped.
     is_open = np.isinf(high)
@@ -184,13 +187,15 @@ def _close_gaps(
 ) -> Bounds:
     """In "1-3, 4-6 months" the first runs up to 4. A wider gap is an option that nobody chose."""
     low, high = bounds
-    is_rare = _flags(rungs, "is_rare")
+    is_rare, is_listed = _flags(rungs, "is_rare"), ~_flags(rungs, "is_unlisted")
     # Rare answers count only where no usual one is in reach.
-    usual, any_ = (_above(starts, high - 2 * _ROUNDING) for starts in (low[~is_rare], low))
+    usual, any_ = (
+        _above(starts, high - 2 * _ROUNDING) for starts in (low[~is_rare], low[is_listed])
+    )
     following = np.where(usual <= high + reach + _ROUNDING, usual, any_)
     # Whatever lies between "under 1" and "over 2" fits neither.
     is_ruled_out = np.array([r.excludes_high for r in stated]) & np.isin(
-        following, [r.low for r in stated if r.excludes_low]
+        following, [r.low for r in compress(stated, is_listed) if r.excludes_low]
     )
     closes = (following <= high + reach + _ROUNDING) & ~is_ruled_out & ~_flags(rungs, "is_fixed")
     return Bounds(low, np.where(closes & (reach > _ROUNDING), following, high))

@@ -24,21 +24,25 @@ class Pace(NamedTuple):
     high: float
 
 
-def pace_ladder(rungs: Mapping[int, Rung], rare: Collection[int]) -> dict[int, Pace]:
-    """Return each rung's pace. At least one must state a rate.
+def pace_ladder(
+    rungs: Mapping[int, Rung], rare: Collection[int], unlisted: Collection[int]
+) -> dict[int, Pace]:
+    """Return each rung's pace. A listed one must state a rate.
 
-    A `rare` one may have been typed in, so it makes no rung between others.
+    A `rare` one may have been typed in, so it makes no rung between others. An `unlisted` one makes
+    none at all.
     """
     stated = {i: _as_range(rung) for i, rung in rungs.items() if not isinstance(rung, Vague)}
     usual = [_centre(r) for i, r in stated.items() if i not in rare] or [math.inf]
+    listed = {i: r for i, r in stated.items() if i not in unlisted}
     steps = sorted(
-        {r for i, r in stated.items() if i not in rare or not min(usual) < _centre(r) < max(usual)},
+        {r for i, r in listed.items() if i not in rare or not min(usual) < _centre(r) < max(usual)},
         key=lambda r: (_centre(r), r.low, r.step),
     )
     # Two spellings of one pace are one rung.
     steps = list({round(_centre(r), 9): r for r in steps}.values())
     vague = {i: rung.pace for i, rung in rungs.items() if isinstance(rung, Vague)}
-    steps = _with_vague(steps, set(vague.values()))
+    steps = _with_vague(steps, {pace for i, pace in vague.items() if i not in unlisted})
 
     centres = [_centre(step) for step in steps]
     fixed = {stated[i] for i, rung in rungs.items() if isinstance(rung, Habit) and rung.band}

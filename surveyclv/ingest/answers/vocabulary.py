@@ -161,7 +161,7 @@ class Language:
     def entries(self) -> Iterator[tuple[tuple[str, ...], Token]]:
         for file in (_tables("signs"), _tables(self.code)):
             tables = file.get(self.topic, {}) if self.topic else file
-            for name in tables.keys() - {"questions", "habits", "records"}:
+            for name in tables.keys() - {"questions", "habits", "records", "books"}:
                 for key, listed in tables[name].items():
                     token = _token(name, key)
                     for phrase in fold(listed).split(","):
@@ -190,11 +190,12 @@ class Language:
         return word in self._cues
 
     def completed(self, word: str) -> str:
-        """Return the word for a purchase that one such as "purch" is short for, or else itself."""
+        """Return the word for buying that one such as "purch" is short for, or else itself."""
         if len(word) < _SHORTEST_ABBREVIATION or self.cues([word]):
             return word
         longer = (start for start in self._cues if start.startswith(word))
-        return next((s for s in longer if Cue("purchase", 0, 1) in self.cues([s])), word)
+        deeds = {Cue("purchase", 0, 1), Cue("use", 0, 1)}
+        return next((start for start in longer if deeds & set(self.cues([start]))), word)
 
     @cached_property
     def _cues(self) -> dict[str, list[tuple[str, tuple[str, ...], bool]]]:

@@ -6,17 +6,19 @@ import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import repeat
+from dataclasses import dataclass, replace
+from itertools import accumulate, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from surveyclv.arrays import Bools, Ints
-from surveyclv.errors import InputError, NoRows
+from surveyclv.errors import InputError, NoRows, name_some
 from surveyclv.ingest.layouts import Layout
 from surveyclv.ingest.limits import MOST_FILE_BYTES
+from surveyclv.ingest.mapping.questions import Choice, OpenQuestions, Question
 from surveyclv.ingest.opening.columns import build_columns
 from surveyclv.ingest.opening.filtering import filter_rows
 from surveyclv.ingest.opening.formats import read_grids, refuse_idle_options
@@ -34,6 +36,8 @@ _FOOTER = re.compile(
     re.IGNORECASE,
 )
 _FOOTER_ROWS = 3
+EVERY_SHEET = "*"
+"""Excel allows no * in a sheet's own name."""
 
 
 @dataclass(eq=False)
@@ -69,7 +73,8 @@ def open_table(
             f"{option('scheduler')} is only for a log in a folder or a Dask DataFrame."
         )
     try:
-        grids, checksum = open_grids(source, options)
+        is_joined = options.sheet == EVERY_SHEET
+        grids, checksum = open_grids(source, replace(options, sheet=None) if is_joined else options)
         if len(grids) == 1:
             table = _table(grids[0], options, checksum)
         else:
@@ -108,12 +113,41 @@ def _wanted_sheet(
     if not tables:
         raise InputError(f"{name} has no sheet with a header and rows of data.")
     wanted = [table for table in tables if is_wanted(table)]
+    if options.sheet == EVERY_SHEET:
+        return _joined(name, wanted or tables)
     if len(wanted) > 1:
         sheets = " and ".join(f"sheet {quote(table.sheet)}" for table in wanted)
-        raise InputError(
-            f"{name}: {sheets} could each hold the data. Name one with {option('sheet')}."
-        )
+        choices = tuple(Choice(str(t.sheet), "sheet", str(t.sheet)) for t in wanted)
+        if _are_alike(wanted):
+            choices += (Choice(EVERY_SHEET, "sheet", EVERY_SHEET, "all of them, joined"),)
+        text = f"{sheets} could each hold the data. Name one with {option('sheet')}."
+        raise OpenQuestions(name, [Question(("sheet",), text, choices)])
     return wanted[0] if wanted else max(tables, key=lambda table: len(table.columns))
+
+
+def _are_alike(tables: Sequence[Table]) -> bool:
+    return len({tuple(column.keys for column in table.columns) for table in tables}) == 1
+
+
+def _joined(name: str, tables: Sequence[_OpenedTable]) -> _OpenedTable:
+    """Return the sheets as one table, whose row numbers run on from each to the next."""
+    if not _are_alike(tables):
+        raise InputError(f"{name}: only sheets with the same headings can be joined.")
+    columns = [
+        replace(alike[0], cells=pd.concat([each.cells for each in alike], ignore_index=True))
+        for alike in zip(*(table.columns for table in tables), strict=True)
+    ]
+    starts = list(zip(tables, accumulate((t.rows[-1] for t in tables), initial=0), strict=False))
+    rows = np.concatenate([table.rows + start for table, start in starts])
+    joined = replace(
+        tables[0], source=name, sheet=EVERY_SHEET, columns=columns, rows=rows, left_out=[]
+    )
+    for reason in dict.fromkeys(group.reason for table in tables for group in table.left_out):
+        own = (g.rows + start for t, start in starts for g in t.left_out if g.reason == reason)
+        joined.leave_out(np.isin(rows, np.concatenate(list(own))), reason)
+    sheets = name_some([str(table.sheet) for table in tables], len(tables), quote)
+    joined.notes.append(f"The sheets {sheets} are joined, and their rows numbered as one.")
+    return joined
 
 
 def _file_name(path: object) -> str:
@@ -141,8 +175,9 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> _OpenedTab
     if not len(rows):
         raise NoRows(f"{grid.source} has a header but no rows of data.")
     is_header = _repeats(grid.head[header.row : header.first_data_row], cells)
+    marks: set[str] = set()
     if grid.separator:
-        cells = list(map(with_numbers, cells, header.names, repeat(options.decimal)))
+        cells = list(map(with_numbers, cells, header.names, repeat(options.decimal), repeat(marks)))
     table = _OpenedTable(
         grid.source,
         build_columns(grid, header, cells),
@@ -152,6 +187,7 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> _OpenedTab
         header.layout.name if header.is_export else None,
         grid.separator,
         sheet=grid.sheet if grid.workbook else None,
+        marks=marks,
         header_note=_no_header() if header.row == header.first_data_row else "",
         encoding_note=grid.encoding_note,
     )

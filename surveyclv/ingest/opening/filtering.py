@@ -14,8 +14,8 @@ from surveyclv.ingest.conditions import Condition
 from surveyclv.ingest.dates import parse_dates, read_date
 from surveyclv.ingest.numbers import parse_numbers, split_number, typed_number
 from surveyclv.ingest.privacy import personal_keys
+from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column, Distinct, Table
-from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import as_text, is_missing, level_key, quote, tidy
 from surveyclv.options import option
 

@@ -51,8 +51,8 @@ def find_header(grid: Grid) -> Header:
     if layout is PLAIN and _holds_data(names):
         if grid.starts_with_header:
             raise InputError(
-                f"{grid.source} has no header row. "
-                "Name its columns, such as customer_id, date, amount."
+                f"{grid.source} has no header row: its headings are a row of data. "
+                "Load it again with that row among the rest, as with header=None."
             )
         at = next(i for i, row in enumerate(rows) if i == at or 2 * row.count("") < width)
         return Header(at, at, PLAIN, [f"Column {number}" for number in range(1, width + 1)])
@@ -114,7 +114,9 @@ def _lists_options(rows: Sequence[Row], at: int) -> bool:
     names, options, *answers = rows[at:]
     if any(name and option in _OPTION_MARKS for name, option in zip(names, options, strict=True)):
         return True
-    if _layout_of(names) is SURVEYMONKEY:
+    # An export may have been trimmed of the columns by which it is known.
+    has_grid = sum(bool(o and not n) for n, o in zip(names, options, strict=True)) > 1
+    if _layout_of(names) is SURVEYMONKEY or (has_grid and "respondentid" in map(name_key, names)):
         return not any(
             o for n, o in zip(names, options, strict=True) if name_key(n) == "respondentid"
         )

@@ -27,8 +27,11 @@ _QUANTITY = re.compile(
 )
 
 
-def with_numbers(cells: Cells, heading: str, decimal: DecimalMark | None) -> Cells:
-    """Return a column of text as numbers if all of it is plainly that, or else as it is."""
+def with_numbers(cells: Cells, heading: str, decimal: DecimalMark | None, seen: set[str]) -> Cells:
+    """Return a column of text as numbers if all of it is plainly that, or else as it is.
+
+    The decimal mark that it shows is added to `seen`.
+    """
     sample = list(filter(None, cells.iloc[:HEAD_ROWS]))
     marks = (DECIMAL_MARKS[decimal] if decimal else ".,") if _is_quantity(heading) else ""
     texts = to_arrow(cells)
@@ -37,7 +40,9 @@ def with_numbers(cells: Cells, heading: str, decimal: DecimalMark | None) -> Cel
             return _cast(texts, pa.int64(), cells.index)
         for mark in marks:
             if _shows_decimals(sample, mark):
-                return _cast(_with_point(texts, mark), pa.float64(), cells.index)
+                numbers = _cast(_with_point(texts, mark), pa.float64(), cells.index)
+                seen.add(mark)
+                return numbers
     return cells
 
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import NO_DAY, ONE_DAY, Bools
+from surveyclv.errors import InputError
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.record import Log
 from surveyclv.ingest.orders.signups import Signups
 from surveyclv.ingest.orders.surge import natural_delay, opening_surge, start_after_strays
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.ingest.suggest.stakes import WORTH_ASKING
 from surveyclv.model.priors import LATE_YEARS
 from surveyclv.options import option
 from surveyclv.units import YEAR
@@ -37,6 +39,8 @@ def records_start(
     if options.records_start is not None:
         return np.datetime64(options.records_start)
     first = totals.first[totals.count > 0]
+    if log.mapping.first_day is not None:
+        return _mapped_start(log, totals, np.datetime64(log.mapping.first_day))
     earliest, start = first.min(), start_after_strays(first)
     if start == earliest:
         return start
@@ -48,6 +52,21 @@ def records_start(
         f"Only a few stray orders come before {start}, so complete records are taken to start "
         f"then. If that is wrong, give {option('records_start')}."
     )
+    return start
+
+
+def _mapped_start(log: Log, totals: Totals, start: np.datetime64) -> np.datetime64:
+    """Return the mapping's first day, unless this is plainly an export from another."""
+    first = totals.first[totals.count > 0]
+    is_longer = np.count_nonzero(first < start) > max(_A_CROWD, WORTH_ASKING * len(first))
+    # An extract of the newer customers begins later too, but with no surge of old ones.
+    is_later = first.min() > start + natural_delay(first)
+    if is_longer or (is_later and opening_surge(log, totals, totals.count > 0) >= 0.5):
+        raise InputError(
+            f"{log.audit.source} begins on {first.min()}, but its mapping is for a log that "
+            f"begins on {start}. Give {option('records_start', first.min())}, or take first_day "
+            "and starts_late out of the mapping."
+        )
     return start
 
 
@@ -71,8 +90,9 @@ def find_origins(
     buyers_first = logged_first[~np.isnat(logged_first)]
     log_start = min(start, start_after_strays(buyers_first))
     unknown = f"{np.count_nonzero(is_unlisted):,} customers may have bought before {start}"
+    late = log.mapping.starts_late
     if options.opened is not None:
-        if not _opened_before(options, log_start, buyers_first):
+        if not (_opened_before(options, log_start, buyers_first) if late is None else late >= 0.5):
             return Origins(first, nobody, start, False)
         notes.append(f"The business is older than its records, so {unknown}.")
         return Origins(first, is_unlisted, np.datetime64(options.opened), False)
@@ -86,7 +106,8 @@ def find_origins(
         return Origins(first, is_unlisted, oldest, True)
 
     is_old = first < start
-    if (surge := opening_surge(log, totals, ~is_old)) >= 0.5:
+    surge = opening_surge(log, totals, ~is_old) if late is None else late
+    if surge >= 0.5:
         opened = start - np.timedelta64(round(LATE_YEARS * YEAR), "D")
         notes.append(
             "The log begins with a surge of frequent buyers who only look new, so the business "

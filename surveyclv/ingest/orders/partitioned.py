@@ -20,8 +20,9 @@ from surveyclv.cluster import connect
 from surveyclv.data.audit import Audit, LeftOut
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
+from surveyclv.ingest.apply.log.census import Census
+from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders.census import Census
 from surveyclv.ingest.orders.pieces import Outline, Plan, cut, rejoin
 from surveyclv.ingest.orders.plan import plan_reading
 from surveyclv.ingest.orders.record import Log, Orders, T
@@ -125,7 +126,7 @@ def _deal_out(
 
     *starts, rows = accumulate((outline.length for outline in outlines), initial=0)
     in_use = rows - sum(len(group.rows) for outline in outlines for group in outline.left_out)
-    # A part must be large enough to show how the log is written, such as which way its dates go.
+    # A part must be large enough to show whether exports overlap.
     step = min(count, max(in_use // FEWEST_ROWS_A_PART, 1))
     parts, task = [], with_spelling(rejoin)
     for number in range(step):
@@ -141,10 +142,20 @@ def _load(
     # The workers need only know whether there is a list of sign-ups.
     theirs = replace(options, scheduler=None, signups=None if options.signups is None else "FILE")
     plan = plan_reading(client, name, inputs, theirs)
+
+    def apply(mapping: LogMapping) -> tuple[PartitionedLog, Census]:
+        return _apply(client, replace(plan, mapping=mapping), inputs, count)
+
+    return vetted(apply, plan.mapping, options)
+
+
+def _apply(
+    client: Any, plan: Plan, inputs: Sequence[Any], count: int
+) -> tuple[PartitionedLog, Census]:
     outlines, read = _deal_out(client, plan, inputs, count)
     described = client.gather(client.map(_describe, read))
     if not any(described):
-        raise InputError(f"{name} holds no rows of data.")
+        raise InputError(f"{plan.source} holds no rows of data.")
     parts = [client.submit(itemgetter(0), r) for r, d in zip(read, described, strict=True) if d]
     logs, first_rows, censuses = zip(*filter(None, described), strict=True)
 
@@ -161,12 +172,13 @@ def _load(
         keys=keys,
         traits=Traits.joined([log.traits for log in logs]),
         audit=replace(audit, rows_read=rows, notes=(*dict.fromkeys(notes), *audit.notes)),
+        mapping=plan.mapping,
         client=client,
         parts=parts,
         sizes=[len(log.keys) for log in logs],
         first_rows=np.concatenate(first_rows),
     )
-    return vetted(log, reduce(Census.plus, censuses), options)
+    return log, reduce(Census.plus, censuses)
 
 
 def _describe(part: tuple[Orders, Census] | None) -> tuple[Orders, Ints, Census] | None:

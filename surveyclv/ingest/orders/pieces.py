@@ -14,16 +14,17 @@ import pandas as pd
 from surveyclv.arrays import Ints
 from surveyclv.data.audit import LeftOut
 from surveyclv.errors import InputError, NoRows
+from surveyclv.ingest.apply.log.buyers import contact_pairs, find_buyers, plain_key
+from surveyclv.ingest.apply.log.census import Census
+from surveyclv.ingest.apply.log.columns import LogColumns
+from surveyclv.ingest.apply.log.lines import find_lines, leave_out_stranded_lines
+from surveyclv.ingest.apply.log.rows import orders_of
+from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.opening.filtering import NothingMatches, filter_rows
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders.buyers import contact_pairs, find_buyers, plain_key
-from surveyclv.ingest.orders.census import Census
-from surveyclv.ingest.orders.columns import LogColumns
-from surveyclv.ingest.orders.lines import find_lines, leave_out_stranded_lines
 from surveyclv.ingest.orders.record import Orders
-from surveyclv.ingest.orders.rows import orders_of
-from surveyclv.ingest.orders.sample import sample_of
+from surveyclv.ingest.suggest.sample import sample_of
 from surveyclv.ingest.table import Table
 
 
@@ -45,12 +46,12 @@ class Plan:
     source: str
     bare: Table
     """The columns of one file, with no rows."""
-    columns: LogColumns
+    mapping: LogMapping
     accounts: Mapping[str, str]
 
     def columns_in(self, table: Table) -> LogColumns:
         require_one_layout(self.source, self.bare, table)
-        return self.columns.moved(self.bare, table)
+        return LogColumns.of(table, self.mapping)
 
 
 def require_one_layout(name: str, first: Table, other: Table) -> None:
@@ -88,7 +89,7 @@ def pairs_in_part(source: Path | pd.DataFrame, plan: Plan) -> pd.DataFrame | Non
     if not (opened := open_part(source, plan.bare.options)):
         return None
     columns = plan.columns_in(opened[0])
-    return contact_pairs(opened[0], columns, find_lines(columns.order))
+    return contact_pairs(opened[0], columns, plan.mapping, find_lines(columns.order))
 
 
 def cut(source: Path | pd.DataFrame, plan: Plan, count: int) -> list[object]:
@@ -110,8 +111,8 @@ def _fingerprints(table: Table, plan: Plan) -> Ints:
     """Return a number that is the same on all of a customer's rows, in whichever file they are."""
     columns = plan.columns_in(table)
     lines = find_lines(columns.order)
-    leave_out_stranded_lines(table, columns.amount, lines)
-    codes, keys, is_contact = find_buyers(table, columns, lines, plan.accounts)
+    leave_out_stranded_lines(table, columns.money, lines)
+    codes, keys, is_contact = find_buyers(table, columns, plan.mapping, lines, plan.accounts)
     are_numbers = columns.customer.cells.dtype.kind != "O" and is_contact is None
     plain = keys if are_numbers else np.fromiter(map(plain_key, keys), object, len(keys))
     hashes = pd.util.hash_array(plain, categorize=False) >> np.uint64(1)
@@ -139,7 +140,7 @@ def rejoin(
         matched={},
         notes=[],
     )
-    orders, census = orders_of(table, plan.columns_in(table), plan.accounts)
+    orders, census = orders_of(table, plan.mapping, plan.accounts)
     return _without_guest(orders), census
 
 

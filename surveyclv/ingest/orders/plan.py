@@ -1,20 +1,21 @@
-"""Settling once, for all the parts of a large log, which column is which."""
+"""Settling once, for all the parts of a large log, how they are read."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from surveyclv.errors import InputError
+from surveyclv.ingest.apply.log.buyers import accounts_by_contact
+from surveyclv.ingest.kinds import bound, mapping_for
+from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders.buyers import accounts_by_contact
-from surveyclv.ingest.orders.columns import find_columns
 from surveyclv.ingest.orders.pieces import Plan, pairs_in_part, require_one_layout, sample_part
-from surveyclv.ingest.orders.recognition import has_repeat_orders
-from surveyclv.ingest.orders.sample import SAMPLE_ROWS
-from surveyclv.ingest.survey import looks_like_survey
+from surveyclv.ingest.suggest.log.recognition import has_repeat_orders
+from surveyclv.ingest.suggest.sample import SAMPLE_ROWS
+from surveyclv.ingest.suggest.survey.recognition import looks_like_survey
 from surveyclv.ingest.table import Table
 from surveyclv.options import with_spelling
 
@@ -33,11 +34,12 @@ def plan_reading(client: Any, name: str, inputs: Sequence[Any], options: ReadOpt
     ):
         raise sample.error("only an order log can be read in parts. Name the file itself.")
     source, sample.source = sample.source, name
-    columns = find_columns(sample)
+    mapping = cast(LogMapping, mapping_for(sample, "log"))
+    sample = bound(sample, mapping)
     empty = [replace(column, cells=pd.Series([])) for column in sample.columns]
     bare = replace(sample, source=source, columns=empty, rows=np.arange(0), checksum=None)
-    plan = Plan(name, bare, columns.moved(sample, bare), {})
-    if columns.contact is None:
+    plan = Plan(name, bare, mapping, {})
+    if "contact" not in mapping.columns:
         return plan
 
     # A guest's orders must go to the same worker as those of their account.

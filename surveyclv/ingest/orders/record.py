@@ -16,6 +16,8 @@ from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.data.audit import Audit, LeftOut
 from surveyclv.data.customers import Customers
 from surveyclv.ingest.dates import Days
+from surveyclv.ingest.mapping.log import LogMapping
+from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits import Traits
 
 T = TypeVar("T")
@@ -47,6 +49,7 @@ class Log(ABC):
     traits: Traits
     audit: Audit
     """How the log was read. Its `as_of` is the latest date in the log."""
+    mapping: LogMapping
 
     @abstractmethod
     def each(self, step: Callable[..., T], *facts: NDArray[Any]) -> list[T]:
@@ -59,6 +62,11 @@ class Log(ABC):
     def in_order(self, customers: Customers, places: Ints) -> tuple[Customers, Ints]:
         """Return some customers and their places in `ids`, in order of their first row."""
         return customers, places
+
+    def name_of(self, place: int) -> str:
+        """Return how a message names a customer."""
+        shown = self.ids[place]
+        return f"the ID {quote(shown)}" if shown == self.keys[place] else f"the customer in {shown}"
 
     def noting(self, *notes: str) -> Self:
         return replace(self, audit=replace(self.audit, notes=(*self.audit.notes, *notes)))
@@ -91,6 +99,12 @@ class Orders(Log):
     def __repr__(self) -> str:
         orders = np.count_nonzero(~(self.is_refund | self.is_extra_line))
         return f"<{orders:,} orders from {self.audit.source}>"
+
+    def counts(self) -> Ints:
+        """Return each customer's number of orders."""
+        is_other = self.is_refund | self.is_extra_line
+        buyers = self.customer[~is_other] if is_other.any() else self.customer
+        return np.bincount(buyers, minlength=len(self.keys))
 
     def purchases(self, since: Day | None = None, until: Day | None = None) -> Purchases:
         """The purchases from `since` to `until`, both included. A day's orders are one purchase."""

@@ -7,11 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.data.audit import Audit, LeftOut
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.orders.record import Log, Orders, joined
 from surveyclv.ingest.orders.totals import Totals, net_spend
+from surveyclv.units import YEAR
 
 AFTER_AS_OF = "after the as-of date, {}"
 
@@ -28,10 +29,14 @@ def settle(
     facts = (totals.first, totals.count, first_ever < totals.first, is_screened_out)
     parts = log.each(partial(_settle_part, start=start, end=end), *facts)
     *spends, left_out, tallies = zip(*parts, strict=True)
+    orders, revenue, *counted = np.sum(tallies, axis=0)
+    has_amounts = "amount" in log.audit.columns
     audit = replace(
         log.audit,
+        totals={"orders": int(orders)}
+        | ({"revenue_last_year": round(float(revenue), 2)} if has_amounts else {}),
         left_out=log.audit.left_out + by_reason(left_out),
-        notes=_notes(*np.sum(tallies, axis=0), has_amounts="amount" in log.audit.columns),
+        notes=_notes(*counted, has_amounts=has_amounts),
     )
     return [joined(fact, len(first_ever), np.nan) for fact in spends], audit
 
@@ -68,6 +73,8 @@ def _settle_part(
     is_order = ~(orders.is_refund | orders.is_extra_line)
     is_refund = orders.is_refund & ~orders.is_extra_line
     tallies = [
+        np.count_nonzero(is_order),
+        np.nansum(orders.amount[orders.day > end - round(YEAR) * ONE_DAY]),
         np.count_nonzero(orders.is_extra_line),
         np.count_nonzero(is_order) - count.sum(where=~is_screened_out),
         np.count_nonzero(is_refund),

@@ -1,23 +1,26 @@
 """A list of when customers first bought, which reaches back further than the log."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Ints, Texts
+from surveyclv.ingest.apply.log.buyers import read_keys
 from surveyclv.ingest.dates import Days, parse_dates
+from surveyclv.ingest.mapping.questions import OpenQuestions
 from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
-from surveyclv.ingest.orders import roles
-from surveyclv.ingest.orders.buyers import read_keys
-from surveyclv.ingest.orders.key_columns import find_date
 from surveyclv.ingest.orders.record import Log, first_places
-from surveyclv.ingest.orders.sample import sample_of
 from surveyclv.ingest.privacy import personal_keys
-from surveyclv.ingest.roles.finding import find_all
+from surveyclv.ingest.suggest.log import roles
+from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.keys import usable_dates
+from surveyclv.ingest.suggest.roles.finding import find_all
+from surveyclv.ingest.suggest.sample import sample_of
+from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column, Table
-from surveyclv.ingest.terms import terms_of
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.columns import Traits, no_such_column, read_traits, wanted_traits
 from surveyclv.options import flag, option
@@ -47,18 +50,20 @@ class Signups:
 
 
 def read_signups(source: Source, log: Log, options: ReadOptions) -> Signups:
+    # What was found out about the log need not hold for the list.
+    given = options.as_entries()
     own_options = ReadOptions(
-        date_order=options.date_order,
+        date_order=given.get("date_order"),
         encoding=options.encoding,
-        first_column=options.first_column,
-        decimal=options.decimal,
+        first_column=options.first_column or cast(str, log.mapping.columns.get("first_purchase")),
+        decimal=given.get("decimal"),
         by=options.by,
         covariates=options.covariates,
         where=options.where,
     )
     table = open_table(source, own_options)
     id_column, date_column = _find_columns(table, log)
-    listed = read_keys(table, id_column)
+    listed = read_keys(table, id_column, bool(log.mapping.ids_are_names))
     table.leave_out((listed.values == "")[listed.codes], "no ID")
     days = parse_dates(table, date_column)
     opened = np.datetime64(options.opened) if options.opened else NO_DAY
@@ -110,7 +115,10 @@ def _traits(table: Table, log: Log, customer: Ints, size: int) -> Traits:
 def _find_columns(table: Table, log: Log) -> tuple[Column, Column]:
     """Return the columns of customers and of dates. Of several IDs, the log's are wanted."""
     sample = sample_of(table)
-    date = find_date(sample, roles.FIRST_PURCHASE)
+    draft, role = Draft(table, sample), roles.FIRST_PURCHASE
+    date = draft.take(role.name, lambda: draft.best(role.name, role, usable_dates(draft, role)))
+    if draft.doubts:
+        raise OpenQuestions(table.source, draft.doubts)
     ids = [*sample.named(log.audit.columns["customer_id"]), *find_all(sample, roles.CUSTOMER)]
     ids = [column for column in ids if column is not date]
     if not ids:

@@ -88,7 +88,11 @@ def summarise(log: Log, options: ReadOptions) -> Snapshot:
     )
     customers, on_traits = with_traits(customers, signups.traits.take(rows))
     notes = [*log.audit.notes, *notes, *audit.notes, *on_traits]
-    customers = replace(customers, audit=replace(audit, as_of=as_of, notes=tuple(notes)))
+    late = origins.surge if options.opened is None else float(origins.is_unknown.any())
+    mapping = replace(log.mapping, first_day=start.astype(date), starts_late=late).as_data()
+    audit = replace(audit, as_of=as_of, notes=tuple(notes), mapping=mapping)
+    totals_known = {"customers": len(customers), **audit.totals}
+    customers = replace(customers, audit=replace(audit, totals=totals_known))
     return Snapshot(*log.in_order(customers, np.flatnonzero(used)), start.astype(date))
 
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from surveyclv.data.customers import Customers
 from surveyclv.ingest.traits.columns import Traits, read_traits
-from surveyclv.ingest.traits.covariates import covariate_of
+from surveyclv.ingest.traits.covariates import MOST_LEVELS, covariate_of
 from surveyclv.ingest.traits.outcomes import outcome_warning
-from surveyclv.ingest.traits.segments import segments_of
+from surveyclv.ingest.traits.segments import segment_levels, segments_of
 
 __all__ = ["Traits", "read_traits", "with_traits"]
 
@@ -18,12 +18,19 @@ __all__ = ["Traits", "read_traits", "with_traits"]
 def with_traits(customers: Customers, traits: Traits) -> tuple[Customers, list[str]]:
     """Return the customers with their segments and covariates, and notes for the audit."""
     notes: list[str] = []
-    if dividing := [trait for trait in traits.each if trait.role == "segment"]:
-        segment, order = segments_of(dividing, notes)
+    dividing = {t: segment_levels(t, notes) for t in traits.each if t.role == "segment"}
+    if dividing:
+        segment, order = segments_of([each.levels for each in dividing.values() if each.levels])
         customers = replace(customers, segment=segment, segment_order=order)
-    covariates = {t.name: covariate_of(t, notes) for t in traits.each if t.role == "covariate"}
+    covariates = {t: covariate_of(t, notes) for t in traits.each if t.role == "covariate"}
     notes += dict.fromkeys(filter(None, map(outcome_warning, traits.each)))
-    typed, by = (
-        tuple(t.typed for t in traits.each if t.role == r) for r in ("covariate", "segment")
-    )
-    return replace(customers, covariates=covariates, covariates_typed=typed, by_typed=by), notes
+    grouped = {trait: each for trait, (_, each) in covariates.items()} | dividing
+    typed = {trait: f"{trait.called}:{each.grouping}" for trait, each in grouped.items()}
+    names = {trait.called: each.levels.names for trait, each in grouped.items() if each.levels}
+    return replace(
+        customers,
+        covariates={trait.name: values for trait, (values, _) in covariates.items()},
+        covariates_typed=tuple(typed[trait] for trait in covariates),
+        by_typed=tuple(typed[trait] for trait in dividing),
+        trait_levels={name: own for name, own in names.items() if 0 < len(own) <= MOST_LEVELS},
+    ), notes

@@ -25,7 +25,9 @@ COVARIATE_PREFIX = "covariate."
 """Marks a covariate's column in the customer table."""
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_GROUPING = re.compile(rf"(.+):\s*(each|{_NUMBER}(?:\s*,\s*{_NUMBER})*)\s*", re.IGNORECASE)
+_GROUPING = re.compile(
+    rf"(.+):\s*(each|number|nps|{_NUMBER}(?:\s*,\s*{_NUMBER})*)\s*", re.IGNORECASE
+)
 _CODE = re.compile(r"0\d+|\d{16,}")
 # The roles of the columns that say nothing of how much someone buys.
 _INCIDENTAL = ("id", "customer_id", "weight", "source", "segment", "covariate", "wave", "brand")
@@ -42,12 +44,18 @@ class Trait:
     values: Texts
     """A float for a number, and otherwise text, which is empty for an empty cell."""
     edges: tuple[float, ...] = ()
-    is_category: bool = False
-    """Whether the user says that its numbers are only labels."""
+    grouping: str = ""
+    """As the user says: "each" for labels, "number" for a measure, or "nps" for a score."""
     listed: tuple[str, ...] = ()
     """The answers in the order that the file lists them."""
     is_fitted: bool = False
     """Whether the same column also tells of the customers' purchases."""
+    called: str = ""
+    """The column's name in the option."""
+    known: tuple[str, ...] = ()
+    """The labels that a mapping lists for it."""
+    is_mapped: bool = False
+    """Whether it is read by a mapping, so that a few rows need not bear out its grouping."""
 
     def typed_with(self, grouping: str) -> str:
         return option(column_option(self.role), f'"{self.name}:{grouping}"')
@@ -144,8 +152,8 @@ def _columns(table: Table, name: str) -> list[Column]:
 def _trait(table: Table, role: Role, typed: str, request: Request) -> Trait:
     column = table.choose(role, _columns(table, request.name))
     assert column is not None
-    is_category = request.grouping == "each"
-    edges = () if is_category else tuple(map(float, filter(None, request.grouping.split(","))))
+    word = request.grouping if request.grouping.isalpha() else ""
+    edges = () if word else tuple(map(float, filter(None, request.grouping.split(","))))
     if any(low >= high for low, high in pairwise(edges)):
         raise InputError(
             f"{option(column_option(role), quote(str(request)))}: the edges must rise, and have no "
@@ -153,20 +161,26 @@ def _trait(table: Table, role: Role, typed: str, request: Request) -> Trait:
         )
     is_by_code = name_key(request.name) == name_key(column.code)
     fitted = {h for key, h in table.matched.items() if key.split()[0] not in _INCIDENTAL}
+    mapping = table.options.mapping
+    known = mapping.levels.get(request.name, ()) if mapping else ()
+    is_mapped = bool(mapping and request.grouping)
     return Trait(
         role,
         typed,
         (column.code if is_by_code else column.heading).removeprefix(COVARIATE_PREFIX),
         column.heading.removeprefix(COVARIATE_PREFIX),
-        _cells(table, column),
+        _cells(table, column, known, is_mapped),
         edges,
-        is_category,
+        word,
         column.options,
         is_fitted=column.heading in fitted,
+        called=request.name,
+        known=known,
+        is_mapped=is_mapped,
     )
 
 
-def _cells(table: Table, column: Column) -> Texts:
+def _cells(table: Table, column: Column, known: Sequence[str], is_mapped: bool) -> Texts:
     if column.cells.dtype.kind == "f" or (
         column.cells.dtype.kind in "iu" and not (column.cells.abs() >= 1e15).any()
     ):
@@ -175,8 +189,9 @@ def _cells(table: Table, column: Column) -> Texts:
         cells[~np.isfinite(numbers)] = ""
         return cells
     codes, labels = table.labels(column)
-    values, places = labels.copy(), np.flatnonzero(list(map(_is_number, labels)))
-    if 2 * len(places) > np.count_nonzero(labels != ""):
+    values, listed = labels.copy(), set(known)
+    places = np.flatnonzero([label not in listed and _is_number(label) for label in labels])
+    if is_mapped or 2 * len(places) > np.count_nonzero(labels != ""):
         numbers = numbers_of(table, column, labels[places], money=True)
         values[places[~np.isnan(numbers)]] = numbers[~np.isnan(numbers)]
     return values[codes]

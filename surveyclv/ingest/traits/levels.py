@@ -38,26 +38,41 @@ class Levels(NamedTuple):
         return np.array([*self.names, missing], object)[self.codes]
 
 
-def labelled(values: Texts, listed: Sequence[str] = ()) -> Levels:
-    """Return a level for each label, whatever its letter case and spacing, as most spell it."""
+class Grouped(NamedTuple):
+    """A trait's levels, or None for a measure, and the grouping that gives others the same."""
+
+    levels: Levels | None
+    grouping: str
+
+
+def labelled(values: Texts, listed: Sequence[str] = (), known: Sequence[str] = ()) -> Levels:
+    """Return a level for each label, whatever its letter case and spacing, as most spell it.
+
+    Those that are `known` come first, in that order and spelling.
+    """
     codes, distinct = pd.factorize(values)
     texts, counts = list(map(as_text, distinct)), np.bincount(codes, minlength=len(distinct))
     spellings: dict[str, str] = {}
+    taken = set(map(level_key, known))
     for _, text in sorted(zip(-counts, texts, strict=True)):
-        if level_key(text) not in _EMPTY:
+        if level_key(text) not in _EMPTY and level_key(text) not in taken:
             spellings.setdefault(level_key(text), text)
-    names = in_order(list(spellings.values()), listed)
+    names = (*known, *in_order(list(spellings.values()), listed))
     place = {level_key(name): i for i, name in enumerate(names)}
     return Levels(np.array([place.get(level_key(t), -1) for t in texts], int)[codes], names)
 
 
 def trait_numbers(trait: Trait) -> Floats | None:
     """Return a trait's numbers, with NaN where there is none, or None if it holds categories."""
+    if trait.grouping == "each":
+        return None
     codes, distinct = pd.factorize(trait.values)
-    is_rating = mentions(trait.heading, "recommend")
+    is_rating = trait.grouping == "nps" or mentions(trait.heading, "recommend")
     is_float = np.array([isinstance(value, float) for value in distinct], bool)
     numbers = np.where(is_float, distinct, np.nan).astype(float)
     numbers[~is_float] = [_rating(value) if is_rating else np.nan for value in distinct[~is_float]]
+    if trait.grouping or trait.is_mapped:
+        return numbers[codes]
     is_text = np.isnan(numbers)
     is_text[is_text] = ~_are_no_answers(list(distinct[is_text]))
     different = np.count_nonzero(~np.isnan(numbers))
@@ -69,11 +84,11 @@ def trait_numbers(trait: Trait) -> Floats | None:
             f"{option(column_option(trait.role), quote(trait.typed))}: edges are for numbers, and "
             f"{quote(trait.name)} holds other values{example}. Leave the edges out."
         )
-    are_names = trait.is_category or (different > 2 and _names_codes(trait.heading))
+    are_names = different > 2 and _names_codes(trait.heading)
     return numbers[codes] if trait.edges or (is_numeric and not are_names) else None
 
 
-def binned(numbers: Floats, edges: Sequence[float]) -> Levels:
+def binned(numbers: Floats, edges: Sequence[float], known: Sequence[str] = ()) -> Levels:
     """Return the bins between edges. Each holds its lower edge, and not its upper one."""
     are_whole = not (np.nan_to_num(numbers) % 1).any() and not any(edge % 1 for edge in edges)
 
@@ -84,7 +99,14 @@ def binned(numbers: Floats, edges: Sequence[float]) -> Levels:
 
     inner = [between(low, high) for low, high in pairwise(edges)]
     names = (f"Under {_shown(edges[0])}", *inner, f"{_shown(edges[-1])} or more")
+    # The names say whether the numbers are whole, which a few of them may be by chance.
+    if len(known) == len(names) and (known[0], known[-1]) == (names[0], names[-1]):
+        names = tuple(known)
     return Levels(np.where(np.isnan(numbers), -1, np.digitize(numbers, edges)), names)
+
+
+def typed_edges(edges: Sequence[float]) -> str:
+    return ",".join(np.format_float_positional(edge, trim="-") for edge in edges)
 
 
 def _shown(number: float) -> str:

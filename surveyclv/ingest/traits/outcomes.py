@@ -1,8 +1,8 @@
 """Traits that are themselves a result of buying, and so explain nothing."""
 
-from surveyclv.ingest.answers.wording import wording_of
-from surveyclv.ingest.roles.catalogue import COUNT, HOW_OFTEN, LAST_PURCHASE, REPEAT, SPEND
-from surveyclv.ingest.roles.role import Strength
+from surveyclv.ingest.suggest.roles.catalogue import COUNT, HOW_OFTEN, LAST_PURCHASE, REPEAT, SPEND
+from surveyclv.ingest.suggest.roles.role import Strength
+from surveyclv.ingest.suggest.wording import wording_of
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.columns import Trait
 from surveyclv.ingest.traits.words import mentions

@@ -8,7 +8,15 @@ import numpy as np
 from surveyclv.arrays import Floats, Texts
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.columns import Trait
-from surveyclv.ingest.traits.levels import MOST_UNBINNED, Levels, binned, labelled, trait_numbers
+from surveyclv.ingest.traits.levels import (
+    MOST_UNBINNED,
+    Grouped,
+    Levels,
+    binned,
+    labelled,
+    trait_numbers,
+    typed_edges,
+)
 from surveyclv.ingest.traits.words import mentions
 
 NO_SEGMENT = "(blank)"
@@ -16,9 +24,8 @@ _NPS_EDGES = (7, 9)
 _NPS_GROUPS = ("Detractors (0-6)", "Passives (7-8)", "Promoters (9-10)")
 
 
-def segments_of(traits: Sequence[Trait], notes: list[str]) -> tuple[Texts, tuple[str, ...]]:
+def segments_of(each: Sequence[Levels]) -> tuple[Texts, tuple[str, ...]]:
     """Return each customer's segment, and the segments that have any in order."""
-    each = [_levels(trait, notes) for trait in traits]
     names = [(*levels.names, NO_SEGMENT) for levels in each]
     shape = tuple(map(len, names))
     cells = np.ravel_multi_index([levels.codes for levels in each], shape, mode="wrap")
@@ -30,34 +37,34 @@ def segments_of(traits: Sequence[Trait], notes: list[str]) -> tuple[Texts, tuple
     return np.array(order, object)[codes], order
 
 
-def _levels(trait: Trait, notes: list[str]) -> Levels:
+def segment_levels(trait: Trait, notes: list[str]) -> Grouped:
+    """Return the groups into which one column divides the customers."""
     numbers = trait_numbers(trait)
     if numbers is None:
-        return labelled(trait.values, trait.listed)
+        return Grouped(labelled(trait.values, trait.listed, trait.known), "each")
     known, name = numbers[~np.isnan(numbers)], quote(trait.name)
     if trait.edges:
-        levels = binned(numbers, trait.edges)
-    elif _is_recommendation(trait, known):
-        levels = binned(numbers, _NPS_EDGES)._replace(names=_NPS_GROUPS)
+        grouped = Grouped(binned(numbers, trait.edges, trait.known), typed_edges(trait.edges))
+    elif trait.grouping == "nps" or _is_recommendation(trait, known):
+        grouped = Grouped(binned(numbers, _NPS_EDGES)._replace(names=_NPS_GROUPS), "nps")
         notes.append(f"{name} is grouped as for a Net Promoter Score.")
     elif len(np.unique(known)) > MOST_UNBINNED:
         edges = _quartiles(known)
-        levels = binned(numbers, edges)
-        typed = trait.typed_with(",".join(f"{edge:.15g}" for edge in edges))
+        grouped = Grouped(binned(numbers, edges), typed_edges(edges))
         notes.append(
-            f"{name} is cut near its quartiles, as by {typed}. Give other edges, or "
-            f"{trait.typed_with('each')} for a segment for each value."
+            f"{name} is cut near its quartiles, as by {trait.typed_with(grouped.grouping)}. Give "
+            f"other edges, or {trait.typed_with('each')} for a segment for each value."
         )
     else:
-        return labelled(trait.values, trait.listed)
+        return Grouped(labelled(trait.values, trait.listed, trait.known), "each")
     if lacking := len(numbers) - len(known):
         notes.append(f"Customers with no number for {name} ({lacking:,}) are in {NO_SEGMENT}.")
-    return levels
+    return grouped
 
 
 def _is_recommendation(trait: Trait, numbers: Floats) -> bool:
     """Return whether the numbers are answers from 0 to 10, and not from a shorter scale."""
-    is_on_scale = np.isin(numbers, range(11)).all() and numbers.max() >= _NPS_EDGES[0] + 1
+    is_on_scale = np.isin(numbers, range(11)).all() and numbers.max(initial=0) >= _NPS_EDGES[0] + 1
     return bool(is_on_scale) and mentions(trait.heading, "recommend")
 
 

@@ -16,11 +16,6 @@ def mentions(text: str, meaning: str) -> bool:
     return bool(_pattern(_lists()[meaning]).search(_spaced(text)))
 
 
-def is_only(text: str, meaning: str) -> bool:
-    """Return whether a text is one of those words, with at most "name" or "id" after it."""
-    return bool(_pattern(_lists()[meaning]).fullmatch(re.sub(" (?:name|id)$", "", _spaced(text))))
-
-
 def places_on_scales(text: str) -> list[int | None]:
     """Return a value's place on each of the named scales, or None where it has none."""
     spaced = _spaced(text)

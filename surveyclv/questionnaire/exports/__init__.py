@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surveyclv.errors import InputError
-from surveyclv.files import PathLike, replacing
+from surveyclv.files import PathLike, refuse_existing, replacing
 from surveyclv.options import option
 from surveyclv.questionnaire.definition import BUSINESS, Questionnaire
 from surveyclv.questionnaire.dumping import dump
@@ -91,6 +91,8 @@ def save(
     content = export(questionnaire, choose_format(format, path), business, brands)
     inputs = [] if isinstance(questionnaire, Questionnaire) else [questionnaire]
     with replacing(path, inputs) as temporary:
+        if FORMATS[choose_format(format, path)].is_editable:
+            refuse_existing(path)
         temporary.write_bytes(content)
 
 

@@ -89,9 +89,8 @@ class Sheet:
         sheet = cls(book, name, [_MARGIN, *widths], is_wide)
         sheet.put(1, title, len(widths), **_TITLE)
         sheet.end_row(38)
-        sheet.put(
-            1, book.subtitle + remark, len(widths), **NOTE, bottom=2, bottom_color=palette.NAVY
-        )
+        ruled: Style = {"bottom": 2, "bottom_color": palette.NAVY, "shrink": True}
+        sheet.put(1, book.subtitle + remark, len(widths), **NOTE, **ruled)
         sheet.end_row()
         return sheet
 

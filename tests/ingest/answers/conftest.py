@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from surveyclv.ingest.answers.column import read_answers
 from surveyclv.ingest.opening import open_table
+from surveyclv.ingest.suggest.ladders import guess_answers
 
 
 @pytest.fixture(scope="session")
@@ -11,6 +11,6 @@ def read_column():
 
     def read(cells, role="last_purchase", heading="answer"):
         table = open_table(pd.DataFrame({"id": range(len(cells)), heading: cells}))
-        return read_answers(table, table.columns[1], role, None)
+        return guess_answers(table, table.columns[1], role)
 
     return read

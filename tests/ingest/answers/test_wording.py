@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from surveyclv.ingest.answers.vocabulary import languages
-from surveyclv.ingest.answers.wording import count_period
+from surveyclv.ingest.suggest.wording import count_period
 from surveyclv.units import MONTH, YEAR
 
 

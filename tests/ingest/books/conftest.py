@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -18,10 +19,10 @@ def truth():
 
 
 @pytest.fixture
-def books(save):
-    """The sales in some text, in rows saved as CSV, or in sheets of rows saved as a workbook."""
+def saved(save):
+    """Some text, rows saved as CSV, or sheets of rows saved as a workbook. A frame stays one."""
 
-    def read(content=None, as_of=None, **sheets):
+    def write(content=None, **sheets):
         if sheets:
             book = openpyxl.Workbook()
             book.remove(book.active)
@@ -34,7 +35,22 @@ def books(save):
         elif isinstance(content, list):
             csv.writer(text := io.StringIO()).writerows(content)
             content = text.getvalue().encode()
-        return read_books(content if isinstance(content, pd.DataFrame) else save(content), as_of)
+        return content if isinstance(content, pd.DataFrame) else save(content)
+
+    return write
+
+
+@pytest.fixture
+def books(saved):
+    """The sales in what `saved` takes. Every reading is checked against that of its own mapping."""
+
+    def read(content=None, as_of=None, mapping=None, columns=None, settings=None, **sheets):
+        source = saved(content, **sheets)
+        sales = read_books(source, as_of, mapping, columns, settings)
+        again = read_books(source, as_of, sales.mapping)
+        for name in ("start", "end", "orders", "revenue", "new_customers"):
+            np.testing.assert_array_equal(getattr(again, name), getattr(sales, name))
+        return sales
 
     return read
 

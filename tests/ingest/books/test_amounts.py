@@ -74,9 +74,9 @@ def test_one_shops_blank_makes_the_month_missing_unless_it_was_not_open(books, t
 
 def test_swapped_headings(books, truth, is_true):
     swapped = truth.rename(columns={"orders": "revenue", "revenue": "orders"})
-    assert is_true(books(swapped))
-    with pytest.raises(InputError, match=r"0\.024 an order.*swapped.*thousands"):
-        books(swapped.round({"orders": 0}))
+    with pytest.raises(InputError, match=r"(?s)0\.024 an order.*swapped.*revenue_scale=1000"):
+        books(swapped)
+    assert is_true(books(swapped, columns=["orders=revenue", "revenue=orders"]))
 
 
 @pytest.mark.parametrize("heading", ["Revenue", "Revenue YTD"])
@@ -90,9 +90,12 @@ def test_year_to_date_amounts_are_undone(books, truth, is_true, heading, year):
 
 def test_a_total_that_never_restarts_must_say_so(books, truth, is_true):
     months, running = truth[["month"]], truth.orders.cumsum()
-    with pytest.raises(InputError, match='add "cumulative"'):
+    with pytest.raises(InputError, match="Is it a running total"):
         books(months.assign(orders=running))
-    assert is_true(books(months.assign(cumulative_orders=running)), "orders")
+    later = slice(1, None)  # The first total may hold earlier months too.
+    told = books(months.assign(orders=running), settings="running_totals=orders")
+    assert is_true(told, "orders", rows=later)
+    assert is_true(books(months.assign(cumulative_orders=running)), "orders", rows=later)
     assert books(months.assign(monthly_orders=running)).orders.tolist() == running.tolist()
 
 

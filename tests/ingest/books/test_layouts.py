@@ -78,8 +78,9 @@ def test_a_grid_of_years_and_months_either_way(books, truth, is_true):
     assert is_true(books([["Orders by month"], *rows]), "orders")
     assert is_true(books(Orders=list(zip(*rows, strict=True))), "orders")
     assert is_true(books(grid(truth, "revenue")), "revenue")
-    with pytest.raises(InputError, match="cannot tell which row holds the orders or the revenue"):
+    with pytest.raises(InputError, match="Which row holds the actual revenue"):
         books(Sheet1=rows)
+    assert is_true(books(Sheet1=rows, columns="orders=Sheet1"), "orders")
 
 
 def test_a_grid_for_each_measure(books, truth, is_true):
@@ -92,8 +93,10 @@ def test_a_grid_for_each_measure(books, truth, is_true):
 def test_a_grid_of_fiscal_years(books, truth, is_true):
     rows = [[truth.month[i].strftime("%b"), *truth.orders[[i, i + 12]]] for i in range(3, 15)]
     assert is_true(books([["Orders", "2022/23", "2023/24"], *rows]), "orders", rows=slice(3, 27))
-    with pytest.raises(InputError, match="fiscal years"):
+    with pytest.raises(InputError, match="run on past December"):
         books([["Orders", 2022, 2023], *rows])
+    told = books([["Orders", 2022, 2023], *rows], settings={"years_named_by": "start"})
+    assert is_true(told, "orders", rows=slice(3, 27))
 
 
 @pytest.mark.parametrize("total", ["Total Income", "Total for Income", "Total Trading Income", ""])
@@ -152,7 +155,7 @@ def test_rows_for_each_channel_are_added(books, truth, is_true, total, is_merged
         rows += [[again, total, orders]] if total else []
     sales = books(rows)
     assert is_true(sales, "orders")
-    assert "Several rows for one period are added up." in sales.notes
+    assert ("Several rows for one period are added up." in sales.notes) == (total is None)
 
 
 def test_columns_for_each_shop_are_added(books, truth, is_true):
@@ -166,7 +169,7 @@ def test_columns_for_each_shop_are_added(books, truth, is_true):
 
 def test_one_measure_twice_is_not_added(books, truth):
     frame = truth[["month"]].assign(orders_placed=truth.orders, orders_shipped=truth.orders - 9)
-    with pytest.raises(InputError, match=r'could each be the orders.*"orders_shipped"'):
+    with pytest.raises(InputError, match=r"(?s)could each be the orders.*=orders_shipped"):
         books(frame)
 
 
@@ -177,12 +180,12 @@ def test_a_row_for_each_measure(books, truth, is_true):
 def test_budgets_are_not_used(books, truth, is_true):
     sales = books(truth.assign(**{"Budget revenue": 5e4, "Orders forecast": 900}))
     assert is_true(sales)
-    assert 'Budgets and forecasts are not used: "Budget revenue", "Orders forecast".' in sales.notes
+    assert 'Other columns are not used: "Budget revenue", "Orders forecast".' in sales.notes
     months = [cell for month in truth.month for cell in (str(month), None)]
     orders = [cell for count in truth.orders for cell in (count, 900)]
     sales = books(Sheet=[["", *months], ["", *["Actual", "Budget"] * 30], ["Orders", *orders]])
     assert is_true(sales, "orders")
-    assert any(note.startswith("Left out 30 columns: a budget") for note in sales.notes)
+    assert any(note.startswith("Left out 30 columns: a total, a forecast") for note in sales.notes)
 
 
 def rows_of(frame):
@@ -203,8 +206,10 @@ def test_sheets_of_different_years_or_measures_are_joined(books, truth, is_true)
 
 def test_sheets_that_disagree_are_asked_about(books, truth, is_true):
     shops = {"Leeds": rows_of(truth.assign(orders=5)), "York": rows_of(truth.assign(orders=6))}
-    with pytest.raises(InputError, match='"Leeds" and "York" give different orders'):
+    with pytest.raises(InputError, match="orders=Leeds > orders"):
         books(**shops)
+    both = {"orders": ["Leeds > orders", "York > orders"]}
+    assert books(**shops, columns=both).orders.tolist() == [11] * 30
     assert is_true(books(**shops, Total=rows_of(truth)))
 
 
@@ -212,8 +217,8 @@ def test_sheets_that_disagree_are_asked_about(books, truth, is_true):
     ("text", "message"),
     [
         ("", "empty"),
-        ("Name,Orders\nAnn,5\n", "found no months"),
-        ("Month,Visitors\n2024-01,5\n2024-02,6\n", 'columns of amounts are "Visitors"'),
+        ("Name,Orders\nAnn,5\n", "Found no days, months"),
+        ("Month,Visitors\n2024-01,5\n2024-02,6\n", 'of amounts are "Visitors"'),
         ("Month,Sales\n2024-01,1,200\n2024-02,1,300\n", "put quotes around"),
     ],
 )
@@ -223,7 +228,7 @@ def test_what_is_no_books_is_refused(books, text, message):
 
 
 def test_too_many_cells_are_refused(books, truth, monkeypatch):
-    monkeypatch.setattr("surveyclv.ingest.books.sheets.MOST_BOOKS_CELLS", 50)
+    monkeypatch.setattr("surveyclv.ingest.opening.sheets.MOST_BOOKS_CELLS", 50)
     with pytest.raises(InputError, match="more than 50 cells"):
         books(truth)
 

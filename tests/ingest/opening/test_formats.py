@@ -105,6 +105,7 @@ def test_a_mutated_file_gives_a_result_or_a_refusal(tmp_path, name):
         path.write_bytes(data)
         with suppress(InputError):
             results.append(read(path))
+    assert results
     assert all(customers.is_possible.all() for customers in results)
 
 
@@ -264,3 +265,14 @@ def test_a_bad_byte_in_a_labelled_file_is_located(tmp_path):
     with pytest.raises(InputError, match=r"not valid UTF-8, in row 2.*--encoding"):
         read(path)
     assert read(path, encoding="cp1252").id.tolist() == ["007", "Zoës"]
+
+
+def test_sheets_with_the_same_headings_can_be_joined(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "years.xlsx") as book:
+        LOG[:1].to_excel(book, sheet_name="First", index=False)
+        LOG[1:].to_excel(book, sheet_name="Rest", index=False)
+    with pytest.raises(InputError, match="all of them, joined"):
+        read(path)
+    joined = read(path, sheet="*")
+    assert joined.audit.totals == read(LOG).audit.totals
+    assert read(path, mapping=joined.audit.mapping).audit.rows_read == len(LOG)

@@ -159,12 +159,12 @@ SQUARE_TRANSACTIONS = export(
     Table Info, International Fee""",
     """Date, Time, Gross Sales, Net Sales, Partial Refunds, Total Collected, Net Total,
     Transaction ID, Event Type, Transaction Status, Customer ID, Customer Name, Deposit Date""",
-    "2025-01-13|10:00:00|$9.50|$9.00|$0.00|$10.00|$9.64|t1|Payment|Complete|C1|A Buyer|2025-01-14",
-    "2025-01-23|10:00:00|$52.00|$50.00|$0.00|$55.00|$53.47|t2|Payment|Complete|C1|A Buyer",
+    "2025-01-13|10:00:00|$11.00|$10.00|$0.00|$11.00|$9.6|t1|Payment|Complete|C1|A Buyer|2025-01-14",
+    "2025-01-23|10:00:00|$57.00|$55.00|$0.00|$59.00|$53.47|t2|Payment|Complete|C1|A Buyer",
     "2025-01-24|10:00:00|$0.00|$0.00|-$15.00|-$15.00|-$14.61|t2|Refund|Complete|C1|A Buyer",
     "2025-01-24|11:00:00|$9.00|$9.00|$0.00|$9.00|$9.00|t3|Payment|Voided|C1|A Buyer",
     "2025-01-24|12:00:00|$4.00|$4.00|$0.00|$4.00|$4.00|t4|Payment|Complete||,",
-    "2025-01-25|10:00:00|$28.00|$28.00|$0.00|$30.00|$29.12|t5|Payment|Complete|C2|B Buyer",
+    "2025-01-25|10:00:00|$30.00|$30.00|$0.00|$33.00|$29.12|t5|Payment|Complete|C2|B Buyer",
 )
 SQUARE_ITEMS = export(
     """Date, Time, Time Zone, Category, Item, Qty, Price Point Name, SKU, Modifiers Applied,
@@ -198,11 +198,25 @@ ETSY_ITEMS = export(
     Listing ID, Date Paid, Date Shipped, Ship Name, Ship Address1, Ship Address2, Ship City,
     Ship State, Ship Zipcode, Ship Country, Order ID, Variations, Order Type, Listings Type,
     Payment Type, InPerson Discount, InPerson Location, VAT Paid by Buyer, SKU""",
-    "Sale Date, Buyer, Quantity, Price, Item Total, Transaction ID, Order ID, Date Paid, Ship Name",
-    "01/13/25|A Buyer (buyer1)|1|10|10|71|1|01/14/2025|A Buyer",
-    "01/23/25|A Buyer (buyer1)|2|10|20|72|2|01/23/2025|A Friend",
-    "01/23/25|A Buyer (buyer1)|1|20|20|73|2|01/23/2025|A Friend",
+    """Sale Date, Buyer, Quantity, Price, Item Total, Transaction ID, Order ID, Date Paid,
+    Ship Name, Discount Amount""",
+    "01/13/25|A Buyer (buyer1)|1|10|10|71|1|01/14/2025|A Buyer|0",
+    "01/23/25|A Buyer (buyer1)|2|10|20|72|2|01/23/2025|A Friend|8",
+    "01/23/25|A Buyer (buyer1)|1|28|28|73|2|01/23/2025|A Friend|8",
     "01/25/25||2|15|30|74|3|01/25/2025|B Buyer",
+)
+XERO = export(
+    """ContactName, EmailAddress, InvoiceNumber, Reference, InvoiceDate, DueDate, Total, TaxTotal,
+    InvoiceAmountPaid, InvoiceAmountDue, InventoryItemCode, Description, Quantity, UnitAmount,
+    Discount, LineAmount, AccountCode, TaxType, TaxAmount, Currency, Type, Sent, Status""",
+    """ContactName, InvoiceNumber, InvoiceDate, Total, TaxTotal, LineAmount, AccountCode, Type,
+    Status""",
+    "A Buyer|INV-1|13/01/2025|12|2|10|200|Sales invoice|Paid",
+    "A Buyer|INV-2|23/01/2025|66|11|50|200|Sales invoice|Paid",
+    "A Buyer|INV-2|23/01/2025|66|11|5|260|Sales invoice|Paid",
+    "A Buyer|CN-1|24/01/2025|-18|-3|-15|200|Sales credit note|Paid",
+    "A Buyer|INV-3|24/01/2025|24|4|20|200|Sales invoice|Voided",
+    "B Buyer|INV-4|25/01/2025|36|6|30|200|Sales invoice|Awaiting Payment",
 )
 
 EXPORTS = {name: each for name, each in dict(globals()).items() if isinstance(each, pd.DataFrame)}

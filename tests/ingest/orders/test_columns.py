@@ -54,7 +54,7 @@ def test_keys_dates_and_money_are_a_log_whatever_they_are_called(headings, order
 
 
 def test_a_log_needs_no_header(save, tidy_log, tidy_facts):
-    text = tidy_log.assign(items=tidy_log.index % 3 + 1).to_csv(header=False, index=False)
+    text = tidy_log.assign(items=tidy_log.amount // 20 + 1).to_csv(header=False, index=False)
     assert facts(read(save(text))) == tidy_facts
 
 
@@ -69,7 +69,7 @@ def test_two_columns_of_the_same_days_are_as_one():
         {"first_order": ["Yes", "No", "Yes", "Yes", "No"], "days_since_last_order": list("12345")},
         {"first_purchase_date": "2025-01-01", "last_order_date": "2025-03-01"},
         {"ship_date": "2025-03-01", "birth_date": "1980-03-01", "updated_at": "2025-03-02"},
-        {"tax_amount": 1.5, "Total discount": 2.5, "shipping_total": 4.95, "Subtotal": 7.5},
+        {"tax_rate": 1.5, "Total discount": 2.5, "shipping_total": 4.95, "Subtotal": 7.5},
         {"product_id": list("aabba"), "store_id": list("11222"), "seller_id": list("77788")},
     ],
 )
@@ -107,7 +107,7 @@ def test_order_numbers_are_known_by_the_rows_that_they_join():
 
 
 def test_two_unknown_columns_of_keys_need_a_choice():
-    with pytest.raises(InputError, match=r'"a" .* and "d" .*--id-column'):
+    with pytest.raises(InputError, match=r'(?s)"a" and "d" .*--id-column d'):
         read(log("a,b,amount", d=list("xyxzy")))
 
 
@@ -138,7 +138,7 @@ def test_an_amount_that_is_a_quantity_is_not_money(tidy_log, tidy_facts):
     assert facts(read(frame)) == tidy_facts
     priced = tidy_log.assign(amount=units, price=tidy_log.amount / units)
     assert facts(read(priced)) == tidy_facts
-    with pytest.raises(InputError, match=r"a quantity.*--amount-column none"):
+    with pytest.raises(InputError, match=r"(?s)a quantity.*--amount-column none"):
         read(tidy_log.assign(amount=units))
     assert np.isnan(read(tidy_log.assign(amount=units), amount_column="none").spend_min).all()
     assert read(tidy_log.assign(amount=units), amount_column="amount").spend_min.min() >= 1
@@ -172,7 +172,9 @@ def test_a_discount_of_unknown_kind_is_asked_about():
     frame = log("customer_id,date,unit_price").assign(unit_price=10, qty=2, discount=5)
     with pytest.raises(InputError, match="percentages or sums"):
         read(frame)
-    assert set(read(frame, accept="amounts").spend_min) == {20}
+    answers = {"discount=discount": 15, "discount_percent=discount": 19, "discount=none": 20}
+    for answer, spend in answers.items():
+        assert set(read(frame, columns=answer).spend_min) == {spend}
 
 
 def test_cents_are_hundredths():

@@ -28,29 +28,36 @@ def test_a_date_alone_marks_a_whole_refund(tidy_log, tidy_facts, marked):
     days = tidy_log["date"].where(marked)
     refunded = read(tidy_log.assign(refund=tidy_log["amount"].where(marked)))
     assert facts(read(tidy_log.assign(refund_date=days))) == facts(refunded) != tidy_facts
-    assert facts(read(tidy_log.assign(return_date=days))) == tidy_facts
+    with pytest.raises(InputError, match="money went back"):
+        read(returned := tidy_log.assign(return_date=days))
+    assert facts(read(returned, columns="refund_date=return_date")) == facts(refunded)
+    assert facts(read(returned, columns="refund_date=none")) == tidy_facts
     assert facts(read(tidy_log.assign(returned_on=tidy_log["date"]))) == tidy_facts
 
 
-def test_unused_money_is_named(tidy_log, tidy_facts, marked):
+def test_money_that_may_have_gone_back_is_asked_about(tidy_log, tidy_facts, marked):
     amount = tidy_log["amount"]
-    found = read(tidy_log.assign(Goodwill=amount * marked, Tendered=amount + 1, Levy=amount / 20))
-    assert facts(found) == tidy_facts
-    assert says(found, '"Goodwill" is not used. If it is money given back')
-    assert says(found, '"Tendered" is not used. If it is the amount, give --amount-column 5')
-    assert not says(found, "Levy")
+    assert facts(read(tidy_log.assign(Tendered=amount + 1, Levy=amount / 20))) == tidy_facts
+    with pytest.raises(InputError, match=r'"refund=Goodwill" +money -1\d%'):
+        read(tidy_log.assign(Goodwill=amount * marked))
+    assert facts(read(tidy_log.assign(Goodwill=amount * (tidy_log.index % 99 == 0)))) == tidy_facts
 
 
-def test_a_fee_that_may_be_the_amount_is_named(tidy_log):
-    found = read(tidy_log.rename(columns={"amount": "Green fee"}))
-    assert says(found, '"Green fee" is not used. If it is the amount')
+def test_a_fee_of_an_unknown_kind_may_be_the_amount(tidy_log, tidy_facts):
+    assert facts(read(tidy_log.rename(columns={"amount": "Green fee"}))) == tidy_facts
 
 
-def test_a_percentage_beside_a_price_is_taken_off_or_named(tidy_log):
+def test_money_on_a_few_rows_is_not_what_the_orders_came_to(tidy_log, marked):
+    log = tidy_log.drop(columns="amount").assign(Aid=tidy_log["amount"] * marked, Bus="no")
+    assert "amount" not in read(log).audit.columns
+
+
+def test_a_percentage_beside_a_price_is_taken_off_or_asked_about(tidy_log):
     lines = tidy_log.rename(columns={"amount": "unit_price"}).assign(quantity=2)
     discounted = read(lines.assign(**{"Discount %": 50}))
     assert facts(read(lines.assign(**{"% off": 50}))) == facts(discounted)
-    assert says(read(lines.assign(**{"Promo %": 50})), '"Promo %" is not used')
+    with pytest.raises(InputError, match='"Promo %" a discount'):
+        read(lines.assign(**{"Promo %": 50}))
 
 
 def test_amounts_of_another_size_in_one_market(tidy_log, marked):
@@ -58,7 +65,7 @@ def test_amounts_of_another_size_in_one_market(tidy_log, marked):
     log = tidy_log.assign(Country=np.where(marked, "JP", "US"), amount=amount)
     assert says(read(log), '--where "Country=US"')
     local = log.rename(columns={"amount": "Total (local currency)"})
-    with pytest.raises(InputError, match="may be in several currencies"):
+    with pytest.raises(InputError, match="in several currencies"):
         read(local)
     assert facts(read(local, accept="amounts")) == facts(read(log))
     assert not says(read(local, where="Country=US"), "currencies")

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from surveyclv.errors import InputError
 from surveyclv.ingest import read
+from surveyclv.ingest.logs import load_orders
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders import load_orders, summarise
+from surveyclv.ingest.orders.summarise import summarise
 from tests.ingest.orders.reading import histories, left_out, says
 
 HEADER = "customer_id,date,amount\n"

@@ -36,9 +36,11 @@ def test_a_test_is_no_sale_only_beside_live(tidy_log, marked, other, is_left_out
 def test_unsigned_debits_and_credits_are_asked_about(tidy_log, tidy_facts, marked):
     sides = np.where(marked, "Credit", "Debit")
     ledger = tidy_log.assign(**{"Dr/Cr": sides})
-    with pytest.raises(InputError, match='--where "Dr/Cr!=Credit"'):
+    with pytest.raises(InputError, match='--status "Credit=refund"'):
         read(ledger)
     assert facts(read(ledger, where="Dr/Cr!=Credit")) == facts(read(tidy_log[~marked]))
+    signed = tidy_log.assign(amount=tidy_log.amount * np.where(marked, -1, 1))
+    assert facts(read(ledger, status="Credit=refund")) == facts(read(signed))
     assert facts(read(tidy_log.assign(Funding=sides))) == tidy_facts
 
 
@@ -57,16 +59,21 @@ def test_other_rates_are_no_money(tidy_log, heading, value):
     assert "amount" not in read(log).audit.columns
 
 
-def test_a_unit_price_points_out_what_may_be_its_quantity(tidy_log):
-    log = tidy_log.rename(columns={"amount": "Unit price"})
-    assert says(read(log.assign(Crates=np.arange(len(log)) % 3 + 1)), 'multiplied by "Crates"')
+def test_counts_beside_a_price_are_asked_about(tidy_log):
+    crates = np.arange(len(tidy_log)) % 3 + 1
+    log = tidy_log.rename(columns={"amount": "Price"}).assign(Crates=crates)
+    with pytest.raises(InputError, match=r'"quantity=Crates" +money \+100%'):
+        read(log)
+    whole = read(tidy_log.assign(amount=tidy_log.amount * crates))
+    assert facts(read(log, columns={"quantity": "Crates"})) == facts(whole)
+    assert facts(read(log.assign(Price=log.Price * crates))) == facts(whole)
 
 
 def test_a_type_that_is_set_against_sale_is_asked_about(tidy_log, tidy_facts, marked):
     def typed(usual, other):
         return tidy_log.assign(order_type=np.where(marked, other, usual))
 
-    with pytest.raises(InputError, match='whether "Sample" means paid'):
+    with pytest.raises(InputError, match='What does "Sample" mean'):
         read(typed("Sale", "Sample"))
     assert facts(read(typed("Sale", "Renewal"))) == tidy_facts
     assert says(read(typed("Dine in", "Takeaway")), 'Rows by "order_type"')
@@ -75,7 +82,7 @@ def test_a_type_that_is_set_against_sale_is_asked_about(tidy_log, tidy_facts, ma
 def test_labels_that_are_set_against_a_completed_sale_are_asked_about(tidy_log, tidy_facts):
     is_missed = np.arange(len(tidy_log)) % 3 == 1
     log = tidy_log.assign(Attendance=np.where(is_missed, "DNA", "Attended"))
-    with pytest.raises(InputError, match='whether "DNA" means paid'):
+    with pytest.raises(InputError, match='What does "DNA" mean'):
         read(log)
     assert facts(read(log.assign(Status="Paid"))) == tidy_facts
 
@@ -103,7 +110,7 @@ def test_a_reason_for_failing_marks_an_order_that_has_no_status(
 
 
 def test_another_document_beside_invoices_is_asked_about(tidy_log, tidy_facts, marked):
-    with pytest.raises(InputError, match='whether "Delivery note" means paid'):
+    with pytest.raises(InputError, match='What does "Delivery note" mean'):
         read(tidy_log.assign(Document=np.where(marked, "Delivery note", "Invoice")))
     paid_by = tidy_log.assign(payment_type=np.where(marked, "Klarna", "Invoice"))
     assert facts(read(paid_by)) == tidy_facts
@@ -114,7 +121,9 @@ def test_a_total_in_a_physical_unit_is_no_money(tidy_log, heading):
     assert "amount" not in read(tidy_log.rename(columns={"amount": heading})).audit.columns
 
 
-def test_the_bill_comes_before_a_larger_amount_of_unknown_meaning(tidy_log, tidy_facts):
+def test_an_amount_of_unknown_meaning_beside_another_is_asked_about(tidy_log, tidy_facts):
     tendered = {"Amount tendered": np.ceil(tidy_log["amount"] / 20) * 20}
     log = tidy_log.assign(**tendered).rename(columns={"amount": "Bill"})
-    assert facts(read(log)) == tidy_facts
+    with pytest.raises(InputError, match="--amount-column Bill"):
+        read(log)
+    assert facts(read(log, amount_column="Bill")) == tidy_facts

@@ -63,31 +63,31 @@ def test_a_label_is_read_by_its_heading(column, spends):
 
 def test_an_unknown_status_is_asked_about():
     frame = log(status=["paid", "Z9", "cancelled", "paid"])
-    with pytest.raises(InputError, match=r'--paid-status "Z9".*--where "status!=Z9"'):
+    with pytest.raises(InputError, match=r'"Z9=cancelled" +customers -33%'):
         read(frame)
     assert len(read(frame, paid_status="z9")) == len(read(frame, accept="statuses")) == 3
-    assert len(read(frame, where="status!=Z9")) == 2
+    assert len(read(frame, where="status!=Z9")) == len(read(frame, status="Z9=unpaid")) == 2
 
 
 def test_the_usual_status_and_a_rare_one_need_no_question():
     assert len(read(log(status=["Z9", "Z9", "cancelled"]))) == 2
     customers = read(log(status=["paid"] * 99 + ["Z9"]))
     assert len(customers) == 100
-    assert says(customers, '"Z9" (1) not understood, and counted')
+    assert says(customers, 'Not understood under "status", and counted: "Z9"')
 
 
 def test_unpaid_orders_that_were_sent_out_are_asked_about():
     """They may be cash on delivery."""
     payments = np.where(np.arange(100) % 4, "paid", "pending")
     frame = log(**{"Financial Status": payments, "Fulfillment Status": "fulfilled"})
-    with pytest.raises(InputError, match="yet were sent out"):
+    with pytest.raises(InputError, match=r'"pending=paid" +customers \+33%'):
         read(frame)
     assert len(read(frame, paid_status=["pending"])) == 100
     assert len(read(frame.assign(**{"Fulfillment Status": "unfulfilled"}))) == 75
 
 
 def test_a_log_that_is_mostly_unpaid_is_asked_about():
-    with pytest.raises(InputError, match='75% of the rows are "pending"'):
+    with pytest.raises(InputError, match=r'"pending=paid" +customers \+300%'):
         read(log(status=["pending", "pending", "pending", "paid"] * 10))
 
 
@@ -124,7 +124,7 @@ def test_flags_and_events_tell_the_sales(heading, sale, other):
 
 def test_coded_statuses_are_asked_about_unless_they_have_names():
     codes = [1] * 25 + [9] * 5
-    with pytest.raises(InputError, match='whether "9" means paid'):
+    with pytest.raises(InputError, match='What does "9" mean'):
         read(log(status_code=codes))
     assert len(read(log(status_id=codes, status_name=["Paid"] * 25 + ["Void"] * 5))) == 25
 

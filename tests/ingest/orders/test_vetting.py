@@ -118,7 +118,7 @@ def test_exports_that_overlap_count_once(tidy_log, tidy_facts, starts, numbered)
 
 
 def test_copies_are_found_in_a_large_log(tidy_log, tidy_facts, monkeypatch):
-    monkeypatch.setattr("surveyclv.ingest.orders.copies._ROWS_SAMPLED", 1000)
+    monkeypatch.setattr("surveyclv.ingest.apply.log.copies._ROWS_SAMPLED", 1000)
     assert facts(read(pd.concat([tidy_log, tidy_log[tidy_log.date >= "2025-07"]]))) == tidy_facts
 
 
@@ -153,7 +153,7 @@ def test_a_row_for_each_ticket_is_told_from_a_repeated_total(tickets):
 def test_equal_rows_that_could_be_either_are_asked_about(tickets, tidy_log, tidy_facts):
     orders, _, rows = tickets
     log = orders.assign(amount=tidy_log.amount).loc[rows]
-    with pytest.raises(InputError, match="--amount-per order or --amount-per line"):
+    with pytest.raises(InputError, match=r"(?s)--amount-per order.*--amount-per line"):
         read(log)
     assert facts(read(log, amount_per="order")) == tidy_facts
     assert facts(read(log.assign(sku=np.arange(len(log)) % 7))) == tidy_facts

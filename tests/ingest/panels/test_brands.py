@@ -83,6 +83,7 @@ LAYOUTS = {
         p, lambda k, b: f"{b} - {SINGLE[k].format(b)}"
     ),
     "SurveyMonkey, condensed": surveymonkey,
+    "SurveyMonkey, trimmed": lambda p: surveymonkey(p).drop(columns="Collector ID"),
     "SurveyMonkey, expanded": lambda p: surveymonkey(p, lambda option, n: option),
     "SurveyMonkey, expanded numbers": lambda p: surveymonkey(p, lambda option, n: str(n)),
     "Google Forms": google,
@@ -195,7 +196,7 @@ def test_naming_a_column_picks_one_brand(panel):
 
 def test_grids_that_the_answers_cannot_tell_apart_are_named(panel):
     frame = microsoft(panel).assign(**{f"{b}4": each["first"] for b, each in panel.items()})
-    with pytest.raises(sc.InputError, match="does not export a grid's question"):
+    with pytest.raises(sc.InputError, match="lacks its grids' questions"):
         sc.read(frame)
     named = {"last_column": "Aurora2", "first_column": "Aurora", "spend_column": "Aurora3"}
     assert_read_alone(sc.read(frame, brand="Aurora", **named), panel)

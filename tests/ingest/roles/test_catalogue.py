@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from surveyclv.ingest.roles.catalogue import QUESTIONS, SOURCE
-from surveyclv.ingest.roles.role import Strength
+from surveyclv.ingest.suggest.roles.catalogue import QUESTIONS, SOURCE
+from surveyclv.ingest.suggest.roles.role import Strength
 
 
 def worded_roles(heading):

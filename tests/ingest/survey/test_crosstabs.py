@@ -199,6 +199,17 @@ def test_of_a_book_of_tables_the_fullest_is_read(written):
     assert "other tables are not used" in " ".join(read.audit.notes)
 
 
+def test_a_mapping_says_which_table_is_read(written):
+    path = written([*ONE_QUESTION["by region"], *TABLES["agency"]])
+    mapping = sc.suggest(path).as_data()
+    pd.testing.assert_frame_equal(shown(sc.read(path, mapping=mapping)), shown(sc.read(people())))
+    columns = {"how_often": "habit", "respondents": "(people)"}
+    other = sc.read(
+        path, mapping={"kind": "survey", "crosstab": {"down": "habit"}, "columns": columns}
+    )
+    assert (len(other), other.has_pace.all()) == (520, True)
+
+
 def test_weighted_counts_become_weights_on_those_who_answered(written):
     rows = [[OFTEN], ["", "Total"], ["Unweighted base", 100], ["Weighted base", 5200]]
     read = sc.read(written([*rows, *lines(HABITS, 10 * TOTALS)]))
@@ -237,7 +248,7 @@ def test_counted_rows_may_be_divided_by_a_number():
 
 def test_a_small_table_that_could_be_either_is_asked_about():
     frame = pd.DataFrame({LAST: LASTS[0], FIRST: AGES, "count": [4, 12, 9]})
-    with pytest.raises(sc.InputError, match='--respondents-column "count" or --count-column'):
+    with pytest.raises(sc.InputError, match=r"--respondents-column 3 +25 people"):
         sc.read(frame)
     assert [len(sc.read(frame, **{f"{o}_column": "count"})) for o in ("respondents", "count")] == [
         25,

@@ -53,5 +53,12 @@ def test_codes_are_read_once_the_draft_gives_them_all_a_meaning(cli, responses, 
     read = sc.read(source, questionnaire=path)
     assert (read.last_max.tolist(), read.count_min.tolist()) == ([6 * MONTH, 24 * MONTH], [1, 0])
 
-    assert "survey.toml.bak" in cli("ingest", source, "--draft", path).out.replace("\n", "")
-    assert (tmp_path / "survey.toml.bak").read_text("utf-8") == times + count
+
+@pytest.mark.parametrize(
+    "command", [("ingest", EXAMPLE, "--draft"), ("questionnaire", "ordinary", "-o")]
+)
+def test_a_questionnaire_file_is_never_written_over(cli, tmp_path, command):
+    (path := tmp_path / "survey.toml").write_text("corrected")
+    run = cli(*command, path)
+    assert (run.code, "may hold corrections" in " ".join(run.err.split())) == (2, True)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["corrected"]

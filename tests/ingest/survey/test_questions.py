@@ -63,8 +63,14 @@ def test_the_habit_nearest_to_the_surveys_subject_is_taken_and_its_rival_named()
     read = sc.read(survey(asked))
     assert read.audit.columns["how_often"] == "How often do you visit Acme?"
     assert 'not "How often do you drink coffee?"' in notes(read)
-    with pytest.raises(sc.InputError, match=r"could each be.*--how-often-column"):
-        sc.read(survey(asked | {"How often do you visit Zenith?": HABITS[::-1]}))
+
+
+def test_columns_with_an_equal_claim_are_asked_about_if_their_answers_differ():
+    asked = {"How often do you drink coffee?": HABITS, "How often do you visit Acme?": HABITS}
+    rival = "How often do you visit Zenith?"
+    assert "For another column" in notes(sc.read(survey(asked | {rival: HABITS[::-1]})))
+    with pytest.raises(sc.InputError, match=r"--how-often-column 3 .*Zenith.* purchases a year"):
+        sc.read(survey(asked | {rival: ["Monthly", "Rarely"] * 2}))
 
 
 def test_an_unknown_verb_needs_the_word_of_another_question():
@@ -73,13 +79,39 @@ def test_an_unknown_verb_needs_the_word_of_another_question():
         often,
         long,
     }
-    with pytest.raises(sc.InputError, match=r"may not be about buying.*--how-often-column 1"):
+    with pytest.raises(sc.InputError, match=r"(?s)may not be about buying.*--how-often-column 1"):
         sc.read(survey({often: HABITS}))
-    read = sc.read(survey({"how_often": HABITS, "How many years have you been a nurse?": YEARS}))
-    assert ("first_purchase" in read.audit.columns, "--first-column 2" in notes(read)) == (
-        False,
-        True,
-    )
+
+
+@pytest.mark.parametrize(
+    "heading", ["When did you first stumble on Acme?", "How many years have you been a nurse?"]
+)
+def test_a_date_that_may_be_the_first_purchase_is_asked_about(heading):
+    frame = survey({"how_often": HABITS, heading: YEARS})
+    with pytest.raises(sc.InputError, match=r"--first-column 2 +20 answers, on average"):
+        sc.read(frame)
+    assert sc.read(frame, first_column=2).first_min.max() == 5 * YEAR
+    assert "first_purchase" not in sc.read(frame, first_column="none").audit.columns
+
+
+@pytest.mark.parametrize(
+    ("role", "heading", "cells"),
+    [
+        ("last_purchase", "When's the last time you dropped in at Acme's?", YEARS),
+        ("how_often", "How often do you (or anyone sharing your flat) order from Acme?", HABITS),
+        ("how_often", "Fréquence_Consom", ["1 fois par semaine", "1 fois par mois"] * 2),
+    ],
+)
+def test_a_lone_question_in_everyday_words_is_found(role, heading, cells):
+    assert sc.read(survey({heading: cells})).audit.columns == {role: heading}
+
+
+@pytest.mark.parametrize("heading", ["Supporter ID", "Patient no"])
+def test_any_word_for_a_customer_heads_their_ids(responses, heading):
+    assert sc.read(responses((MIDDLE, NEW, 2), **{heading: ["D1", "D2"]})).id.tolist() == [
+        "D1",
+        "D2",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -209,15 +241,23 @@ def test_a_reading_that_much_of_the_file_contradicts_is_not_used(simulated, role
     read = sc.read(frame)
     assert (len(read), role in read.audit.columns) == (600, False)
     assert "contradict the dates" in notes(read)
-    with pytest.raises(sc.InputError, match=f"contradict the dates.*--{role}-column none"):
+    with pytest.raises(sc.InputError, match=f"(?s)contradict the dates.*--{role}-column none"):
         sc.read(frame, **{f"{role}_column": heading})
 
 
 def test_a_spend_that_rises_with_the_count_is_a_total(simulated):
     people, table = simulated
     table, count = table.assign(orders=people.repeats + 1), people.repeats + 1
-    assert set(sc.read(table.assign(spend=people.mean_spend * count)).spend_days) == {math.inf}
-    assert set(sc.read(table.assign(spend=people.mean_spend)).spend_days) == {0}
+    assert set(sc.read(table.assign(spending=people.mean_spend * count)).spend_days) == {math.inf}
+    assert set(sc.read(table.assign(spending=people.mean_spend)).spend_days) == {0}
+
+
+def test_the_plain_name_spend_is_one_purchases_whatever_its_values(simulated):
+    people, table = simulated
+    table = table.assign(orders=people.repeats + 1, spend=people.mean_spend * (people.repeats + 1))
+    read = sc.read(table)
+    assert (set(read.spend_days), "--spend-period all" in notes(read)) == ({0}, True)
+    assert set(sc.read(table, spend_period="all").spend_days) == {math.inf}
 
 
 def test_two_spellings_of_the_top_band_both_stay_open():
@@ -229,7 +269,7 @@ def test_two_spellings_of_the_top_band_both_stay_open():
 def test_not_applicable_from_many_who_did_buy_is_asked_about(responses):
     assert len(sc.read(responses((MIDDLE, NEW, 18), (MIDDLE, "N/A", 2)))) == 20
     frame = responses((MIDDLE, NEW, 6), (MIDDLE, "N/A", 14))
-    with pytest.raises(sc.InputError, match=r'"N/A".*only once, never or long ago.*--draft'):
+    with pytest.raises(sc.InputError, match=r'"N/A".*only once, never or long ago.*--save-mapping'):
         sc.read(frame)
     assert sc.draft(frame).unread["last_purchase"] == ["N/A"]
 

@@ -102,7 +102,7 @@ def test_months_that_a_spreadsheet_stored_as_dates_stay_months(responses, assert
         ([("2030", NEW, 9)], {"as_of": "2025-01-01"}, "after the as-of date"),
         ([(OLD, NEW, 9)], {}, "Give --opened"),
         ([(OLD, NEW, 9)], {"as_of": "2025-01-01", "opened": "2024-01-01"}, "earlier --opened"),
-        ([(NEW, NEW, 90), (NEW, "Ages ago", 4)], {}, r'"Ages ago".*rows 91, 92.*--draft'),
+        ([(NEW, NEW, 90), (NEW, "Ages ago", 4)], {}, r'"Ages ago".*rows 91, 92.*--save-mapping'),
         ([("1", "2"), ("3", "1")], {}, "look like codes"),
         ([(NEW, "<1"), (NEW, "1-3")], {}, "without a unit"),
         ([(NEW, "<1"), (NEW, "03-Jun")], {}, "a spreadsheet made a date"),

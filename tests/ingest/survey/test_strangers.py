@@ -25,10 +25,11 @@ def with_labels(responses, heading, usual, other, rows=5):
 )
 def test_purchases_from_another_seller_are_asked_about(responses, heading, ours, theirs):
     survey = with_labels(responses, heading, ours, theirs)
-    with pytest.raises(InputError, match=f'5 respondents say "{theirs}"'):
+    with pytest.raises(InputError, match=f'(?s)5 rows say "{theirs}".*customers -12%'):
         read(survey)
     assert len(read(survey, where=f"{heading}!={theirs}")) == 35
     assert len(read(survey, accept="sellers")) == 40
+    assert len(read(with_labels(responses, heading, ours, theirs, rows=1))) == 40
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""From the rows of an order log and its mapping to clean orders."""

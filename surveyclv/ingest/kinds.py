@@ -1,0 +1,73 @@
+"""Each kind of input, with the two halves of its reader."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from surveyclv.data.audit import Kind
+from surveyclv.data.customers import Customers
+from surveyclv.ingest.apply.summaries import apply_customer_table, apply_rfm, apply_summary
+from surveyclv.ingest.apply.survey import apply_survey
+from surveyclv.ingest.mapping.base import Mapping, Origin
+from surveyclv.ingest.mapping.loading import MAPPINGS
+from surveyclv.ingest.mapping.questions import Key
+from surveyclv.ingest.mapping.survey import SurveyMapping
+from surveyclv.ingest.orders.reading import read_log
+from surveyclv.ingest.suggest.log.guessing import suggest_log
+from surveyclv.ingest.suggest.summaries import suggest_customer_table, suggest_rfm, suggest_summary
+from surveyclv.ingest.suggest.survey import completed, suggest_survey
+from surveyclv.ingest.table import Table
+from surveyclv.options import option
+
+
+class Reader(NamedTuple):
+    suggest: Callable[[Table], Mapping]
+    apply: Callable[[Table, Any], Customers]
+
+
+READERS: dict[Kind, Reader] = {
+    "customers": Reader(suggest_customer_table, apply_customer_table),
+    "summary": Reader(suggest_summary, apply_summary),
+    "rfm": Reader(suggest_rfm, apply_rfm),
+    "survey": Reader(suggest_survey, apply_survey),
+    "log": Reader(suggest_log, read_log),
+}
+
+
+def mapping_for(table: Table, kind: Kind) -> Mapping:
+    """Return the user's mapping or else a suggested one, with their other options laid over it."""
+    options = table.options
+    options.check_applies(kind, table.source)
+    MAPPINGS[kind].check_roles(list(options.columns or ()), option("columns"))
+    if options.mapping is not None:
+        given: Mapping = options.mapping.overridden_by(options)
+        given = given.ignoring_what_is_new_in(table)
+        return completed(table, given) if isinstance(given, SurveyMapping) else given
+    mapping = READERS[kind].suggest(table.draft())
+    origins: dict[Key, Origin] = {(): "guessed", **mapping.origins}
+    mapping = replace(mapping, sheet=mapping.sheet or table.sheet, origins=origins)
+    return mapping.overridden_by(options).ignoring_the_rest_of(table)
+
+
+def with_traits_mapped(customers: Customers) -> Customers:
+    """Return the customers with the grouping of their traits in the audit's mapping."""
+    audit, by, covariates = customers.audit, customers.by_typed, customers.covariates_typed
+    if not (audit and audit.mapping and (by or covariates)):
+        return customers
+    levels = {name: list(each) for name, each in customers.trait_levels.items()}
+    traits = {"by": list(by), "covariates": list(covariates), "levels": levels}
+    mapping = {
+        name: value
+        for name, value in {**audit.mapping, **traits}.items()
+        if value or name not in traits
+    }
+    return replace(customers, audit=replace(audit, mapping=mapping))
+
+
+def bound(table: Table, mapping: Mapping) -> Table:
+    """Return the table, made ready to be read by a mapping that leaves no question open."""
+    mapping.require_answers(table.source)
+    table.options = replace(mapping.completing(table.options), kind=table.options.kind)
+    table.mapping = mapping.as_data()
+    table.notes += mapping.notes
+    return table

@@ -1,0 +1,1 @@
+"""Guessing how an order log is to be read."""

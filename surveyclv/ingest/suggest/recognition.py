@@ -1,0 +1,105 @@
+"""Which kind of input a table is, and which of a workbook's sheets holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from surveyclv.data.audit import Kind
+from surveyclv.ingest.answers.ranges import Range
+from surveyclv.ingest.opening import open_table
+from surveyclv.ingest.options import ReadOptions, Source
+from surveyclv.ingest.suggest.log.recognition import has_repeat_orders, looks_like_orders
+from surveyclv.ingest.suggest.roles.catalogue import LAST_PURCHASE
+from surveyclv.ingest.suggest.roles.finding import find_all
+from surveyclv.ingest.suggest.sample import sample_of
+from surveyclv.ingest.suggest.summaries.recognition import (
+    looks_like_customer_table,
+    looks_like_rfm,
+    looks_like_summary,
+)
+from surveyclv.ingest.suggest.survey.crosstabs import open_crosstab
+from surveyclv.ingest.suggest.survey.recognition import (
+    holds_answers,
+    is_plainly_survey,
+    may_be_survey,
+    tells_of_buying,
+)
+from surveyclv.ingest.table import Table
+from surveyclv.options import option
+
+
+def open_input(source: Source, options: ReadOptions) -> Table:
+    """Open an input. Of a workbook's sheets, take the one that a reader can read."""
+
+    def is_readable(table: Table) -> bool:
+        kind = _recognise(table)
+        return holds_answers(table) if kind == "survey" else kind is not None
+
+    table = open_table(source, options, is_readable)
+    kind = options.kind if options.mapping else _recognise(table)
+    may_be_crosstab = (options.kind or kind or "survey") == "survey"
+    if may_be_crosstab and (crosstab := open_crosstab(source, table)):
+        return crosstab
+    if kind is None and table.sheet and options.sheet is None:
+        return open_table(source, options, lambda table: _recognise(table) is not None)
+    return table
+
+
+def kind_of(table: Table) -> Kind:
+    if str(table.options.kind) == "books":
+        raise table.error(f"the books are no customers. Give them as {option('books')}.")
+    return table.options.kind or _recognise(table) or _presume(table)
+
+
+def _recognise(table: Table) -> Kind | None:
+    for kind, looks_like in _SIGNS.items():
+        if table.options.kind in (None, kind) and looks_like(table, table.options):
+            return kind
+    return None
+
+
+def _presume(table: Table) -> Kind:
+    """The kind that the platform or the options point to. Its reader then says what is missing."""
+    options = table.options
+    if may_be_survey(table) or options.brand:
+        return "survey"
+    if options.unit or table.named("t_x", "recency"):
+        return "summary"
+    if options.amount_column or options.date_column or options.signups is not None:
+        return "log"
+    raise table.error(
+        f"cannot tell what kind of data this is. {table.list_columns()}\nA survey must ask when "
+        f"they last bought or how often they buy (name the question with {option('last_column')} "
+        f"or {option('how_often_column')}), an order log needs customer_id and date "
+        f"({option('id_column')}, {option('date_column')}), and a summary needs t_x and T "
+        f"({option('t_x_column')}, {option('age_column')})."
+    )
+
+
+def _is_survey(table: Table, options: ReadOptions) -> bool:
+    if is_plainly_survey(table, options) or options.brand_column or options.wave_column:
+        return True
+    if not tells_of_buying(table):
+        return False
+    # A log may have such headings too, but its customers come again. So do a tracker's respondents.
+    return not (looks_like_orders(table, options) and has_repeat_orders(table)) or _is_banded(table)
+
+
+def _is_banded(table: Table) -> bool:
+    """Return whether last purchases are given in bands of time, as no log has them."""
+    sample = sample_of(table)
+    found = (
+        LAST_PURCHASE.read(sample, column).values for column in find_all(sample, LAST_PURCHASE)
+    )
+    claims = (label.claim for answers in found for label in answers.labels)
+    return any(isinstance(claim, Range) and not claim.is_point for claim in claims)
+
+
+# In order of recognition: a survey can also have a customer_id and a date, as a log does.
+_SIGNS: dict[Kind, Callable[[Table, ReadOptions], bool]] = {
+    "customers": looks_like_customer_table,
+    "summary": looks_like_summary,
+    "rfm": looks_like_rfm,
+    "survey": _is_survey,
+    "log": looks_like_orders,
+}

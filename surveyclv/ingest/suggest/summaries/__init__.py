@@ -1,0 +1,102 @@
+"""Suggesting how a summary, an RFM table or the customer table is read."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import numpy as np
+
+from surveyclv.ingest.customer_table import BOUNDS, NUMBERS
+from surveyclv.ingest.mapping.questions import Choice, Question
+from surveyclv.ingest.mapping.summary import CustomersMapping, RfmMapping, SummaryMapping
+from surveyclv.ingest.options import DECIMAL_MARKS, Unit
+from surveyclv.ingest.suggest.summaries.money import money_entries
+from surveyclv.ingest.suggest.summaries.people import find_people
+from surveyclv.ingest.suggest.summaries.recognition import (
+    RFM,
+    SUMMARY,
+    kind_question,
+    score_columns,
+)
+from surveyclv.ingest.suggest.summaries.search import Search
+from surveyclv.ingest.table import Table
+from surveyclv.ingest.text import are_personal, name_key
+from surveyclv.ingest.traits.columns import COVARIATE_PREFIX
+
+_IDS_JUDGED = 1000
+
+
+def suggest_summary(table: Table) -> SummaryMapping:
+    if question := kind_question(table):
+        likelier = suggest_rfm(table)
+        return replace(likelier, questions=(question, *likelier.questions))
+    search = Search(table, SUMMARY)
+    search.require(SummaryMapping.ROLES, "t_x", "T")
+    x, t_x, T = (search.numbers(role) for role in ("x", "t_x", "T"))
+    # With no x of 0, a t_x of 0 is likelier to show that x includes the first purchase.
+    is_rounded = (x == 0).any() and not any((np.floor(times) < times).any() for times in (t_x, T))
+    return SummaryMapping(kind="summary", rounded=bool(is_rounded), **_entries(search, False))
+
+
+def suggest_rfm(table: Table) -> RfmMapping:
+    if score_columns(table):
+        raise table.error(
+            "recency and frequency look like scores, such as quintiles, which rank customers but "
+            "do not say when or how often they bought. Export the figures behind them: the dates "
+            "of each customer's first and last order, and their number of orders."
+        )
+    search = Search(table, RFM)
+    search.require(RfmMapping.ROLES, "t_x", "x")
+    longest = float(np.nan_to_num(search.numbers("t_x")).clip(0, 1e9).max(initial=0))
+    span = None if "T" in search.found else longest + 1
+    return RfmMapping(kind="rfm", span=span, **_entries(search, True))
+
+
+def suggest_customer_table(table: Table) -> CustomersMapping:
+    search = Search(table, {})
+    for heading in (*BOUNDS.values(), *NUMBERS):
+        search.take(heading, *table.named(heading)[:1])
+        search.numbers(heading)
+        search.found.pop(heading, None)
+    own = tuple(c.heading for c in table.columns if c.heading.startswith(COVARIATE_PREFIX))
+    return CustomersMapping(
+        kind="customers",
+        by=("segment:each",) if table.named("segment") else (),
+        covariates=own,
+        # Whatever was personal was hidden before the table was written, unless it was asked for.
+        **_shared_entries(search, plain_ids="shown"),
+    )
+
+
+def _entries(search: Search, is_rfm: bool) -> dict[str, Any]:
+    """Return the entries that summaries and RFM tables share."""
+    unit = _unit(search)
+    find_people(search)
+    money = money_entries(search, is_rfm)
+    search.note_what_is_lacking("x", "spend")
+    return {"unit": unit, **money, **_shared_entries(search, plain_ids="codes")}
+
+
+def _shared_entries(search: Search, plain_ids: str) -> dict[str, Any]:
+    table, ids = search.table, search.found.get("customer")
+    search.numbers("weight")
+    first_ids = ids and table.ids(ids.at(np.arange(min(len(table), _IDS_JUDGED))))
+    marks = [name for name, mark in DECIMAL_MARKS.items() if table.marks == {mark}]
+    return {
+        "columns": {role: table.name_of(column) for role, column in search.found.items()},
+        "ids": "personal" if first_ids and are_personal(first_ids.values) else plain_ids,
+        "decimal": marks[0] if marks else None,
+        "questions": tuple(search.questions),
+        "notes": tuple(table.notes),
+    }
+
+
+def _unit(search: Search) -> Unit | None:
+    """Return the unit that the user or every heading of a time gives, or else ask for it."""
+    times = [name_key(search.found[role].heading) for role in ("t_x", "T") if role in search.found]
+    units: tuple[Unit, ...] = get_args(Unit)
+    headed = (unit for unit in units if times and all(f"{unit}s" in t for t in times))
+    if (unit := search.table.options.unit or next(headed, None)) is None:
+        longest = np.nan_to_num([search.numbers("t_x"), search.numbers("T")]).max(initial=0)
+        choices = tuple(Choice(u, "unit", u, f"the longest is {longest:,.0f} {u}s") for u in units)
+        search.questions.append(Question(("unit",), "What are its times counted in?", choices))
+    return unit

@@ -1,0 +1,88 @@
+"""The columns found so far in a table with a row for each customer, and what is left to ask."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from surveyclv.arrays import Floats
+from surveyclv.errors import name_some
+from surveyclv.ingest.layouts import layout_named
+from surveyclv.ingest.mapping.questions import Choice, Question
+from surveyclv.ingest.numbers import numbers_in, parse_numbers
+from surveyclv.ingest.options import DECLARED, column_option, naming
+from surveyclv.ingest.suggest.roles.catalogue import ID, WEIGHT
+from surveyclv.ingest.suggest.roles.finding import find
+from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.text import quote
+from surveyclv.ingest.traits.columns import requests_in, wanted_traits
+
+_MOST_SPARE = 20
+_CELLS_JUDGED = 200
+
+
+class Search:
+    def __init__(self, table: Table, names: Mapping[str, Sequence[str]]) -> None:
+        """Find the ID, the weight, and each role that has `names`, which come best first."""
+        self.table = table
+        self.found: dict[str, Column] = {}
+        self.questions: list[Question] = []
+        ids = find(table, ID, named=table.named(*layout_named(table.layout).ids))
+        self.take("customer", ids.column if ids else None)
+        for role, usual in names.items():
+            self.take(role, table.find(role, *usual, *explained(table, role)))
+        weight = find(table, WEIGHT, taken=list(self.found.values()))
+        self.take("weight", weight.column if weight else None)
+
+    def take(self, role: str, column: Column | None = None) -> None:
+        if column:
+            self.found[role] = column
+
+    def numbers(self, role: str) -> Floats:
+        """Return a role's numbers in the rows that are kept, with NaN where there is none."""
+        table, column = self.table, self.found.get(role)
+        if column is None:
+            return np.full(table.kept.sum(), np.nan)
+        numbers = parse_numbers(table, column, money=role == "spend", strict=False)
+        return numbers if table.kept.all() else numbers[table.kept]
+
+    def spare(self) -> list[Column]:
+        """Return the first few columns of numbers that have no role."""
+        table = self.table
+        rows = np.flatnonzero(table.kept)[:_CELLS_JUDGED]
+        traits = (r for _, typed in wanted_traits(table.options) for r in requests_in(table, typed))
+        taken = {*self.found.values(), *(c for each in traits for c in table.called(each.name))}
+        unused = [column for column in table.questions if column not in taken]
+        head = Table(table.source, [], table.rows[rows], table.options, separator=table.separator)
+        firsts = {column: column.at(rows) for column in unused[:_MOST_SPARE]}
+        numbers = {column: np.isfinite(numbers_in(head, cells)) for column, cells in firsts.items()}
+        return [c for c, cells in firsts.items() if 2 * numbers[c].sum() > cells.is_filled.sum()]
+
+    def require(self, meanings: Mapping[str, str], *roles: str) -> None:
+        """Ask for each of these roles that has no column."""
+        for role in (role for role in roles if role not in self.found):
+            names = map(self.table.name_of, self.spare())
+            text = f"Which column is {role}, {meanings[role]}? Name it with {naming(role)}."
+            choices = tuple(column_choice(role, name) for name in names)
+            self.questions.append(Question(("columns", role), text, choices))
+
+    def note_what_is_lacking(self, *roles: str) -> None:
+        """Say how to name a column for these roles, if one that is not used might have them."""
+        table = self.table
+        lacking = [r for r in roles if r not in self.found and not table.options.column_for(r)]
+        if lacking and (spare := [column.heading for column in self.spare()]):
+            table.notes.append(
+                f"No column is taken for {' or '.join(lacking)}. If {name_some(spare, 5, quote)} "
+                f"should be, give {' or '.join(map(naming, lacking))}."
+            )
+
+
+def explained(table: Table, symbol: str) -> list[str]:
+    """Return the headings that end with a symbol in brackets, as "Repeat orders (x)" does."""
+    return [c.heading for c in table.columns if c.heading.replace(" ", "").endswith(f"({symbol})")]
+
+
+def column_choice(role: str, name: str, effect: str = "") -> Choice:
+    """Return the answer that gives a role to a column."""
+    if (keyword := column_option(role)) in DECLARED:
+        return Choice(name, keyword, name, effect)
+    return Choice(name, "columns", f"{role}={name}", effect)
