@@ -88,7 +88,7 @@ class Layout:
         """Return whether a file or table has every column that the mapping uses."""
         from surveyclv.ingest.mapping.loading import load_mapping
         from surveyclv.ingest.options import ReadOptions
-        from surveyclv.ingest.reading import open_input
+        from surveyclv.ingest.suggest.recognition import open_input
 
         if options.get("kind") not in (None, self.entries["kind"]):
             return False

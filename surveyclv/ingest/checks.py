@@ -6,16 +6,8 @@ import numpy as np
 
 from surveyclv.data.audit import Kind
 from surveyclv.data.customers import Customers
-from surveyclv.ingest.currency import refuse_several_currencies
-from surveyclv.ingest.suggest.summaries.money import currency_column
-from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.table import Table
 from surveyclv.ingest.traits import Traits, read_traits, with_traits
-
-
-def check_currency(table: Table, spend: Column) -> None:
-    """Refuse a spend that another column says is in several currencies."""
-    if column := currency_column(table, spend):
-        refuse_several_currencies(table, column)
 
 
 def keep_possible(

@@ -7,7 +7,7 @@ from typing import Any
 from surveyclv.files import PathLike, refuse_existing, replacing
 from surveyclv.ingest.mapping.survey import UNKNOWN_MEANING, SurveyMapping
 from surveyclv.ingest.options import ReadOptions, Source
-from surveyclv.ingest.reading import open_input
+from surveyclv.ingest.suggest.recognition import open_input
 from surveyclv.ingest.suggest.survey import suggest_survey
 from surveyclv.questionnaire import Question, Questionnaire, dump, load
 from surveyclv.questionnaire.definition import ANSWER_ROLES

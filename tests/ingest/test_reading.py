@@ -54,7 +54,7 @@ def test_a_bad_option_is_named(save, options, message):
 def test_columns_of_one_name_need_a_choice_only_if_they_differ(save):
     assert len(read(save("customer_id,date,date\na,2024-01-01,2024-01-01\n"))) == 1
     path = save("customer_id,date,date\na,2024-01-01,2024-02-01\n")
-    with pytest.raises(InputError, match=r"\(column 2\) and .*\(column 3\).*--date-column"):
+    with pytest.raises(InputError, match=r"--date-column 2\n.*--date-column 3"):
         read(path)
     assert read(path, date_column="3").audit.as_of.month == 2
 

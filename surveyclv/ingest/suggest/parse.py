@@ -41,7 +41,7 @@ _OF_OUR_QUESTIONS = (_BUYING | _ASKING).union(
 _UNKNOWN_OR_VAGUE = "XVW"
 _QUALIFYING = "FM!0N<>"
 """The symbols of "first", months, negations and comparisons."""
-_WINDOW = re.compile("[lL]n?[uU]|n[lL][uU]|n?[uU][lL]")
+_WINDOW = re.compile("[lL][nh]?[uU]|n[lL][uU]|n?[uU][lL]")
 _RATE = re.compile("(?<=[pi~])n?u|(?<=[pi])nU|w")
 
 
@@ -249,7 +249,7 @@ class Parse:
             run = tokens[slice(*match.span())]
             rate = math.prod(token.value for token in run) * (run[-1].unit or 0) or None
         if match := _WINDOW.search(form) or (is_name and re.search("n[uU]", form)):
-            run = sorted(tokens[slice(*match.span())], key=lambda token: token.symbol in "nuU")
+            run = sorted(tokens[slice(*match.span())], key=lambda token: token.symbol in "nhuU")
             span = read_range(run, None)
             return span.high if span else None, rate
         is_dated = any(t.symbol == "n" and t.value > 1900 for t in tokens) or any(

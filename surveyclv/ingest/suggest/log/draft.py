@@ -66,7 +66,7 @@ class Draft:
         if tied := [column for column in tied if column in rivals]:
             named = " and ".join(quote(c.heading) for c in [first, *tied][:_MOST_CHOICES])
             self.doubt_column(role, f"{named} could each be the {title} column.", first, *tied)
-            if role == "customer":  # Other people are another reading, though they be as many.
+            if role in ("customer", "date"):  # Others are another reading, though they be as many.
                 self.questions.append(self.doubts.pop())
         remedy = f"For another column, give {naming(role)}."
         if highest[0] is Strength.HINTED:

@@ -70,8 +70,8 @@ def weigh_doubts(
 ) -> None:
     """Note each column that is used on weak evidence, and raise each that may have been missed.
 
-    The dates decide who is still a customer, so one of those is asked about. So is any question
-    without which there would be nothing to go on.
+    The dates decide who is still a customer, so one of those is asked about. So is the only money,
+    and any question without which there would be nothing to go on.
     """
     table, taken = draft.table, {*passed_over, *(match.column for match in matches.values())}
     has_enough = bool(draft.matches.keys() & set(TELLING_ROLES))
@@ -84,7 +84,8 @@ def weigh_doubts(
                 )
         elif draft.named(name) is None and (column := unbacked(table, name, taken, not has_enough)):
             taken.add(column)
-            if name in (TIME_ROLES if has_enough else TELLING_ROLES):
+            is_money = name == "spend" and values.looks_like_money(column)
+            if is_money or name in (TIME_ROLES if has_enough else TELLING_ROLES):
                 _ask_about(draft, guess_answers(table, column, name), has_enough)
                 has_enough |= name in TELLING_ROLES
             else:
