@@ -242,6 +242,12 @@ def test_headings_may_explain_their_symbols(save):
     assert (customers.count_min[0], customers.spend_min[0]) == (3, 15)
 
 
+def test_repeats_and_money_are_found_by_their_words(save):
+    table = "repeat_purchases,t_x,T,avg_repeat_order_value\n2,38,40,15\n0,0,10,\n"
+    customers = sc.read(save(table), unit="week")
+    assert (customers.count_min[0], customers.spend_min[0]) == (3, 15)
+
+
 def test_money_under_an_unknown_heading_is_asked_about(save):
     with pytest.raises(sc.InputError, match='--spend-column "Holdout revenue"'):
         sc.read(save("x,t_x,T,Holdout revenue\n2,38,40,15\n0,0,10,0\n"), unit="week")

@@ -107,11 +107,12 @@ class LogMapping(Mapping):
     starts_late: float | None = entry("The chance, from 0 to 1, that the business is older.")
     grouped: bool | None = entry("Each customer's name heads their rows, as in a printed report.")
     continued: bool | None = entry("A row with no date or customer is part of the order above it.")
+    dated_once: bool | None = entry("A row with no date has that of the row above it.")
     ids: Literal["codes", "personal", "shown"] = entry(
         "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown.",
         "personal",
     )
-    ids_are_names: bool | None = entry("Letter case and spacing do not tell customers apart.")
+    ids_are_names: bool | None = entry("Case, spacing and a phone's punctuation tell nobody apart.")
     crowds: tuple[str, ...] = entry("IDs that stand for many people. They are left out.", ())
     amount_per: AmountPer | None = entry("What an amount on an order's rows is for: order or line.")
     repeated: tuple[Literal["discount", "tax", "refund"], ...] = entry(

@@ -45,6 +45,18 @@ def test_an_orders_details_may_be_on_its_first_row_alone(tidy_log, tidy_facts):
     assert facts(read(lines)) == tidy_facts
 
 
+def test_a_day_book_may_write_each_date_once_and_each_phone_in_two_ways(tidy_log, tidy_facts):
+    forms = np.where(tidy_log.index % 2, "604-555-{:04}", "(604) 555 {:04}")
+    phones = list(map(str.format, forms, tidy_log.customer_id))
+    book = tidy_log.assign(date=tidy_log.date.mask(tidy_log.date.duplicated()), Phone=phones)
+    assert facts(read(book.drop(columns="customer_id"), id_column="Phone")) == tidy_facts
+
+
+def test_the_only_money_is_not_passed_over_in_silence(tidy_log):
+    with pytest.raises(InputError, match="Which column has the money"):
+        read(tidy_log.rename(columns={"amount": "Adjusted final"}).assign(Shop="a"))
+
+
 def test_a_ledger_has_its_sales_on_one_side_and_its_refunds_on_the_other(tidy_log, marked):
     plain, sums = tidy_log.drop(columns="amount"), tidy_log.amount
     sales = plain.assign(Type="Invoice", Debit=sums)

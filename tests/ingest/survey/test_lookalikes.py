@@ -37,7 +37,6 @@ def test_everyday_wordings(role, heading, cells):
 @pytest.mark.parametrize(
     ("heading", "cells", "option"),
     [
-        ("What's the damage?", [f"£{amount}" for amount in AMOUNTS], "--spend-column 3"),
         ("How many massages have you had in the last year?", COUNTS, "--count-column 3"),
         ("Which is your routine?", ["Weekly", "Monthly"] * 20, "--how-often-column 3"),
         ("How old are you?", AMOUNTS, None),

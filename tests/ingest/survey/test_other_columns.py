@@ -71,10 +71,12 @@ def test_the_spend_is_the_respondents_own_with_us(responses, main, heading, is_u
 
 
 def test_sums_of_money_under_an_unknown_heading_are_pointed_out(responses):
-    for cells in (["$20", "$35"] * 20, range(20, 60)):
-        audit = read(survey_of(responses, "How dear is your typical order?", cells)).audit
-        assert "spend" not in audit.columns
-        assert any("--spend-column 3" in note for note in audit.notes)
+    heading = "How dear is your typical order?"
+    audit = read(survey_of(responses, heading, range(20, 60))).audit
+    assert "spend" not in audit.columns
+    assert any("--spend-column 3" in note for note in audit.notes)
+    with pytest.raises(InputError, match="--spend-column 3"):
+        read(survey_of(responses, heading, ["$20", "$35"] * 20))
 
 
 def test_a_question_is_known_by_its_number_too(responses):

@@ -1,5 +1,6 @@
 """Whose order each row is."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from surveyclv.options import option
 
 # WooCommerce gives every guest the ID 0, but in other logs 0 is just the first customer.
 NO_ACCOUNT = ("0", "-1")
+_PHONE = re.compile(r"[\d ().+-]{9,}")
 
 
 class Buyers(NamedTuple):
@@ -172,5 +174,7 @@ def read_keys(table: Table, column: Column, are_names: bool = False) -> Distinct
 
 
 def plain_key(key: str) -> str:
-    """Return what every spelling of a name has in common."""
+    """Return what every spelling of a name or a phone number has in common."""
+    if _PHONE.fullmatch(key):
+        return "".join(filter(str.isdigit, key))
     return " ".join(key.casefold().split())

@@ -77,7 +77,7 @@ def filled_down(column: Column, is_source: Bools, is_wanting: Bools) -> Column:
 
 def _fill_down(table: Table, found: dict[str, list[Column]], mapping: LogMapping) -> None:
     """Put in the table and among those `found` the cells that a report leaves to be understood."""
-    if not (mapping.grouped or mapping.continued):
+    if not (mapping.grouped or mapping.continued or mapping.dated_once):
         return
     is_named, is_dated = found["customer"][0].is_filled, found["date"][0].is_filled
     roles, source, wanting = ["customer"], is_named, is_dated
@@ -86,6 +86,8 @@ def _fill_down(table: Table, found: dict[str, list[Column]], mapping: LogMapping
         # A row of totals has no product, or has its label in place of the order's number.
         wanting &= np.all([c.is_filled for c in found.get("product", ())], axis=0)
         wanting &= ~np.any([c.is_filled for c in found.get("order", ())], axis=0)
+    elif mapping.dated_once:
+        roles, source, wanting = ["date"], is_dated, is_named & ~is_dated
     for role in found.keys() & roles:
         filled = filled_down(found[role][0], source, wanting)
         table.columns = [filled if each is found[role][0] else each for each in table.columns]

@@ -20,7 +20,7 @@ from surveyclv.options import option
 _Verdict: TypeAlias = Measure | Literal["something else"] | None
 _NOT_SALES = (
     *(*DEDUCTIONS, "cost", "profit", "not_sales", "unearned", "sundry", "ratio", "price"),
-    *("quantity", "id", "cancelled", "failed", "pending"),
+    *("id", "cancelled", "failed", "pending"),
 )
 _AVERAGES = ("unit order|customer|transaction|staff", "unit orders revenue|sales")
 _MOST_CHOICES = 6
@@ -46,7 +46,7 @@ def guess_measures(draft: Draft, accounts: Sequence[Account]) -> None:
 def _verdict(text: str, has_costs: bool = False) -> _Verdict:
     said = said_in(text)
     is_money = said.has("revenue", "currency_code")
-    if said.has(*_NOT_SALES) or any(map(said.fits, _AVERAGES)):
+    if said.has(*_NOT_SALES) or any(map(said.fits, (*_AVERAGES, "quantity !orders"))):
         return "something else"
     if said.has("purchases") and has_costs:
         return "something else"

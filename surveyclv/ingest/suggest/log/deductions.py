@@ -22,6 +22,7 @@ from surveyclv.ingest.table import Column
 from surveyclv.ingest.text import quote
 
 _MOST_COLUMNS = 100
+_MOST_RATES = 5
 _MOST_REFUNDED = 0.4
 _ROUNDING = 0.021
 _NEARLY_ALL = 0.9
@@ -129,6 +130,9 @@ def _find_tax(draft: Draft, money: Column) -> Column | None:
     # Larger figures are an amount with or without the tax, and not the tax itself.
     found = find_all(draft.sample, roles.TAX, draft.taken)
     found = [column for column in found if _sums(draft, column).sum() < sums.sum() / 2]
+    # A few round figures beside many amounts are rates.
+    fewest = min(_MOST_RATES + 1, len(np.unique(sums)) / 2)
+    found = [column for column in found if len(column.distinct.values) >= fewest]
     if not found or heading.has("net", "subtotal"):
         return None
     tax = _sums(draft, column := found[0])

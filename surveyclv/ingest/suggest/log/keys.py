@@ -50,6 +50,8 @@ def guess_keys(draft: Draft) -> None:
         draft.entries["grouped"] = True
     elif customer and date and _has_bare_lines(draft, customer, date):
         draft.entries["continued"] = True
+    elif customer and date and _dates_each_day_once(customer, date):
+        draft.entries["dated_once"] = True
 
 
 def usable_dates(draft: Draft, role: Role[None]) -> list[Column]:
@@ -96,6 +98,14 @@ def _heads_groups(column: Column, date: Column) -> bool:
     return not (is_heading & is_dated).any() and bool(np.sum(is_heading[:-1] & is_dated[1:]) > 1)
 
 
+def _dates_each_day_once(customer: Column, date: Column) -> bool:
+    """Return whether many orders have no date, in a log that hardly ever writes a day twice."""
+    is_dated = date.is_filled
+    if np.mean(customer.is_filled & ~is_dated) < WORTH_ASKING:
+        return False
+    return len(date.distinct.values) > 0.95 * int(is_dated.sum()) > _FEWEST_ROWS
+
+
 def _has_bare_lines(draft: Draft, customer: Column, date: Column) -> bool:
     """Return whether many rows have an item's details, but no date or customer of their own."""
     is_bare = ~(customer.is_filled | date.is_filled)
@@ -130,7 +140,8 @@ def _find_customer(draft: Draft, date: Column | None) -> Column | None:
         )
 
     if worded:
-        customer = draft.best("customer", roles.CUSTOMER, _soundest(draft, worded, comeback))
+        sound = _soundest(draft, worded, comeback)
+        customer = draft.best("customer", roles.CUSTOMER, list(filter(has_many, sound)) or sound)
         # An account may be the ledger's, and a user may be the one at the till.
         is_plain = customer and (terms_of(customer.heading).has("customer") or has_many(customer))
         rivals = [] if is_plain else coming_back(usable)
@@ -203,7 +214,9 @@ def guess_order_details(draft: Draft) -> None:
     keys = keys[keys != ""]
     is_personal = not len(keys) or personal_keys(customer, keys, keys).all()
     draft.entries["ids"] = "personal" if is_personal else "codes"
-    draft.entries["ids_are_names"] = (len(keys) and are_names(keys)) or None
+    draft.entries["ids_are_names"] = (
+        terms_of(customer.heading).has("phone") or (len(keys) and are_names(keys)) or None
+    )
 
 
 def _find_contact(draft: Draft, customer: Column) -> Column | None:

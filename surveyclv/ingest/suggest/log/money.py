@@ -22,6 +22,8 @@ from surveyclv.ingest.totals import grows_with
 
 _FEWEST_ROWS = 50
 _HIGHEST_MARKUP = 6
+_MOST_CHOICES = 5
+_PLAINLY_OTHER = "tax|discount|shipping|profit|balance|ratio|measure|place|trait|hours|id !price"
 STEPS_OF_RATES = (0.005, 0.00125)
 """Most rates of sales tax are whole or half percentages, and some American ones are eighths."""
 _MOST_MARKETS, _FEWEST_IN_A_MARKET = 30, 20
@@ -40,7 +42,7 @@ def guess_money(draft: Draft) -> None:
         is_price = money is not None and terms_of(money.heading).fits("price|amount unit|line")
     else:
         money, is_price = _find_money(draft)
-        if money is None and not draft.questions:
+        if money is None and not (draft.questions or _ask_about_money(draft)):
             draft.notes.append(
                 f"No amount column was found. If there is one, give {naming('amount')}."
             )
@@ -94,6 +96,19 @@ def _find_money(draft: Draft) -> tuple[Column | None, bool]:
     )
 
 
+def _ask_about_money(draft: Draft) -> bool:
+    """Return whether a column has money on most rows under a heading in doubt, and ask if so."""
+    sample = draft.sample
+    free = (c for c in sample.columns if c not in draft.taken and looks_like_money(c))
+    doubtful = (c for c in free if not terms_of(c.heading).fits(_PLAINLY_OTHER))
+    if columns := [c for c in doubtful if np.mean(numbers_in(sample, c) > 0) > 0.5][:_MOST_CHOICES]:
+        choices = tuple(draft.choice("amount", column) for column in (*columns, None))
+        draft.questions.append(
+            Question(("columns", "amount"), "Which column has the money?", choices)
+        )
+    return bool(columns)
+
+
 def _before_tax(draft: Draft, amounts: list[Column]) -> list[Column]:
     """Return the net amounts that another exceeds by a rate of tax, where no column has the tax."""
     sample = draft.sample
@@ -142,7 +157,7 @@ def _find_quantity(draft: Draft, money: Column, is_price: bool) -> Column | None
     found += [c for c in find_all(sample, roles.AMOUNT, taken) if _is_counted_amount(sample, c)]
     if is_price and heading.has("unit", "rate"):
         found += find_all(sample, roles.HOURS)
-    if found or not is_price:
+    if found or not is_price or heading.has("fee", "cost", "paid", "payment", "transaction"):
         return next(iter(found), None)
     unknown = [c for c in sample.columns if c not in taken and not terms_of(c.heading).has("bare")]
     counts = [c for c in unknown if holds_counts(sample, c) and _is_each(draft, money, c, True)]

@@ -124,7 +124,8 @@ PRICE = _role(
     "amount",
     values.money,
     wordings=("price", f"unit {_MONEY}|gross|net"),
-    against=(*_NOT_AN_AMOUNT, "fee|cost"),
+    # A price may say whether it has tax in it.
+    against=(_NEVER_THE_PRICE.removeprefix("tax|"), *_NOT_AN_AMOUNT[1:], "fee|cost", "tax !price"),
     prefers=("bare", "discounted|grand", "transaction|sales", "!related", "unit", "!net"),
 )
 """What one item costs, which stands for the amount where there is none."""

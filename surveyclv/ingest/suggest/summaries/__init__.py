@@ -23,6 +23,7 @@ from surveyclv.ingest.text import are_personal, name_key
 from surveyclv.ingest.traits.columns import COVARIATE_PREFIX
 
 _IDS_JUDGED = 1000
+_REPEATS = "again !amount !value !revenue !sales !spend !currency_code !ratio !price"
 
 
 def suggest_summary(table: Table) -> SummaryMapping:
@@ -31,6 +32,7 @@ def suggest_summary(table: Table) -> SummaryMapping:
         return replace(likelier, questions=(question, *likelier.questions))
     search = Search(table, SUMMARY)
     search.require(SummaryMapping.ROLES, "t_x", "T")
+    search.by_words("x", _REPEATS, "the number of repeat purchases")
     x, t_x, T = (search.numbers(role) for role in ("x", "t_x", "T"))
     # With no x of 0, a t_x of 0 is likelier to show that x includes the first purchase.
     is_rounded = (x == 0).any() and not any((np.floor(times) < times).any() for times in (t_x, T))

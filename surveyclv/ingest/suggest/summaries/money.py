@@ -6,24 +6,29 @@ import numpy as np
 
 from surveyclv.ingest.currency import per_unit
 from surveyclv.ingest.mapping.questions import Choice, Question
-from surveyclv.ingest.options import NO_COLUMN, SpendIs
+from surveyclv.ingest.options import SpendIs
 from surveyclv.ingest.suggest.log.money import find_currency
 from surveyclv.ingest.suggest.sample import sample_of
 from surveyclv.ingest.suggest.stakes import Size
-from surveyclv.ingest.suggest.summaries.search import Search, column_choice
+from surveyclv.ingest.suggest.summaries.search import Search
 from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.totals import are_totals
 from surveyclv.options import option
 
-_MONEY = "amount|value|revenue|sales|spend !balance !profit !tax !discount !refund !first"
+_MONEY = (
+    "amount|value|revenue|sales|spend|currency_code !balance !profit !tax !discount !refund !first"
+)
 _MEANINGS = {"mean": "mean purchase", "total": "total", "repeats": "total of repeat purchases"}
 
 
 def money_entries(search: Search, is_rfm: bool) -> dict[str, Any]:
     """Return the mapping's entries for the column of spend, and find its column of currencies."""
-    table, column = search.table, search.found.get("spend") or _find_spend(search)
+    table, column = (
+        search.table,
+        search.found.get("spend") or search.by_words("spend", _MONEY, "what each customer spent"),
+    )
     if column is None:
         return {}
     is_named = table.options.column_for("currency")
@@ -36,22 +41,6 @@ def money_entries(search: Search, is_rfm: bool) -> dict[str, Any]:
         )
     divisor = per_unit(table, column)
     return {"spend_is": spend_is, "scale": None if divisor == 1 else 1 / divisor}
-
-
-def _find_spend(search: Search) -> Column | None:
-    """Take the one spare column that is plainly headed as money. Ask about any other money."""
-    if search.table.options.column_for("spend"):
-        return None
-    said = {column: terms_of(column.heading) for column in search.spare()}
-    money = [column for column, heading in said.items() if heading.fits(_MONEY)]
-    if len(money) == 1 and said[money[0]].has("bare"):
-        search.take("spend", *money)
-    elif money:
-        names = [*map(search.table.name_of, money), NO_COLUMN]
-        choices = tuple(column_choice("spend", name) for name in names)
-        text = "Which column has what each customer spent, if any?"
-        search.questions.append(Question(("columns", "spend"), text, choices))
-    return search.found.get("spend")
 
 
 def currency_column(table: Table, spend: Column) -> Column | None:

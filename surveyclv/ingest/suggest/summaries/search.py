@@ -9,9 +9,10 @@ from surveyclv.errors import name_some
 from surveyclv.ingest.layouts import layout_named
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import numbers_in, parse_numbers
-from surveyclv.ingest.options import DECLARED, column_option, naming
+from surveyclv.ingest.options import DECLARED, NO_COLUMN, column_option, naming
 from surveyclv.ingest.suggest.roles.catalogue import ID, WEIGHT
 from surveyclv.ingest.suggest.roles.finding import find
+from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.columns import requests_in, wanted_traits
@@ -64,6 +65,21 @@ class Search:
             text = f"Which column is {role}, {meanings[role]}? Name it with {naming(role)}."
             choices = tuple(column_choice(role, name) for name in names)
             self.questions.append(Question(("columns", role), text, choices))
+
+    def by_words(self, role: str, pattern: str, meaning: str) -> Column | None:
+        """Take the one spare column whose every word suits a role. Ask about any that may."""
+        if role in self.found or self.table.options.column_for(role):
+            return self.found.get(role)
+        said = {column: terms_of(column.heading) for column in self.spare()}
+        suited = [column for column, heading in said.items() if heading.fits(pattern)]
+        if len(suited) == 1 and said[suited[0]].has("bare"):
+            self.take(role, *suited)
+        elif suited:
+            names = [*map(self.table.name_of, suited), NO_COLUMN]
+            choices = tuple(column_choice(role, name) for name in names)
+            text = f"Which column has {meaning}, if any?"
+            self.questions.append(Question(("columns", role), text, choices))
+        return self.found.get(role)
 
     def note_what_is_lacking(self, *roles: str) -> None:
         """Say how to name a column for these roles, if one that is not used might have them."""

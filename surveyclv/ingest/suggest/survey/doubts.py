@@ -18,7 +18,7 @@ from surveyclv.ingest.suggest.stakes import Size
 from surveyclv.ingest.suggest.survey.draft import Draft, thinned
 from surveyclv.ingest.suggest.survey.subjects import ASKING, MEASURES, words_left_over
 from surveyclv.ingest.suggest.terms import terms_of
-from surveyclv.ingest.suggest.wording import wording_of
+from surveyclv.ingest.suggest.wording import spend_period, wording_of
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
 from surveyclv.options import option
@@ -35,6 +35,7 @@ _LOOSE_WORDINGS = {
     "count": "number|purchases|window buy|window !each_time",
 }
 """Headings under which answers that suit a role are worth pointing out."""
+_OTHER_MONEY = "balance|tax|discount|refund|profit|measure|trait|year_to_date !lifetime"
 _WHAT_TO_ASK = (
     'Ask "When did you last buy?" or "How often do you buy?", and with either, "When did you first '
     'buy?". `surveyclv questionnaire` lists ready-made surveys.'
@@ -70,11 +71,15 @@ def weigh_doubts(
 ) -> None:
     """Note each column that is used on weak evidence, and raise each that may have been missed.
 
-    The dates decide who is still a customer, so one of those is asked about. So is the only money,
-    and any question without which there would be nothing to go on.
+    The dates decide who is still a customer, so one of those is asked about. So is any question
+    without which there would be nothing to go on.
     """
     table, taken = draft.table, {*passed_over, *(match.column for match in matches.values())}
     has_enough = bool(draft.matches.keys() & set(TELLING_ROLES))
+    if "spend" not in draft.matches and draft.named("spend") is None:
+        taken |= _ask_about_money(
+            draft, {*passed_over, *(m.column for m in draft.matches.values())}
+        )
     for name, role in QUESTIONS.items():
         if name in matches:
             if doubt := _doubt(table, name, matches):
@@ -84,8 +89,7 @@ def weigh_doubts(
                 )
         elif draft.named(name) is None and (column := unbacked(table, name, taken, not has_enough)):
             taken.add(column)
-            is_money = name == "spend" and values.looks_like_money(column)
-            if is_money or name in (TIME_ROLES if has_enough else TELLING_ROLES):
+            if name in (TIME_ROLES if has_enough else TELLING_ROLES):
                 _ask_about(draft, guess_answers(table, column, name), has_enough)
                 has_enough |= name in TELLING_ROLES
             else:
@@ -140,6 +144,25 @@ def _ask_about(draft: Draft, answers: Answers, has_enough: bool) -> None:
         f"{QUESTIONS[role].title}?",
         (draft.choice(role, answers.column, _summary(answers)), draft.choice(role, None, without)),
     )
+
+
+def _ask_about_money(draft: Draft, taken: Collection[Column]) -> set[Column]:
+    """Ask whether any unused sums of money are the spend, and return their columns."""
+    sample = thinned(draft.table, _ROWS_TRIED)
+    money = [
+        column
+        for column, tried in zip(draft.table.columns[:_MOST_COLUMNS], sample.columns, strict=False)
+        if column not in taken
+        and not terms_of(column.heading).fits(_OTHER_MONEY)
+        and spend_period(column.heading) is not None
+        and _may_answer("spend", sample, tried)
+        and values.looks_like_money(tried)
+    ]
+    if money:
+        choices = (draft.choice("spend", column, quote(column.heading)) for column in money[:6])
+        without = draft.choice("spend", None, "do without money")
+        draft.ask(("columns", "spend"), "Which column says what they spend?", (*choices, without))
+    return set(money)
 
 
 def _ask_for_any(draft: Draft) -> None:

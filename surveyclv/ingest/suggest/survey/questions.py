@@ -177,6 +177,7 @@ def _kept(draft: Draft, matches: dict[str, Match[Answers]]) -> dict[str, Match[A
         is_needed = (
             (match.strength is Strength.NAMED and not may_lapse)
             or (is_date and match.strength > Strength.HINTED)
+            or (role == "spend" and match.strength > Strength.HINTED and not found.is_readable)
             or (role in TELLING_ROLES and not has_enough)
             or (found.is_coded and _is_coded(matches))
         )
