@@ -52,6 +52,11 @@ def test_a_day_book_may_write_each_date_once_and_each_phone_in_two_ways(tidy_log
     assert facts(read(book.drop(columns="customer_id"), id_column="Phone")) == tidy_facts
 
 
+def test_a_fate_under_a_type_of_unknown_kind_is_asked_about(tidy_log, marked):
+    with pytest.raises(InputError, match='What does "Return" mean under "Trip type"'):
+        read(tidy_log.assign(**{"Trip type": np.where(marked, "Return", "Single")}))
+
+
 def test_the_only_money_is_not_passed_over_in_silence(tidy_log):
     with pytest.raises(InputError, match="Which column has the money"):
         read(tidy_log.rename(columns={"amount": "Adjusted final"}).assign(Shop="a"))

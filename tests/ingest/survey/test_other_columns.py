@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from surveyclv import read
+from surveyclv import InputError, read
 
 ANSWERS = [
     ("1-2 years ago", "Less than 6 months ago", 20),

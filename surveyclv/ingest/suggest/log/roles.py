@@ -206,6 +206,7 @@ TYPE = _role(
     "status",
     values.labels,
     wordings=("type|invoice alone", f"type {_SALE}|line|payment bare !product"),
+    hints=("type !bare !product !customer !holder !place !staff",),
 )
 """What kind of row it is. Most kinds, such as "online" or "cash", say nothing of its fate."""
 REMARK = _role(

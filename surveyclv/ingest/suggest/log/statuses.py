@@ -119,6 +119,8 @@ def _guess_fates(draft: Draft, column: Column, statuses: list[Column]) -> None:
     fates |= dict.fromkeys(_bring_no_money(draft, column, fates, unknown), Fate.UNPAID)
     unknown = [label for label in unknown if fates[label] is Fate.PAID]
     doubtful = unknown + _too_often_unsold(draft, column, statuses, fates, tally)
+    if column not in statuses and not terms_of(column.heading).has("bare"):
+        doubtful += [label for label, fate in fates.items() if fate >= Fate.REFUNDED]
 
     name, preset = draft.sample.name_of(column), draft.statuses.get(column, {})
     sources: dict[Origin, Fates] = {"preset": preset, "given": stated_fates(draft.options)}
