@@ -62,6 +62,12 @@ def test_the_only_money_is_not_passed_over_in_silence(tidy_log):
         read(tidy_log.rename(columns={"amount": "Adjusted final"}).assign(Shop="a"))
 
 
+def test_a_months_total_among_the_orders_is_left_out(tidy_log, tidy_facts):
+    total = pd.DataFrame({"date": ["June total"], "amount": 999})
+    log = tidy_log.assign(date=tidy_log.date.astype(str))
+    assert facts(read(pd.concat([log[:50], total, log[50:]]))) == tidy_facts
+
+
 def test_a_ledger_has_its_sales_on_one_side_and_its_refunds_on_the_other(tidy_log, marked):
     plain, sums = tidy_log.drop(columns="amount"), tidy_log.amount
     sales = plain.assign(Type="Invoice", Debit=sums)

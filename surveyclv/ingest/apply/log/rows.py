@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surveyclv.arrays import NO_DAY, Floats, Ints
+from surveyclv.errors import InputError
 from surveyclv.ingest.apply.log.buyers import Buyers, find_buyers, shown_ids
 from surveyclv.ingest.apply.log.census import Census, tally_days
 from surveyclv.ingest.apply.log.columns import LogColumns
@@ -25,7 +26,7 @@ from surveyclv.ingest.currency import tally_currencies
 from surveyclv.ingest.dates import NULL_DATES, Days, parse_dates
 from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.orders.record import Orders
-from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.table import Table
 
 
 class Rows(NamedTuple):
@@ -48,7 +49,7 @@ def sort_rows(table: Table, mapping: LogMapping, accounts: Mapping[str, str] | N
     lines = numbered = find_lines(columns.order)
     leave_out_stranded_lines(table, columns.money, lines)
     buyers = find_buyers(table, columns, mapping, lines, accounts)
-    customer, day = buyers.codes, _read_days(table, columns.date)
+    customer, day = buyers.codes, _read_days(table, columns)
     if lines is not None:
         day = lines.filled(day, np.isnat(day))
         lines = lines.split_by(customer, day.view(np.int64))
@@ -100,8 +101,13 @@ def orders_of(
     return orders, census
 
 
-def _read_days(table: Table, column: Column) -> Days:
-    day = parse_dates(table, column)
+def _read_days(table: Table, columns: LogColumns) -> Days:
+    try:
+        day = parse_dates(table, columns.date)
+    except InputError:
+        is_text = np.isnat(parse_dates(table, columns.date, strict=False)) & columns.date.is_filled
+        table.leave_out(is_text & ~columns.customer.is_filled, "no date or customer, as in a total")
+        day = parse_dates(table, columns.date)
     early = np.flatnonzero(day <= NULL_DATES[-1])
     day[early[np.isin(day[early], NULL_DATES)]] = NO_DAY
     return day

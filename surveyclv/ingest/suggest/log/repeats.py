@@ -71,18 +71,14 @@ def _by_values(draft: Draft, money: Column, lines: Lines) -> AmountPer:
     # Different things would not all cost the same.
     product = draft.columns.get("product")
     is_mixed = product and lines.compare(key_codes(product).astype(float))[1][several].mean() < 0.5
-    if several.sum() < _FEWEST_ORDERS:
-        if is_mixed or product is None:
-            return "order"
-    elif grows_with(tally[orders], lines.totals(size, repeated=True)[orders]):
+    is_many = several.sum() >= _FEWEST_ORDERS
+    if is_many and grows_with(tally[orders], lines.totals(size, repeated=True)[orders]):
         return "order"
-    else:
-        # Tickets come from a short list of prices. A few rows that were entered twice do not.
-        is_price_list, is_common = prices < orders.sum() / 5, several.sum() > orders.sum() / 10
-        if is_price_list and is_common:
-            return "line"
-        if is_mixed or not (is_price_list or is_common):
-            return "order"
+    # Tickets come from a short list of prices. A few rows that were entered twice do not.
+    if is_many and prices < orders.sum() / 5 and several.sum() > orders.sum() / 10:
+        return "line"
+    if is_mixed or not (is_many or product):
+        return "order"
     text = (
         f"Every row of an order has the same {quote(money.heading)}. Is that the order's total, "
         "or the price of one item, such as a ticket?"
