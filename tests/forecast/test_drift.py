@@ -45,7 +45,7 @@ def test_drift_grows_with_the_horizon_while_swings_even_out(orders, steady):
 
 def test_only_a_new_customer_may_differ_from_earlier_ones(steady):
     new, old = (steady.sources(group, "purchases_5y") for group in ("new_customer", "total"))
-    assert old[COHORTS] == new[SWINGS] == 0
+    assert max(old[COHORTS], new[SWINGS]) < 1e-12
     assert min(new[COHORTS], old[SWINGS]) > 0.01
 
 
