@@ -24,7 +24,7 @@ def pytest_collection_finish():
     gc.set_threshold(100_000)
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=True, scope="module")
 def options_as_flags(request):
     """Errors are matched as the command words them. test_spelling.py covers Python's wording."""
     with nullcontext() if request.path.name == "test_spelling.py" else spelled(as_flag):

@@ -198,7 +198,7 @@ def test_typing_turns_purchases_to_money_and_the_prompts_go(cases):
     for sheet, prompt in (
         ("Summary", "For payback"),
         ("Assumptions", "For payback"),
-        ("Risks", "`spend`"),
+        ("Risks", "--spend"),
     ):
         assert prompt in words_on(before, sheet)
         assert prompt not in words_on(case, sheet)
