@@ -9,6 +9,8 @@ import typer
 from surveyclv.cli.reading import InputPaths, ReadFlags, print_audit, print_peers
 from surveyclv.errors import InputError
 from surveyclv.files import check_output
+from surveyclv.ingest.option_parsers import parse_kind
+from surveyclv.options import flag
 
 if TYPE_CHECKING:
     from surveyclv.data.audit import Audit
@@ -58,8 +60,10 @@ def ingest(
     if save_mapping:
         if draft and draft.resolve() == save_mapping.resolve():
             raise InputError("Give --draft and --save-mapping different names.")
-        if _save_mapping(paths[-1], save_mapping, reading) == "books":
-            return
+        _save_mapping(paths[-1], save_mapping, reading)
+    if reading.kind and parse_kind(reading.kind, flag("kind")) == "books":
+        _print_books(paths[-1], reading)
+        return
     if draft and not _write_draft(paths[-1], draft, reading) and not output:
         return
     with working("Reading"):
@@ -77,8 +81,8 @@ def ingest(
         console().print(f"\nWrote {len(customers):,} customers to {output}.")
 
 
-def _save_mapping(path: Path, target: Path, reading: ReadFlags) -> str:
-    """Write the mapping, and return its kind. Any open question then stops the run."""
+def _save_mapping(path: Path, target: Path, reading: ReadFlags) -> None:
+    """Write the mapping. Any open question then stops the run."""
     from surveyclv.cli.console import console, working
     from surveyclv.files import refuse_existing
     from surveyclv.ingest.mapping.questions import OpenQuestions
@@ -88,15 +92,23 @@ def _save_mapping(path: Path, target: Path, reading: ReadFlags) -> str:
     with working("Reading"):
         mapping = suggest(path, **asdict(reading))
         mapping.save(target)
-    flag = "--books-mapping" if mapping.kind == "books" else "--mapping"
+    reuse = "--books-mapping" if mapping.kind == "books" else "--mapping"
     if questions := mapping.questions:
         asked = OpenQuestions(path.name, questions) if questions[0].key else questions[0]
         raise InputError(
-            f"{asked}\n\nWrote {target}. Settle each QUESTION in it, then add {flag} {target}."
+            f"{asked}\n\nWrote {target}. Settle each QUESTION in it, then add {reuse} {target}."
         )
-    notes = mapping.notes if mapping.kind == "books" else ()
-    console().print(*notes, f"Wrote {target}. To read by it, add {flag} {target}.\n", sep="\n")
-    return mapping.kind
+    console().print(f"Wrote {target}. To read by it, add {reuse} {target}.\n")
+
+
+def _print_books(path: Path, reading: ReadFlags) -> None:
+    from surveyclv.cli.assuming import print_books
+    from surveyclv.ingest.books import read_books
+    from surveyclv.ingest.options import ReadOptions
+    from surveyclv.ingest.suggesting import suggest
+
+    (mapping := suggest(path, **asdict(reading))).require_answers(path.name)
+    print_books(read_books(path, ReadOptions.parse(**asdict(reading)).as_of, mapping))
 
 
 def _write_draft(path: Path, target: Path, reading: ReadFlags) -> bool:

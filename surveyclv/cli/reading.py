@@ -89,11 +89,11 @@ def print_audit(audit: "Audit", notes: Sequence[str] = ()) -> None:
     out.print(f"Read {audit.source} as {audit.kind_name}{layout}{as_of}.", style="bold")
     if found := audit.in_numbers():
         out.print(f"Found {', '.join(found)}.", style="bold")
-    renamed = {role: heading for role, heading in audit.columns.items() if heading != role}
-    plain = [role for role in audit.columns if role not in renamed]
-    width = max(map(len, renamed), default=0)
-    lines = [f"Columns: {', '.join(plain)}".rstrip()]
-    lines += [f"  {role:{width}}  {heading}" for role, heading in renamed.items()]
+    width = max(map(len, audit.columns), default=0)
+    if all(role == heading for role, heading in audit.columns.items()):
+        lines = [f"Columns: {', '.join(audit.columns)}"]
+    else:
+        lines = ["Columns:", *(f"  {role:{width}}  {x}" for role, x in audit.columns.items())]
     left_out = audit.rows_read - audit.rows_used
     lines += [f"Rows: {audit.rows_read:,} read, {audit.rows_used:,} used, {left_out:,} left out."]
     lines += [

@@ -9,11 +9,11 @@ from typing import Any
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError, inside
 from surveyclv.ingest.apply.books import apply_books
-from surveyclv.ingest.mapping.books import PLUS, BooksMapping
+from surveyclv.ingest.mapping.books import BooksMapping
 from surveyclv.ingest.mapping.loading import load_mapping
 from surveyclv.ingest.opening.sheets import open_sheets
 from surveyclv.ingest.option_parsers import parse_columns, parse_roles
-from surveyclv.ingest.options import ReadOptions, Source
+from surveyclv.ingest.options import PLUS, ReadOptions, Source
 from surveyclv.ingest.suggest.books import complete, nothing_given
 from surveyclv.options import option
 

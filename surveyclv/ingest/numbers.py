@@ -24,7 +24,7 @@ _CURRENCY = (
 _MONEY = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY}\.?)? ?(?P<inner>[-(]?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d{1,3})?)(?:[.,]-|\.)? ?"
-    rf"(?P<after>{_CURRENCY}\.?|(?i:euros?|dollars?|pounds?))? ?(?P<end>[-)]?)"
+    rf"(?P<after>{_CURRENCY}\.?|(?i:euros?|dollars?|pounds?))? ?(?P<end>[-)]|(?i:[cd]r))?"
 )
 _WITH_MARK = {
     mark: re.compile(
@@ -146,7 +146,9 @@ def split_number(text: str, money: bool) -> WrittenNumber | None:
     currency = match["before"] or match["after"] or ""
     if not money and (currency or match["end"]):
         return None
-    is_negative = any(match[part] in ("-", "(") for part in ("sign", "inner", "end"))
+    # In a customer's account, a sale is a debit.
+    marks = (match[part] or "" for part in ("sign", "inner", "end"))
+    is_negative = any(mark.lower() in ("-", "(", "cr") for mark in marks)
     return WrittenNumber(match["digits"], is_negative, currency)
 
 

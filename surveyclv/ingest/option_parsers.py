@@ -60,24 +60,33 @@ def parse_columns(value: Any, option: str) -> tuple[str, ...] | None:
 
 def parse_roles(value: Any, option: str) -> dict[str, str] | None:
     """Return the heading for each role, from a dict or from texts such as "quantity=Bottles"."""
-    pairs = _pairs(value, str.partition, f"{option} takes a role and a column: quantity=Bottles.")
-    roles = {re.sub(r"[ -]", "_", role.lower()): heading for role, heading in pairs.items()}
-    return {"T" if role == "t" else role: heading for role, heading in roles.items()} or None
+    usage = f"{option} takes a role and a column: quantity=Bottles."
+    roles: dict[str, str] = {}
+    for typed, heading in _pairs(value, str.partition, usage):
+        role = re.sub(r"[ -]", "_", typed.lower())
+        if (first := roles.setdefault("T" if role == "t" else role, heading)) != heading:
+            raise InputError(
+                f'{option} names {role} twice. Give "{role}={first} + {heading}" to add them '
+                f'up, or "{role}={first} & {heading}" to join their texts.'
+            )
+    return roles or None
 
 
 def parse_fates(value: Any, option: str) -> dict[str, str] | None:
     """Return the fate of each status, from a dict or from texts such as "Void=cancelled"."""
     pairs = _pairs(value, str.rpartition, f"{option} takes a status and its fate: Void=cancelled.")
-    return {label: fate.lower() for label, fate in pairs.items()} or None
+    return {label: fate.lower() for label, fate in pairs} or None
 
 
-def _pairs(value: Any, split: Callable[[str, str], tuple[str, ...]], usage: str) -> dict[str, str]:
+def _pairs(
+    value: Any, split: Callable[[str, str], tuple[str, ...]], usage: str
+) -> list[tuple[str, str]]:
     if isinstance(value, dict):
         pairs = [(key, "none" if each is None else each) for key, each in value.items()]
     else:
         pairs = [split(text, "=")[::2] for text in parse_columns(value, "") or ()]  # type: ignore[misc]
-    found = {str(key).strip(): str(each).strip() for key, each in pairs}
-    if not all([*found, *found.values()]):
+    found = [(str(key).strip(), str(each).strip()) for key, each in pairs]
+    if not all(map(all, found)):
         raise InputError(usage)
     return found
 

@@ -56,6 +56,8 @@ Doubt: TypeAlias = Literal["ids", "gaps", "copies", "amounts", "statuses", "sell
 
 NO_COLUMN = "none"
 """Given as a role's column, it says that no column has the role."""
+PLUS = " + "
+"""Between the names of columns that are added up."""
 DECIMAL_MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
 _OPTION_FOR = {
     "segment": "by",
@@ -99,13 +101,13 @@ class ReadOptions:
     """The keywords of `read`, checked and in the units that readers work in."""
 
     kind: Kind | None = _option(
-        "KIND", "survey, log, summary, rfm or customers, if not recognised.", parse_kind
+        "KIND", "survey, log, summary, rfm, customers or books, if not recognised.", parse_kind
     )
     mapping: Any = _option("FILE", "Read by this saved mapping, and guess nothing.", as_given)
     """A `Mapping`, its `as_data` or its file."""
     columns: dict[str, str] | None = _option(
         "ROLE=NAME",
-        "The column for any role, or none, as in quantity=Bottles. Repeatable.",
+        'The column for any role, or none, as in quantity=Bottles or "tax=GST + PST". Repeatable.',
         parse_roles,
         repeats=True,
     )
@@ -307,6 +309,13 @@ class ReadOptions:
     def column_for(self, role: str) -> str | None:
         """The heading that the user gave for a role, if any."""
         return getattr(self, column_option(role), None) or (self.columns or {}).get(role)
+
+    @property
+    def columns_named(self) -> list[str]:
+        """Every column that an option or the mapping gives a role."""
+        given = [*(getattr(self, name) for name in sorted(_COLUMN_OPTIONS))]
+        given += [*(self.columns or {}).values(), *(self.mapping.used if self.mapping else ())]
+        return list(filter(None, given))
 
     def check_applies(self, kind: Kind, source: str) -> None:
         """Refuse the options that would have no effect on this kind of input."""

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Texts
+from surveyclv.questionnaire.definition import plain
 
 LONGEST_QUOTE = 60
 MISSING = frozenset({"", "-", "--", ".", "#n/a", "n/a", "na", "nan", "nat", "none", "null", "\\n"})
@@ -78,8 +79,8 @@ def name_key(heading: str) -> str:
 
 
 def level_key(text: str) -> str:
-    """Return a label without its case, its spaces or the style of its dashes and apostrophes."""
-    return "".join(text.casefold().replace("–", "-").replace("’", "'").split())
+    """Return a label as `plain` has it, and without its spaces or the style of its dashes."""
+    return plain(text).replace("–", "-").replace(" ", "")
 
 
 def mask(text: str) -> str:

@@ -251,3 +251,11 @@ def test_repeats_and_money_are_found_by_their_words(save):
 def test_money_under_an_unknown_heading_is_asked_about(save):
     with pytest.raises(sc.InputError, match='--spend-column "Holdout revenue"'):
         sc.read(save("x,t_x,T,Holdout revenue\n2,38,40,15\n0,0,10,0\n"), unit="week")
+
+
+def test_an_rfm_table_is_recognised_in_a_workbook_too(tmp_path):
+    days = np.arange(30, 60)
+    table = pd.DataFrame({"Recency": days, "Frequency": days % 7 + 1, "Monetary": 2.5 * days})
+    table.to_excel(path := tmp_path / "rfm.xlsx", index=False)
+    with pytest.raises(sc.InputError, match="--kind rfm"):
+        sc.read(path)

@@ -176,4 +176,4 @@ def test_the_command_takes_both_options(cli, tmp_path):
     log().to_csv(tmp_path / "log.csv", index=False)
     run = cli("ingest", tmp_path / "log.csv", "--covariate", "Age", "--by", "Channel")
     assert run.code == 0
-    assert "covariate  Age" in run.out
+    assert "covariate Age" in " ".join(run.out.split())

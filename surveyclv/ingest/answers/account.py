@@ -16,6 +16,8 @@ from surveyclv.ingest.answers.labels import TOO_MANY
 from surveyclv.ingest.answers.ladder import Bounds, overlapping
 from surveyclv.ingest.answers.paces import Pace
 from surveyclv.ingest.answers.periods import Named
+from surveyclv.ingest.answers.vocabulary import fold
+from surveyclv.ingest.dates import month_number
 from surveyclv.ingest.text import quote
 from surveyclv.options import flag, option
 from surveyclv.questionnaire.definition import TIME_ROLES
@@ -120,11 +122,16 @@ def why_unreadable(answers: Answers) -> str:
         return f"cannot read {named}, as {answers.doubt}"
     if answers.is_coded:
         return f"{named} look like codes, which do not say what was answered"
-    if mangled := next(filter(_MANGLED.fullmatch, texts), None):
+    if mangled := next(filter(_is_like_a_date, texts), None):
         return f"cannot read {quote(mangled)}, which may be a range that a spreadsheet made a date"
     if answers.role in TIME_ROLES and not answers.unit and all(map(_BARE_RANGE.fullmatch, texts)):
         return f"cannot read {named} without a unit of time"
     return f"cannot read {named} for certain"
+
+
+def _is_like_a_date(text: str) -> bool:
+    words = re.findall("[a-z]+", fold(text))
+    return bool(_MANGLED.fullmatch(text)) and all(map(month_number, words))
 
 
 def remedy(answers: Answers) -> str:

@@ -114,7 +114,7 @@ def _edge(lower: Range, upper: Range, fixed: Collection[Range]) -> float:
         return upper.low
     touch = math.isclose(lower.high, upper.low)
     # Those who say "once a month" beside "less than once a month" lie on both sides of 12.
-    if lower.excludes_high:
+    if lower.excludes_high and lower.high < math.inf:
         needs_room = touch and _is_closed(upper) and not upper.excludes_low
         fewer = max(lower.high - lower.step, lower.high / 2)
         return math.sqrt(fewer * lower.high) if needs_room else lower.high

@@ -7,13 +7,14 @@ from typing import ClassVar, Literal, TypeAlias, get_args
 
 from surveyclv.errors import InputError
 from surveyclv.ingest.mapping.base import Mapping, entry
+from surveyclv.ingest.options import PLUS
 
 Measure: TypeAlias = Literal["orders", "revenue", "new_customers"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 Length: TypeAlias = Literal["day", "week", "2 weeks", "4 weeks", "month", "quarter", "half", "year"]
 BLANK, THE_REST = "(blank)", "*"
 """The names for a column with no heading, and for every column that has no other role."""
-WITHIN, PLUS = " > ", " + "
+WITHIN = " > "
 """What joins the parts of a name such as "Leeds > Sales", and the names in "Cash + Card"."""
 
 
@@ -48,6 +49,7 @@ class BooksMapping(Mapping):
     first_year: int | None = entry("The year of the first period, where the file does not say.")
     closed_days: int | None = entry("So many days on end may have no row, when nothing was sold.")
     merged: bool | None = entry("A row with no period has that of the row above.")
+    one_list: bool | None = entry("Lines between the rows, such as names, do not divide the table.")
     add_rows: bool | None = entry("A period may have several rows, which are added up.")
     skipped: tuple[str, ...] = entry("Rows that say this, in any year, are left out.", ())
     blank_parts: Literal["zero", "missing"] = entry(

@@ -31,7 +31,7 @@ Fates: TypeAlias = dict[str, FateName]
 BLANK = "(blank)"
 """The status of a row that has none."""
 DISCOUNTS = ("discount", "discount_percent", "discount_share")
-_ALTERNATIVES = (("amount", "price"), DISCOUNTS)
+_ALTERNATIVES = (("amount", "price"), DISCOUNTS, ("tax", "tax_percent"))
 
 
 class Fate(IntEnum):
@@ -90,6 +90,7 @@ class LogMapping(Mapping):
         "discount_percent": "the same as a percentage, such as 25",
         "discount_share": "the same as a share, such as 0.25",
         "tax": "sales tax that the money includes",
+        "tax_percent": "the same as a rate, such as 20",
         "refund": "money that went back",
         "unconverted": "the amount in the currency of the refund, if that is another",
         "adjusted": "what the order came to after a refund",

@@ -16,6 +16,7 @@ import pandas as pd
 
 from surveyclv.arrays import Bools, Ints
 from surveyclv.errors import InputError, NoRows, name_some
+from surveyclv.ingest.combined import add_combined
 from surveyclv.ingest.layouts import Layout
 from surveyclv.ingest.limits import MOST_FILE_BYTES
 from surveyclv.ingest.mapping.questions import Choice, OpenQuestions, Question
@@ -83,6 +84,7 @@ def open_table(
         raise InputError(
             "There is not enough memory to open the data. Keep only the columns that are needed."
         ) from None
+    add_combined(table, options.columns_named)
     filter_rows(table)
     return table
 
@@ -114,7 +116,10 @@ def _wanted_sheet(
         raise InputError(f"{name} has no sheet with a header and rows of data.")
     wanted = [table for table in tables if is_wanted(table)]
     if options.sheet == EVERY_SHEET:
-        return _joined(name, wanted or tables)
+        # A sheet of notes shares no heading with the data.
+        headings = {column.keys for column in max(wanted or tables, key=len).columns}
+        akin = [t for t in wanted or tables if any(c.keys in headings for c in t.columns)]
+        return _joined(name, akin)
     if len(wanted) > 1:
         sheets = " and ".join(f"sheet {quote(table.sheet)}" for table in wanted)
         choices = tuple(Choice(str(t.sheet), "sheet", str(t.sheet)) for t in wanted)

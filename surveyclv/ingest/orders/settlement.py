@@ -95,7 +95,7 @@ def _notes(*tallies: float, has_amounts: bool) -> tuple[str, ...]:
     sentences = {
         "Further lines of an order ({}) are joined to it.": lines,
         "Orders on the same day as the customer's previous one ({}) are merged with it.": merged,
-        f"Refunds ({{}}{worth}) lower spend and are not purchases.": refunds,
+        f"Refunds ({{}}{worth}) lower spend, and their orders still count.": refunds,
         "Orders with an amount of zero ({}) count as purchases.": free,
         "Orders with no amount ({}) count as purchases, but not towards spend.": (
             has_amounts and unpriced

@@ -131,3 +131,30 @@ def test_subtotals_among_the_products_are_left_out(books, truth, is_true):
 
 def test_a_remark_is_no_total(books, truth, is_true):
     assert is_true(books(truth.assign(Notes=["Total refit", "January sales", *[""] * 28])))
+
+
+def test_tax_comes_off_a_total_of_shops(books, truth, is_true):
+    shares = {"North": 0.3, "South": 0.7, "All stores": 1}
+    rows = [
+        [str(month), shop, 1.2 * share * revenue, 0.2 * share * revenue]
+        for month, revenue in zip(truth.month, truth.revenue, strict=True)
+        for shop, share in shares.items()
+    ]
+    assert is_true(books([["Period", "Store", "Sales inc VAT", "VAT"], *rows]), "revenue")
+
+
+def test_sales_grouped_by_customer_are_one_list(books, truth, is_true):
+    rows = [["", "Date", "Amount"]]
+    for day in range(1, 29):
+        for month, revenue in zip(truth.month, truth.revenue, strict=True):
+            rows += [[f"Buyer {len(rows)}", "", ""]] * (month.month % 3 == 1)
+            rows += [["", f"{month}-{day:02}", revenue / 28]]
+    rows += [["", "2024-06-30", 0]]
+    sales = books(rows)
+    assert is_true(sales, "revenue")
+    assert "Buyer" not in str(sales.mapping)
+
+
+def test_ingest_shows_how_the_books_are_read(saved, truth, cli):
+    run = cli("ingest", saved([[*truth], *truth.to_numpy().tolist()]), "--kind", "books")
+    assert f"revenue of {truth.revenue[-12:].sum():,.0f}" in " ".join(run.out.split())

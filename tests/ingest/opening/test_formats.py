@@ -271,6 +271,7 @@ def test_sheets_with_the_same_headings_can_be_joined(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "years.xlsx") as book:
         LOG[:1].to_excel(book, sheet_name="First", index=False)
         LOG[1:].to_excel(book, sheet_name="Rest", index=False)
+        pd.DataFrame({"Notes": ["Prices rose in April"]}).to_excel(book, sheet_name="Notes")
     with pytest.raises(InputError, match="all of them, joined"):
         read(path)
     joined = read(path, sheet="*")

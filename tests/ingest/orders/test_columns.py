@@ -88,9 +88,11 @@ def test_the_only_dates_and_money_serve_despite_their_headings(headings):
     assert facts(read(log(headings))) == FACTS
 
 
-def test_of_unknown_keys_the_finest_is_the_customer(tidy_log, tidy_facts):
+def test_unknown_keys_are_asked_about_though_one_groups_the_other(tidy_log, tidy_facts):
     frame = tidy_log.set_axis(["a", "b", "c"], axis=1).assign(d=tidy_log.customer_id % 150)
-    assert facts(read(frame.iloc[:, ::-1])) == tidy_facts
+    with pytest.raises(InputError, match='"a" and "d" could each be the customer'):
+        read(frame)
+    assert facts(read(frame, id_column="a")) == tidy_facts
 
 
 def test_a_list_of_customers_with_their_totals_is_no_log(tidy_log):

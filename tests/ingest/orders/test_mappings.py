@@ -84,6 +84,30 @@ def test_of_two_keys_that_no_heading_calls_the_customer_neither_is_assumed(tidy_
         read(log.assign(**{"Keeper no": tidy_log.customer_id // 2}))
 
 
+def test_one_mark_under_a_fate_means_yes(tidy_log, marked):
+    voided = tidy_log.assign(Void=np.where(marked, "V", ""))
+    assert facts(read(voided)) == facts(read(tidy_log[~marked]))
+
+
+@pytest.mark.parametrize(
+    ("heading", "sale", "other"), [("Type", "SI", "SR"), ("Stage", "Closed Won", "Proposal Sent")]
+)
+def test_a_ledgers_codes_and_open_deals_are_asked_about(tidy_log, marked, heading, sale, other):
+    log = tidy_log.assign(**{heading: np.where(marked, other, sale)})
+    with pytest.raises(InputError, match=f'What does "{other}" mean'):
+        read(log)
+    assert facts(read(log, status={other: "no sale"})) == facts(read(tidy_log[~marked]))
+
+
+@pytest.mark.parametrize("form", ["{} pts", "{} лв."])
+def test_money_that_cannot_be_read_is_not_replaced_or_lost(tidy_log, form):
+    written = tidy_log.amount.map("{:.2f}".format).map(form.format)
+    with pytest.raises(InputError, match="cannot read"):
+        read(tidy_log.assign(amount=written, Levy=tidy_log.amount / 10))
+    with pytest.raises(InputError, match="Which column has the money"):
+        read(tidy_log.drop(columns="amount").assign(Stoinost=written))
+
+
 def test_a_lost_dispute_is_money_back():
     disputed = STRIPE.assign(**{"Dispute Status": "won"})
     assert facts(read(disputed)) == FACTS

@@ -135,3 +135,15 @@ def test_a_platforms_stamp_dates_responses_whose_headings_are_no_questions(respo
     survey = responses(("March 2023", "May 2025", 9), ("June 2024", "April 2025", 9))
     dated = read(survey.assign(**{"Completion time": "2025-06-30 10:15"}))
     assert str(dated.as_of) == "2025-06-30"
+
+
+def test_a_question_that_may_be_the_first_purchase_is_asked_about(responses):
+    survey = responses(*ANSWERS)
+    survey.columns = ["When did you discover our café?", *survey.columns[1:]]
+    with pytest.raises(InputError, match="Is it the first purchase"):
+        read(survey)
+
+
+def test_a_price_in_whole_numbers_is_asked_about(responses):
+    with pytest.raises(InputError, match="Which column says what they spend"):
+        read(survey_of(responses, "Usual price", range(20, 60)))

@@ -6,17 +6,17 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from surveyclv.errors import InputError, name_some
 from surveyclv.ingest.apply.books.calendar import find_subtotals, periods_of
 from surveyclv.ingest.apply.books.layout import Layout, Series
-from surveyclv.ingest.mapping.books import MEASURES, PLUS, THE_REST, WITHIN, BooksMapping, Measure
+from surveyclv.ingest.mapping.books import MEASURES, THE_REST, WITHIN, BooksMapping, Measure
 from surveyclv.ingest.numbers import split_number
 from surveyclv.ingest.opening.sheets import Cell, Sheet
-from surveyclv.ingest.options import DECIMAL_MARKS
+from surveyclv.ingest.options import DECIMAL_MARKS, PLUS
 from surveyclv.ingest.periods import Period
 from surveyclv.ingest.text import as_text, is_missing, name_key, quote
 from surveyclv.options import option
@@ -86,12 +86,21 @@ class Books:
     def matching(self, name: str) -> list[Series]:
         """Return the series with a name such as "Sales", "Leeds > Sales" or a column's number."""
         *around, own = map(name_key, name.split(WITHIN))
-        return [
-            each
-            for each in self.series
-            if own in (name_key(each.names[0]), name_key(each.heading), self.number_of(each))
-            and set(around) <= set(map(name_key, (*each.names, each.sheet.name)))
-        ] or [each for each in self.series if each.names[0] == name]
+        called, within = self._places
+        found = called[own].intersection(*(within[each] for each in around))
+        found = found or {i for i in called[name_key(name)] if self.series[i].names[0] == name}
+        return [self.series[place] for place in sorted(found)]
+
+    @cached_property
+    def _places(self) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
+        """The places of the series with each name of their own, and of those that lie within it."""
+        called, within = defaultdict(set), defaultdict(set)
+        for place, each in enumerate(self.series):
+            for name in (each.names[0], each.heading, self.number_of(each)):
+                called[name_key(name)].add(place)
+            for name in (*each.names, each.sheet.name):
+                within[name_key(name)].add(place)
+        return called, within
 
     def parts_of(self, role: str) -> list[list[Series]]:
         """Return what is added up for a role. Each part is one series, or its several years."""

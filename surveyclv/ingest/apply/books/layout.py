@@ -19,6 +19,7 @@ from surveyclv.ingest.periods import Label, part_of_year, read_label, without_ye
 from surveyclv.ingest.text import as_text, is_missing, name_key
 
 _CELLS_JUDGED = 200
+_MOST_TITLES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +135,8 @@ class Layout:
         for column in (each for each in range(len(sheet.rows[0])) if each not in taken):
             cells = (sheet.rows[row][column] for row in self._dated)
             if not (filled := list(islice(filterfalse(is_missing, cells), _CELLS_JUDGED))):
-                self.lone[column] = " ".join(self._cells(range(len(sheet.rows)), [column]))
+                texts = self._cells(range(len(sheet.rows)), [column])
+                self.lone[column] = " ".join(texts[:_MOST_TITLES])
             else:
                 is_numeric = 2 * sum(map(is_amount, filled)) >= len(filled)
                 (self._amounts if is_numeric else self.texts).append(column)
@@ -191,6 +193,8 @@ class Layout:
                     label = label._replace(dates=dates)
                 blocks[-1].labels[row] = label.in_year(year) if year else label
             elif all(read_label(each) and year_in(as_text(each)) for each in amounts):
+                if blocks[-1].labels and self.mapping.one_list:
+                    continue
                 if blocks[-1].labels:
                     blocks.append(_Block())
                 blocks[-1].header.append(row)

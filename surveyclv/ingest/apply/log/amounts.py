@@ -52,6 +52,17 @@ def figures_in(table: Table, column: Column) -> Floats:
     return numbers_in(table, column)
 
 
+def read_tax(
+    table: Table, columns: LogColumns, mapping: LogMapping, amount: Floats
+) -> Floats | None:
+    """Return the tax in each row's amount, or None if no column gives it."""
+    if columns.tax_percent is None:
+        return None if columns.tax is None else sums_in(table, columns.tax, mapping)
+    rate = np.abs(figures_in(table, columns.tax_percent))
+    rate = np.where(rate < 1, 100 * rate, rate)  # A spreadsheet keeps 20% as 0.2.
+    return amount * rate / (100 + rate)
+
+
 def read_refunds(
     table: Table, columns: LogColumns, mapping: LogMapping, amount: Floats
 ) -> Floats | None:

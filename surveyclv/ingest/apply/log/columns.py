@@ -31,6 +31,7 @@ class LogColumns:
     discount_percent: Column | None = None
     discount_share: Column | None = None
     tax: Column | None = None
+    tax_percent: Column | None = None
     refund: Column | None = None
     unconverted: Column | None = None
     adjusted: Column | None = None

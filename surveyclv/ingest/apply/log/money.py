@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Bools, Floats, Ints
-from surveyclv.ingest.apply.log.amounts import read_amounts, read_refunds, sums_in
+from surveyclv.ingest.apply.log.amounts import read_amounts, read_refunds, read_tax, sums_in
 from surveyclv.ingest.apply.log.columns import LogColumns
 from surveyclv.ingest.apply.log.lines import Lines
 from surveyclv.ingest.apply.log.statuses import Statuses
@@ -65,10 +65,11 @@ def read_money(
         None if marked is None else _whole_refunds(customer, marked, is_refund & table.kept, amount)
     )
 
-    for role, column in (("discount", columns.discount), ("tax", columns.tax)):
-        if column is not None:
+    discount = None if columns.discount is None else sums_in(table, columns.discount, mapping)
+    for role, cut in (("discount", discount), ("tax", read_tax(table, columns, mapping, written))):
+        if cut is not None:
             size = np.abs(amount)
-            rest = np.maximum(size - by_order(sums_in(table, column, mapping), role), 0)
+            rest = np.maximum(size - by_order(cut, role), 0)
             share = np.where(size > 0, quotient(rest, size), 1)
             amount, whole = np.copysign(rest, amount), None if whole is None else whole * share
             # What went back included its tax, but never included the discount.

@@ -73,7 +73,8 @@ def check_answers(answers: Answers, day: np.datetime64 | None) -> None:
     if answers.are_strays([label.rows for label in new]):
         return
     # Where a ladder nests, each answer means less than it says.
-    if pair := overlap(answers, bands, day):
+    is_tidy = not overlap(answers, set(bands) - answers.unlisted, day)
+    if is_tidy and (pair := overlap(answers, bands, day)):
         raise answers.error(
             f"{pair} overlap, and the mapping lacks one of them.", None, remedy(answers)
         )

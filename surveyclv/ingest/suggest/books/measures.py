@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from surveyclv.ingest.apply.books.amounts import Books, list_series
-from surveyclv.ingest.mapping.books import MEASURES, PLUS, THE_REST, Measure
+from surveyclv.ingest.mapping.books import MEASURES, THE_REST, Measure
+from surveyclv.ingest.options import PLUS
 from surveyclv.ingest.suggest.books.accounts import DEDUCTIONS, Account, names_of
 from surveyclv.ingest.suggest.books.draft import Draft
 from surveyclv.ingest.suggest.books.rows import heading_of

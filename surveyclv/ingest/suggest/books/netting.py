@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from surveyclv.ingest.apply.books.amounts import list_series
-from surveyclv.ingest.mapping.books import PLUS
+from surveyclv.ingest.options import PLUS
 from surveyclv.ingest.suggest.books.accounts import DEDUCTIONS, Account, names_of
 from surveyclv.ingest.suggest.books.draft import Draft
 from surveyclv.ingest.suggest.books.words import is_plain, said_in, says
@@ -46,9 +46,8 @@ def _fate(
     """Return how surely an account is to be taken off. A small "perhaps" is left in."""
     said, first = account.said, revenue[0]
     # "Tax returns" and "Discount store" may be what is sold.
-    is_deduction = says(account.heading, *DEDUCTIONS, "also_a_ticket") and not (
-        said.fits("tax refund") or said.has("cumulative", "budget")
-    )
+    is_deduction = any(says(text, *DEDUCTIONS, "also_a_ticket") for text in account.series.headings)
+    is_deduction &= not (said.fits("tax refund") or said.has("cumulative", "budget"))
     is_added = account.size * first.size > 0 and not account.is_subtracted
     if not set(account.wholes()).isdisjoint(revenue):
         if is_added and (is_deduction or said.has("unearned")):

@@ -14,6 +14,8 @@ from surveyclv.ingest.text import as_text, quote
 _NO_PERIOD = ("total", "subtotal", "ratio", "not_sales", "cumulative", "budget", "unfinished")
 _MOST_WORDS_ASKED = 24
 _EXACT = 1e-5
+_SPARSE = 0.25
+"""Tables that on average have under this share of all the days are one list. It is assumed."""
 
 
 def guess_rows(draft: Draft) -> None:
@@ -22,6 +24,8 @@ def guess_rows(draft: Draft) -> None:
         bare = [r for r in layout.left_out if any(layout.texts_in(r)) and r not in layout.unread]
         if axes and 2 * sum(rows[r][min(axes)] == "" for r in bare) > len(axes[min(axes)]):
             draft.guess(merged=True)
+        if _is_one_list(layout):
+            draft.guess(one_list=True)
     books, skipped, roles = draft.books, [], defaultdict(list)
     for layout in books.layouts.values():
         unread = map(as_text, layout.unread.values())
@@ -33,6 +37,15 @@ def guess_rows(draft: Draft) -> None:
     draft.guess(skipped=tuple(dict.fromkeys(map(without_years, skipped))))
     for role in ("label", "currency"):
         draft.name(role, roles[role])
+
+
+def _is_one_list(layout: Layout) -> bool:
+    """Return whether lines group sales, as by customer, and part no tables of the same periods."""
+    tables = {id(each.labels): each.labels for each in layout.series}.values()
+    periods = {label for labels in tables for label in labels.values()}
+    are_days = all(label.dates for label in periods)
+    are_alike = len({(each.column, each.headings) for each in layout.series}) < len(layout.series)
+    return are_days and are_alike and sum(map(len, tables)) < _SPARSE * len(tables) * len(periods)
 
 
 def ask_for_words(draft: Draft) -> None:

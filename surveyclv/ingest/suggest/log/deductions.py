@@ -7,9 +7,9 @@ import numpy as np
 from surveyclv.arrays import Floats
 from surveyclv.ingest.apply.log.amounts import figures_in
 from surveyclv.ingest.mapping.log import DISCOUNTS
-from surveyclv.ingest.mapping.questions import Question
+from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import numbers_in
-from surveyclv.ingest.options import NO_COLUMN
+from surveyclv.ingest.options import NO_COLUMN, PLUS
 from surveyclv.ingest.suggest.log import roles
 from surveyclv.ingest.suggest.log.draft import Draft
 from surveyclv.ingest.suggest.log.money import STEPS_OF_RATES, is_converted, is_round_rate
@@ -32,7 +32,9 @@ def guess_deductions(draft: Draft) -> None:
     if (money := draft.money) is None:
         return
     _guess_discount(draft, money)
-    draft.take("tax", lambda: _find_tax(draft, money))
+    if draft.stated("tax_percent") in (None, NO_COLUMN):
+        draft.take("tax", lambda: _find_tax(draft, money))
+    draft.take("tax_percent", lambda: _find_tax_rate(draft, money))
     refund = draft.take("refund", lambda: _find_refund(draft, money))
     is_other_currency = refund and is_converted(money) and not is_converted(refund)
     draft.take("unconverted", lambda: _first(draft, roles.AMOUNT) if is_other_currency else None)
@@ -136,9 +138,13 @@ def _find_tax(draft: Draft, money: Column) -> Column | None:
     if not found or heading.has("net", "subtotal"):
         return None
     tax = _sums(draft, column := found[0])
-    if _has_total(draft, sums + tax, tax):
+    every = np.sum([_sums(draft, each) for each in found], axis=0)
+    if _has_total(draft, sums + tax, tax) or _has_total(draft, sums + every, every):
         return None
     if _has_total(draft, sums - tax, tax):
+        return column
+    if _has_total(draft, sums - every, every):
+        _ask_about_taxes(draft, money, found)
         return column
     for step in STEPS_OF_RATES:
         is_inside, is_on_top = (is_round_rate(tax, base, step) for base in (sums - tax, sums))
@@ -151,6 +157,23 @@ def _find_tax(draft: Draft, money: Column) -> Column | None:
     text = f"Does {quote(money.heading)} include {quote(column.heading)}?"
     draft.doubt_column("tax", text, None, column)
     return None
+
+
+def _ask_about_taxes(draft: Draft, money: Column, taxes: list[Column]) -> None:
+    names = PLUS.join(map(draft.sample.name_of, taxes))
+    choices = (Choice(names, "columns", f"tax={names}", "yes"), draft.choice("tax", None))
+    text = f"{quote(money.heading)} includes several taxes. Should they all come off?"
+    draft.questions.append(Question(("columns", "tax"), text, choices))
+
+
+def _find_tax_rate(draft: Draft, money: Column) -> Column | None:
+    """Return the rates of a tax that the money is said to include, if no column has its sums."""
+    found = find_all(draft.sample, roles.TAX_RATE, draft.taken)
+    is_gross = terms_of(money.heading).fits("gross !sales")
+    if "tax" in draft.columns or draft.stated("tax") or not (is_gross and found):
+        return None
+    are_rates = len(found[0].distinct.values) <= _MOST_RATES and _sums(draft, found[0]).max() < 50
+    return found[0] if are_rates else None
 
 
 def _find_refund(draft: Draft, money: Column) -> Column | None:

@@ -13,9 +13,10 @@ _OF_A_STATUS = frozenset(
         *("paid", "delivered", "done", "under_way", "credit", "pending", "cancelled", "failed"),
         *("reversed", "deleted", "test_mode", "refund", "also_a_ticket", "refunded", "partial"),
         *("not", "no", "no_sale", "outgoing", "fee", "order", "invoice", "transaction", "payment"),
-        *("sales", "customer", "total", "id", "filler", "bare", "alone"),
+        *("won", "sales", "customer", "total", "id", "filler", "bare", "alone"),
     }
 )
+_LONGEST_CODE = 2
 # The first pattern that a label fits gives its fate.
 _PATTERNS = (
     ("pending no_sale", Fate.UNPAID),
@@ -50,6 +51,12 @@ def read_labels(
         label: fate_of(label, heading) if heading in statuses or _is_whole(label) else Fate.UNKNOWN
         for label in labels
     }
+    if is_tick(marks := [label for label in labels if label != BLANK]):
+        fates[marks[0]] = fate_of("yes", heading)
+    if any(terms_of(label).has("won") for label in labels):
+        # Of a pipeline's deals, only those that were won are sales.
+        open_ones = (x for x in marks if fates[x] <= Fate.UNKNOWN and not terms_of(x).has("won"))
+        fates |= dict.fromkeys(open_ones, Fate.UNKNOWN)
     if any(terms_of(label).fits("invoice alone") for label in labels) and not about.has("payment"):
         # In a ledger, a payment settles an invoice that is already counted.
         for pattern, fate in (("payment alone", Fate.NO_SALE), ("credit alone", Fate.REFUND)):
@@ -62,6 +69,8 @@ def read_labels(
         # Whether it was paid for is for the payment's own status to say.
         fates |= {label: Fate.PAID for label in labels if fates[label] is Fate.UNPAID}
         unknown = []
+    elif about.fits("type alone") and all(x.isalpha() and len(x) <= _LONGEST_CODE for x in marks):
+        unknown = unknown[1:]  # A ledger's codes, such as SI and SR, may count each sale twice.
     elif not _may_hide_unsold(heading, labels[0], statuses):
         # "Refund, damaged" may be one, though "Return flight" is not.
         unknown = [x for x in unknown if fate_of(x.split()[0], "") >= Fate.REFUNDED]
@@ -139,6 +148,11 @@ def are_modes(labels: Sequence[str], heading: str) -> bool:
 def is_flag(labels: Iterable[str]) -> bool:
     """Return whether every label is a yes or a no."""
     return all(yes_or_no(label) is not None for label in labels)
+
+
+def is_tick(labels: Sequence[str]) -> bool:
+    """Return whether a column has only one mark, such as an x, which then means yes."""
+    return len(labels) == 1 and len(labels[0]) == 1 and yes_or_no(labels[0]) is None
 
 
 def yes_or_no(label: str) -> bool | None:

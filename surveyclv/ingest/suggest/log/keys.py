@@ -147,10 +147,10 @@ def _find_customer(draft: Draft, date: Column | None) -> Column | None:
         rivals = [] if is_plain else coming_back(usable)
     else:
         keys = coming_back(usable)
-        finest = [c for c in keys if not any(_is_trait(c, other) for other in keys)]
-        customer = draft.best("customer", roles.CUSTOMER, finest)
-        rivals = coming_back(find_all(sample, roles.ANY_KEY)) if customer else []
-    if customer and (rivals := [column for column in rivals if column is not customer]):
+        customer = draft.best("customer", roles.CUSTOMER, keys)
+        rivals = coming_back([*keys, *find_all(sample, roles.ANY_KEY)]) if customer else []
+    rivals = [column for column in rivals if column is not customer]
+    if customer and rivals and not draft.questions:
         draft.doubt_column("customer", "Which column is the customer?", customer, *rivals)
     return customer or next(iter(sample.named("id")), None)
 
@@ -168,15 +168,6 @@ def _soundest(
     if terms_of(worded[0].heading).has("id"):
         worded = [column for column in worded if terms_of(column.heading).has("id")]
     return _without_twins(worded)
-
-
-def _is_trait(column: Column, keys: Column) -> bool:
-    """Return whether a column groups keys, as a town or an employer groups customers."""
-    codes = key_codes(keys)
-    varying, repeated = (
-        share_with_several(codes, facts) for facts in (key_codes(column), np.arange(len(codes)))
-    )
-    return len(column.distinct.values) < len(keys.distinct.values) and varying < 0.25 * repeated
 
 
 def require_keys(draft: Draft) -> bool:

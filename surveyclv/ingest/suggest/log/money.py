@@ -1,5 +1,7 @@
 """Guessing the columns that say what an order came to, before anything is taken off."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,7 @@ from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN, naming
 from surveyclv.ingest.suggest.log import roles
 from surveyclv.ingest.suggest.log.draft import Draft
-from surveyclv.ingest.suggest.log.values import holds_counts, looks_like_money, some_texts
+from surveyclv.ingest.suggest.log.values import figures, holds_counts, looks_like_money, some_texts
 from surveyclv.ingest.suggest.roles.finding import candidates, find_all
 from surveyclv.ingest.suggest.roles.role import Strength
 from surveyclv.ingest.suggest.sample import key_codes, share_with_several
@@ -23,6 +25,7 @@ from surveyclv.ingest.totals import grows_with
 _FEWEST_ROWS = 50
 _HIGHEST_MARKUP = 6
 _MOST_CHOICES = 5
+_CENTS_AND_A_WORD = re.compile(r"[-\d .,]+[.,]\d\d ?[^\W\d]\S{0,3}")
 _PLAINLY_OTHER = "tax|discount|shipping|profit|balance|ratio|measure|place|trait|hours|id !price"
 STEPS_OF_RATES = (0.005, 0.00125)
 """Most rates of sales tax are whole or half percentages, and some American ones are eighths."""
@@ -54,6 +57,8 @@ def guess_money(draft: Draft) -> None:
         draft.columns["price"] = draft.columns.pop("amount")
     if not draft.take("currency", lambda: find_currency(sample, money)) and not draft.preset:
         _doubt_markets(draft, money)
+    if not (draft.preset or draft.options.accepts("amounts")):
+        _ask_about_signs(draft, money)
 
 
 def _find_money(draft: Draft) -> tuple[Column | None, bool]:
@@ -85,28 +90,48 @@ def _find_money(draft: Draft) -> tuple[Column | None, bool]:
         return amount, False
     if sound:
         return draft.best("amount", roles.PRICE, prices), True
+    if (unreadable := _unreadable(sample)) and not figures(sample, unreadable).is_akin:
+        return unreadable, False
     if unnamed:
         return draft.best("amount", roles.AMOUNT, _without_costs(sample, unnamed)), True
     # Without a quantity to multiply, "Exchange rate" is as likely as "Room rate".
     is_counted = find_all(sample, roles.QUANTITY, taken) or find_all(sample, roles.HOURS)
     rates = find_all(sample, roles.RATE, taken)
     rates = [column for column in rates if is_counted or terms_of(column.heading).has("alone")]
-    return (
-        (draft.best("amount", roles.RATE, rates), True) if rates else (_unreadable(sample), False)
-    )
+    return (draft.best("amount", roles.RATE, rates), True) if rates else (unreadable, False)
 
 
 def _ask_about_money(draft: Draft) -> bool:
     """Return whether a column has money on most rows under a heading in doubt, and ask if so."""
     sample = draft.sample
-    free = (c for c in sample.columns if c not in draft.taken and looks_like_money(c))
+    free = (c for c in sample.columns if c not in draft.taken)
     doubtful = (c for c in free if not terms_of(c.heading).fits(_PLAINLY_OTHER))
-    if columns := [c for c in doubtful if np.mean(numbers_in(sample, c) > 0) > 0.5][:_MOST_CHOICES]:
+    if columns := [c for c in doubtful if _is_mostly_money(sample, c)][:_MOST_CHOICES]:
         choices = tuple(draft.choice("amount", column) for column in (*columns, None))
         draft.questions.append(
             Question(("columns", "amount"), "Which column has the money?", choices)
         )
     return bool(columns)
+
+
+def _is_mostly_money(sample: Table, column: Column) -> bool:
+    """Return whether most rows have money, if only in a currency that cannot be read."""
+    if (texts := some_texts(column)) and all(map(_CENTS_AND_A_WORD.fullmatch, texts)):
+        return True
+    return looks_like_money(column) and bool(np.mean(numbers_in(sample, column) > 0) > 0.5)
+
+
+def _ask_about_signs(draft: Draft, money: Column) -> None:
+    """Ask whether sales are negative, as in a ledger's credits, if most amounts are."""
+    sums = numbers_in(draft.sample, money)
+    if np.sum(sums < 0) > max(int(np.sum(sums > 0)), _FEWEST_ROWS):
+        turned = f"-{draft.sample.name_of(money)}"
+        choices = (
+            Choice(turned, "amount_column", turned, "yes: turn every sign"),
+            Choice(draft.sample.name_of(money), "accept", "amounts", "no: they are refunds"),
+        )
+        text = f"Most figures in {quote(money.heading)} are negative. Are those the sales?"
+        draft.questions.append(Question(("columns", "amount"), text, choices))
 
 
 def _before_tax(draft: Draft, amounts: list[Column]) -> list[Column]:
@@ -175,9 +200,8 @@ def _unreadable(sample: Table) -> Column | None:
     """Return a column that is headed as the amount, so that its reader says what is wrong."""
     for column in candidates(sample, roles.AMOUNT, Strength.WORDED):
         heading, text = terms_of(column.heading), "".join(some_texts(column))
-        if heading.has("bare") and (
-            any(map(str.isdigit, text)) or (text and heading.has("amount"))
-        ):
+        has_figures = any(map(str.isdigit, text)) or (text and heading.has("amount"))
+        if heading.has("bare") and has_figures:
             return column
     return None
 

@@ -13,7 +13,7 @@ from surveyclv.ingest.table import Table
 _NEEDED = ("customer", "date")
 _FOLLOW_THE_AMOUNT = (
     *("amount", "price", "quantity", "discount", "discount_percent", "discount_share", "tax"),
-    *("refund", "unconverted", "adjusted", "currency", "amount_per", "repeated"),
+    *("tax_percent", "refund", "unconverted", "adjusted", "currency", "amount_per", "repeated"),
 )
 
 

@@ -29,7 +29,9 @@ def looks_like_orders(table: Table, options: ReadOptions) -> bool:
     except InputError:  # A named column is not there, and the reader will say so.
         return bool(is_named)
     if draft.questions or draft.doubts:
-        return bool(is_named) or (not is_asked and len(find_all(sample, roles.DATE)) == 1)
+        dates = find_all(sample, roles.DATE)
+        amounts = candidates(sample, roles.AMOUNT, Strength.WORDED)
+        return bool(is_named or (not is_asked and dates and (amounts or not dates[1:])))
     customer = draft.columns.get("customer")
     # Among questions, a key that nothing calls a customer is likelier to be an answer.
     if is_asked and customer and not _is_worded(customer, roles.CUSTOMER, options):

@@ -150,6 +150,9 @@ TAX = _role(
     against=(_NOT_A_FIGURE, "ratio|shipping|fee|refund|refunded|discount|net|gross"),
     prefers=("bare", "total", "!line"),
 )
+TAX_RATE = _role(
+    "tax_percent", values.money, wordings=("tax bare",), against=(_NOT_A_FIGURE, "shipping|fee")
+)
 REFUND = _role(
     "refund",
     values.refunds,

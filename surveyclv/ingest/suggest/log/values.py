@@ -13,6 +13,7 @@ from surveyclv.ingest.suggest.log.fates import (
     are_modes,
     fate_of,
     is_flag,
+    is_tick,
     names_a_test_account,
     says_completed,
     yes_or_no,
@@ -242,7 +243,7 @@ def statuses(table: Table, column: Column) -> Reading[None]:
     is_headed = heading.fits("status bare|order|payment|shipping !place")
     if is_headed and labels(table, column).is_akin:
         return _verdict(True)
-    if is_flag(texts):
+    if is_flag(texts) or is_tick(texts):
         return _verdict(fate_of("yes", column.heading) is not fate_of("no", column.heading))
     codes, distinct = column.distinct
     rows = np.bincount(codes) * [not is_missing(value) for value in distinct]

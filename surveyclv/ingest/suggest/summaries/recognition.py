@@ -48,7 +48,7 @@ def looks_like_summary(table: Table, options: ReadOptions) -> bool:
     if all(table.has(role, *SUMMARY[role], *explained(table, role)) for role in ("t_x", "T")):
         return True
     recency, frequency = table.named(*_RECENCY), table.named("frequency")
-    if not (recency and frequency and recency[0].cells.dtype.kind in "iuf"):
+    if not (recency and frequency and (numbers_in(table, recency[0]) >= 0).mean() > 0.5):
         return False
     # A frequency of 0 goes with a recency of 0 only where that is t_x.
     t_x = numbers_in(table, recency[0])[numbers_in(table, frequency[0]) == 0]

@@ -103,7 +103,10 @@ def weigh_doubts(
         for column, tried in zip(table.columns[:_MOST_COLUMNS], sample.columns, strict=False):
             if column not in taken and _may_answer(name, sample, tried):
                 taken.add(column)
-                note_unused(draft, name, column, "its heading does not say that it is")
+                if name in TIME_ROLES and has_enough and "?" in column.heading:
+                    _ask_about(draft, guess_answers(table, column, name), has_enough)
+                else:
+                    note_unused(draft, name, column, "its heading does not say that it is")
                 break
 
 
@@ -156,7 +159,7 @@ def _ask_about_money(draft: Draft, taken: Collection[Column]) -> set[Column]:
         and not terms_of(column.heading).fits(_OTHER_MONEY)
         and spend_period(column.heading) is not None
         and _may_answer("spend", sample, tried)
-        and values.looks_like_money(tried)
+        and (values.looks_like_money(tried) or terms_of(column.heading).has("price", "fee", "cost"))
     ]
     if money:
         choices = (draft.choice("spend", column, quote(column.heading)) for column in money[:6])
@@ -171,7 +174,8 @@ def _ask_for_any(draft: Draft) -> None:
         ("columns", "last_purchase"),
         f"This survey {only or 'has none of the questions that are needed'}. {_WHAT_TO_ASK} If it "
         f"does ask one, give its name or number with {option('last_column')}, "
-        f"{option('how_often_column')} or {option('count_column')}. {draft.whole.list_columns()}",
+        f"{option('how_often_column')} or {option('count_column')}. If it is no survey, give its "
+        f"{option('kind')}. {draft.whole.list_columns()}",
     )
 
 
