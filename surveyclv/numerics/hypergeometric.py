@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints, Real
-from surveyclv.numerics.log_value import LogValue
+from surveyclv.numerics.log_value import LogValue, is_mild
 from surveyclv.numerics.quadrature import gauss
 
 _NODE_COUNTS = np.array([2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 48, 64])
@@ -81,34 +81,39 @@ class PowerIntegral:
         length = np.minimum(self.length, np.minimum(reach_a, reach_b))
         span = np.log1p(length / np.minimum(self.A, self.B))
         # A bound fitted to 40,000 random integrals, from how far the integrand falls and runs.
-        fall = self.p * np.log1p(length / self.A) + self.q * np.log1p(length / self.B) + span
+        fall = self.p * np.log(1 + length / self.A) + self.q * np.log(1 + length / self.B) + span
         count = 0.2 * digits + 0.77 * np.sqrt(digits * fall) + 0.15 * digits * span
         most = count.reshape(-1, count.shape[-1]).max(axis=0)
         return span, np.fmin(most, 999).astype(np.intp) + 1
 
     def _quadrature(self, span: Floats, count: int, with_gradient: bool) -> LogValue:
-        p, q, A, B = self.p, self.q, self.A, self.B
+        """The factor with the nearer scale is a plain power of e^v, so needs no logarithm."""
+        is_a = np.less_equal(self.A, self.B)
+        nearer, further = np.minimum(self.A, self.B), np.maximum(self.A, self.B)
+        near, far = np.where(is_a, self.p, self.q), np.where(is_a, self.q, self.p)
         nodes, weights = gauss(count)
 
         def add(terms: Floats) -> Floats:
             return (weights @ terms.reshape(count, -1)).reshape(span.shape)
 
-        nearer = np.minimum(A, B)
         v = np.multiply.outer(nodes, span)
-        stretched = np.expm1(v)
-        over_a, over_b = stretched * (nearer / A), stretched * (nearer / B)
-        log_a, log_b = np.log1p(over_a), np.log1p(over_b)
-        terms = np.exp(v - p * log_a - q * log_b)
+        is_plain = is_mild(far)
+        stretched = np.exp(v) - 1 if is_plain else np.expm1(v)
+        over = stretched * (nearer / further)
+        log_far = np.log(1 + over) if is_plain else np.log1p(over)
+        terms = np.exp((1 - near) * v - far * log_far)
         total = add(terms)
         value = LogValue.of(total * span * nearer)
         if not with_gradient:
             return value
 
+        by_power = -add(terms * v), -add(terms * log_far)
+        by_scale = [x * add(terms * u / (1 + u)) for x, u in ((near, stretched), (far, over))]
         by = {
-            "p": -add(terms * log_a),
-            "q": -add(terms * log_b),
-            "A": p * add(terms * over_a / (1 + over_a)),
-            "B": q * add(terms * over_b / (1 + over_b)),
+            "p": np.where(is_a, *by_power),
+            "q": np.where(is_a, *by_power[::-1]),
+            "A": np.where(is_a, *by_scale),
+            "B": np.where(is_a, *by_scale[::-1]),
         }
         inverse = 1 / np.maximum(total, np.finfo(float).tiny)
         return LogValue(value.log, {name: partial * inverse for name, partial in by.items()})

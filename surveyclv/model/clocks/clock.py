@@ -49,5 +49,6 @@ def yearly(days: Real, edges: Floats, levels: Floats) -> Floats:
     `edges` run from 0 to a year.
     """
     so_far = np.append(0, np.cumsum(levels * np.diff(edges)))
-    within = np.where(np.isfinite(days), days, 0) % YEAR
+    finite = np.where(np.isfinite(days), days, 0)
+    within = finite - YEAR * np.floor(finite / YEAR)  # Several times quicker than %.
     return days - within + np.interp(within, edges, so_far * YEAR / so_far[-1])
