@@ -18,6 +18,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share costly fixtures go to one worker: a file's, and all those of reports."""
+    for item in items:
+        is_of_reports = item.path.parent.name == "report"
+        group = "report" if is_of_reports else f"{item.path.parent.name}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_collection_finish():
     """As in the command, tracing the libraries' objects again and again would take a tenth."""
     gc.freeze()

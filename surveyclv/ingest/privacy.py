@@ -1,5 +1,7 @@
 """Which IDs are names, e-mail addresses or phone numbers, and so must reach no output."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,8 +32,11 @@ def personal_keys(column: Column, keys: Texts, typical: Texts) -> Bools:
     heading, first = terms_of(column.heading), typical[:_SAMPLE]
     is_headed = column.is_personal or heading.has("name", "email", "phone")
     # Under "Customer", these are likelier to be surnames and phone numbers than codes.
-    may_be = not heading.has("id") and _are_mostly(first, f"{_WORDS_ALONE}|{_LIKE_A_PHONE}")
-    if is_headed or may_be or are_personal(first) or _are_mostly(first, _TELLING):
+    are_numbers = "".join(first.tolist()).isdecimal()  # They need no slow pattern of letters.
+    unsure = _LIKE_A_PHONE if are_numbers else f"{_WORDS_ALONE}|{_LIKE_A_PHONE}"
+    may_be = not heading.has("id") and _are_mostly(first, unsure)
+    is_telling = not are_numbers and _are_mostly(first, _TELLING)
+    if is_headed or may_be or is_telling or are_personal(first):
         return keys != ""
     return look_personal(keys)
 
@@ -45,7 +50,8 @@ def look_personal(keys: Texts) -> Bools:
 
 
 def are_names(keys: Texts) -> bool:
-    return _are_mostly(keys[:_SAMPLE], _TWO_WORDS)
+    has_gaps = re.search(r"[\s,]", "".join(keys[:_SAMPLE].tolist()))
+    return bool(has_gaps) and _are_mostly(keys[:_SAMPLE], _TWO_WORDS)
 
 
 def _are_mostly(keys: Texts, pattern: str) -> bool:

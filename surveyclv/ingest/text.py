@@ -101,9 +101,9 @@ def _are_bare_phones(texts: list[str]) -> bool:
     numbers = {text for text in texts if len(text) < 15 and text.isdecimal()}
     if len(numbers) < max(_FEWEST_BARE_PHONES, len(set(texts)) / 2):
         return False
-    most = max(sum(bool(re.fullmatch(form, n)) for n in numbers) for form in _BARE_PHONES)
     is_scattered = np.median(np.diff(sorted(map(int, numbers)))) > _WIDEST_SERIAL_STEP
-    return bool(is_scattered and most >= 0.95 * len(numbers))
+    fitting = (sum(bool(re.fullmatch(form, n)) for n in numbers) for form in _BARE_PHONES)
+    return bool(is_scattered and max(fitting) >= 0.95 * len(numbers))
 
 
 def _is_a_name(text: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, gammaln, log_expit, softmax
 
 from surveyclv.arrays import Floats, Ints, Real
-from surveyclv.numerics.log_value import LogValue, is_mild, quotient
+from surveyclv.numerics.log_value import LogValue, log_stretch, quotient
 from surveyclv.numerics.trapezoid import Trapezoid
 
 # Below this many expected events, a record hardly depends on the rate.
@@ -38,8 +38,8 @@ class GammaRate:
 
     def events(self, count: int | Ints, weeks: Real) -> LogValue:
         """Return E[λ^count e^(−λ weeks)]: the density of `count` events at given times."""
-        power, ratio = self.shape + count, weeks / self.rate
-        stretch = np.log(1 + ratio) if is_mild(power) else np.log1p(ratio)
+        power = self.shape + count
+        stretch = log_stretch(weeks / self.rate, power)
         rising, by_base = log_rising(self.shape, count)
         value = rising - count * np.log(self.rate) - power * stretch
         if not self.names:

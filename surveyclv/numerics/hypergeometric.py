@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints, Real
-from surveyclv.numerics.log_value import LogValue, is_mild
+from surveyclv.numerics.log_value import LogValue, is_mild, log_stretch
 from surveyclv.numerics.quadrature import gauss
 
 _NODE_COUNTS = np.array([2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 48, 64])
@@ -97,10 +97,9 @@ class PowerIntegral:
             return (weights @ terms.reshape(count, -1)).reshape(span.shape)
 
         v = np.multiply.outer(nodes, span)
-        is_plain = is_mild(far)
-        stretched = np.exp(v) - 1 if is_plain else np.expm1(v)
+        stretched = np.exp(v) - 1 if is_mild(far) else np.expm1(v)
         over = stretched * (nearer / further)
-        log_far = np.log(1 + over) if is_plain else np.log1p(over)
+        log_far = log_stretch(over, far)
         terms = np.exp((1 - near) * v - far * log_far)
         total = add(terms)
         value = LogValue.of(total * span * nearer)

@@ -118,6 +118,11 @@ def is_mild(power: Real) -> bool:
     return bool((power.max(initial=0) if isinstance(power, np.ndarray) else power) < 1000)
 
 
+def log_stretch(ratio: Real, power: Real) -> Floats:
+    """Return log(1 + ratio), as finely as its product with `power` needs."""
+    return np.log(1 + ratio) if is_mild(power) else np.log1p(ratio)
+
+
 def quotient(top: Real, bottom: Floats) -> Floats:
     """Return top / bottom, or 0 where the bottom is 0."""
     return top / np.where(bottom == 0, np.inf, bottom)

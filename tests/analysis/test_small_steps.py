@@ -4,7 +4,7 @@ SURVEYCLV_FUZZ sets how many are drawn of each kind of input.
 """
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
@@ -145,10 +145,10 @@ def test_three_percent_more_in_the_books(case):
     assert_scores_add_up(more)
 
 
-def test_opened_a_month_earlier(case):
-    opened = case.orders["date"].min().date()
-    case = replace(case, options=case.options | {"opened": opened})
-    assert_alike(case.analysed(), case.analysed(opened=opened - 31 * DAY))
+def test_opened_a_month_earlier(case, before):
+    opened = case.options.get("opened") or case.orders["date"].min().date()
+    stated = before if "opened" in case.options else case.analysed(opened=opened)
+    assert_alike(stated, case.analysed(opened=opened - 31 * DAY))
 
 
 def test_scores_add_up_to_the_total(before):

@@ -44,10 +44,13 @@ def fitted(logged):
     return sc.fit(logged, model="pareto-nbd")
 
 
+LEGENDRE = np.polynomial.legendre.leggauss(80)
+
+
 def plain_log_likelihood(customers, r, alpha, s, beta):
     """Fader and Hardie's likelihood, with the time of leaving integrated numerically."""
     x, T = customers.count_min - 1, customers.first_min / WEEK
-    nodes, weights = np.polynomial.legendre.leggauss(200)
+    nodes, weights = LEGENDRE
     quiet = customers.last_min / WEEK
     left = T - quiet * (1 - nodes[:, None]) / 2
     gone = weights @ (s * (alpha + left) ** -(r + x) * (beta + left) ** -(s + 1)) * quiet / 2

@@ -14,6 +14,7 @@ from scipy.special import gammaln, xlogy
 
 from surveyclv.arrays import Floats, Ints, Real
 from surveyclv.model.exact.histories import History, Recent, Silent, Tally
+from surveyclv.numerics.log_value import log_stretch
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class Events:
             total *= ratio
             total += term
             ratio -= inverse
-        return np.log(total + 1e-300) - shape * np.log1p(weeks / scale)
+        return np.log(total + 1e-300) - shape * log_stretch(weeks / scale, shape)
 
 
 def _log_ways(events: Floats | Ints, weeks: Floats) -> Floats:
