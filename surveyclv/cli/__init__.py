@@ -77,7 +77,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     with spelled(as_flag):
         try:
-            with_answers(lambda arguments: app(arguments), sys.argv[1:])
+            with_answers(app, sys.argv[1:])
         except (SurveyCLVError, OSError) as error:
             print(error, file=sys.stderr)
             sys.exit(2)

@@ -69,12 +69,7 @@ def tally_currencies(table: Table, column: Column | None) -> Counter[str]:
 
 def refuse_several_currencies(table: Table, column: Column) -> None:
     """Refuse a table whose column of currencies names more than one."""
-    codes, labels = table.labels(column)
-    tally: Counter[str] = Counter()
-    for label, rows in zip(labels, np.bincount(codes).tolist(), strict=False):
-        if not is_missing(label):
-            tally[label.upper()] += rows
-    refuse_mixed_currencies(table.source, column.heading, tally)
+    refuse_mixed_currencies(table.source, column.heading, tally_currencies(table, column))
 
 
 def refuse_mixed_currencies(source: str, heading: str, currencies: Mapping[str, int]) -> None:

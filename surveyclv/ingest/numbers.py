@@ -12,7 +12,7 @@ import numpy as np
 from surveyclv.arrays import Floats, Texts
 from surveyclv.errors import InputError
 from surveyclv.ingest.mapping.questions import Choice, Question
-from surveyclv.ingest.options import DECIMAL_MARKS
+from surveyclv.ingest.options import DECIMAL_MARKS, DecimalMark
 from surveyclv.ingest.signs import may_be_one_currency
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import is_missing, quote
@@ -36,6 +36,7 @@ _WITH_MARK = {
 _TO_PLAIN = {mark: str.maketrans(dict.fromkeys(".,' ") | {mark: "."}) for mark in ".,"}
 THOUSANDS_OR_DECIMALS = re.compile(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*")
 _LONGEST_NUMBER = 60
+_CELLS_JUDGED = 1_000
 
 
 class WrittenNumber(NamedTuple):
@@ -165,6 +166,13 @@ def evident_mark(numbers: Sequence[WrittenNumber]) -> str | None:
     """Return the decimal mark that more of the numbers fit, or None if it could be either."""
     fits = {mark: sum(number.fits(mark) for number in numbers) for mark in ".,"}
     return None if fits["."] == fits[","] else max(fits, key=fits.__getitem__)
+
+
+def evident_decimal(column: Column) -> DecimalMark | None:
+    """Return the name of the decimal mark that a column's money shows, if it shows one."""
+    texts = (value for value in column.distinct.values[:_CELLS_JUDGED] if isinstance(value, str))
+    mark = evident_mark([number for text in texts if (number := split_number(text, money=True))])
+    return next((name for name, each in DECIMAL_MARKS.items() if each == mark), None)
 
 
 def _decimal_mark(

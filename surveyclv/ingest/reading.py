@@ -74,7 +74,6 @@ def _read_table(kind: Kind, mapping: Mapping, table: Table) -> Customers:
     typed = {c.heading: c.cells.iloc[:100].copy() for c in table.columns if not table.separator}
     customers = READERS[kind].apply(table, mapping)
     if not len(customers):
-        reasons = "; ".join(f"{group.reason}: {len(group.rows):,}" for group in table.left_out)
-        raise table.error(f"every row was left out ({reasons})")
+        raise table.nothing_left()
     examples = typed.get(id_heading(customers) or "")
     return customers if examples is None else with_ids_like(customers, examples)

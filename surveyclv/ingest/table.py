@@ -91,6 +91,12 @@ class Column:
         """Return the column with the cells at these places."""
         return replace(self, cells=self.cells.iloc[places].reset_index(drop=True))
 
+    def filled_down(self, is_source: Bools, is_wanting: Bools) -> Column:
+        """Return the column with each row that `is_wanting` given the last source's cell above."""
+        places = np.arange(len(is_source))
+        above = np.maximum.accumulate(np.where(is_source, places, 0))
+        return self.at(np.where(is_wanting, above, places))
+
     def __str__(self) -> str:
         return self.code if self.code.isidentifier() else quote(self.code)
 
@@ -283,6 +289,11 @@ class Table:
         stop = "" if rows is None and problem.endswith((".", "?")) else "."
         detail = f"{problem}{where}{stop} {remedy}".rstrip()
         return InputError(f"{place}: {detail}", detail)
+
+    def nothing_left(self) -> InputError:
+        """Return the error for a table whose rows were all left out, with their reasons."""
+        reasons = "; ".join(f"{group.reason}: {len(group.rows):,}" for group in self.left_out)
+        return self.error(f"every row was left out ({reasons})")
 
     def ask(self, question: Question, column: Column) -> OpenQuestions:
         """Return the error for a question that stops a column from being read at all."""

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 Origin: TypeAlias = Literal["given", "preset", "guessed"]
 
 
+Ids: TypeAlias = Literal["codes", "personal", "shown"]
+IDS = "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown."
+
+
 def entry(meaning: str, default: Any = None) -> Any:
     """Return a field that a mapping file holds, under a comment that says its `meaning`."""
     if default == {}:
@@ -101,7 +105,7 @@ class Mapping:
     def columns_in(self, table: Table) -> dict[str, list[Column]]:
         """Return the columns of a table that have each role."""
         return {
-            role: [self.column_in(table, role, name) for name in _listed(names)]
+            role: [self.column_in(table, role, name) for name in names_in(names)]
             for role, names in self.columns.items()
         }
 
@@ -116,7 +120,7 @@ class Mapping:
     @property
     def used(self) -> list[str]:
         """The names of the columns that are read."""
-        return [name for names in self.columns.values() for name in _listed(names)]
+        return [name for names in self.columns.values() for name in names_in(names)]
 
     def ignoring_the_rest_of(self, table: Table) -> Self:
         """Return the mapping with every column of the table that it does not use as ignored."""
@@ -149,7 +153,7 @@ class Mapping:
         return [f.name for f in fields(self) if f.name in DECLARED and f.name != "columns"]
 
 
-def _listed(names: str | tuple[str, ...]) -> tuple[str, ...]:
+def names_in(names: str | tuple[str, ...]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else names
 
 

@@ -11,7 +11,7 @@ from fnmatch import translate
 from typing import ClassVar, Literal, Self, TypeAlias, cast, get_args
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import Mapping, entry
+from surveyclv.ingest.mapping.base import IDS, Ids, Mapping, entry
 from surveyclv.ingest.options import NO_COLUMN, AmountPer, ReadOptions
 from surveyclv.ingest.text import name_key
 from surveyclv.options import option
@@ -109,10 +109,7 @@ class LogMapping(Mapping):
     grouped: bool | None = entry("Each customer's name heads their rows, as in a printed report.")
     continued: bool | None = entry("A row with no date or customer is part of the order above it.")
     dated_once: bool | None = entry("A row with no date has that of the row above it.")
-    ids: Literal["codes", "personal", "shown"] = entry(
-        "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown.",
-        "personal",
-    )
+    ids: Ids = entry(IDS, "personal")
     ids_are_names: bool | None = entry("Case, spacing and a phone's punctuation tell nobody apart.")
     crowds: tuple[str, ...] = entry("IDs that stand for many people. They are left out.", ())
     amount_per: AmountPer | None = entry("What an amount on an order's rows is for: order or line.")

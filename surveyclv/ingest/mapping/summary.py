@@ -3,10 +3,10 @@
 # ruff: noqa: RUF009 - `entry` returns a dataclass's `field`
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import Mapping, entry
+from surveyclv.ingest.mapping.base import IDS, Ids, Mapping, entry
 from surveyclv.ingest.options import ReadOptions, SpendIs, Unit
 
 
@@ -17,10 +17,7 @@ class CustomersMapping(Mapping):
     ROLES: ClassVar[dict[str, str]] = {"customer": "the ID", "weight": "a survey weight"}
 
     screened: str | None = entry('It holds only those who bought within this, such as "12m".')
-    ids: Literal["codes", "personal", "shown"] = entry(
-        "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown.",
-        "personal",
-    )
+    ids: Ids = entry(IDS, "personal")
 
     def overridden_by(self, options: ReadOptions) -> Self:
         mapping = super().overridden_by(options)

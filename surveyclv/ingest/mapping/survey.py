@@ -6,11 +6,11 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Annotated, Any, ClassVar, Literal, Self, cast
+from typing import Annotated, Any, ClassVar, Self, cast
 
 from surveyclv.data.answer import Meaning, Recruitment
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import Mapping, entry
+from surveyclv.ingest.mapping.base import IDS, Ids, Mapping, entry, names_in
 from surveyclv.ingest.mapping.writing import UNANSWERED
 from surveyclv.ingest.options import NO_COLUMN, DateOrder, ReadOptions
 from surveyclv.ingest.text import quote
@@ -76,10 +76,7 @@ class SurveyMapping(Mapping):
     screened: str | None = entry('Everyone has bought within this, such as "12m".')
     recruited: Recruitment | None = entry("Who could answer: list, current or purchase.")
     brand: str | None = entry("The brand that is yours.")
-    ids: Literal["codes", "personal", "shown"] = entry(
-        "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown.",
-        "codes",
-    )
+    ids: Ids = entry(IDS, "codes")
     stamp_order: DateOrder | None = entry("The date order of the responses, where it differs.")
     whole_months: tuple[str, ...] = entry("The roles in which a date stands for its month.", ())
     is_list: bool | None = entry("The dates come from your records, and nobody was asked.")
@@ -188,10 +185,6 @@ def stated_periods(options: ReadOptions) -> dict[str, Any]:
         for role, text in typed.items()
         if text
     }
-
-
-def names_in(names: str | tuple[str, ...]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else names
 
 
 def _parse_answers(tables: object) -> Questionnaire:

@@ -41,10 +41,6 @@ class Sheet:
     def row_word(self) -> str:
         return "column" if self.is_turned else "row"
 
-    @property
-    def column_word(self) -> str:
-        return "row" if self.is_turned else "column"
-
     @cached_property
     def top(self) -> list[Sequence[Cell]]:
         """The first rows, without titles or others that have only one cell filled."""

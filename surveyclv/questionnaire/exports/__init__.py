@@ -88,10 +88,11 @@ def save(
     brands: Sequence[str] | None = None,
 ) -> None:
     """Export to a file. Without `format`, the file's extension decides."""
-    content = export(questionnaire, choose_format(format, path), business, brands)
+    format = choose_format(format, path)
+    content = export(questionnaire, format, business, brands)
     inputs = [] if isinstance(questionnaire, Questionnaire) else [questionnaire]
     with replacing(path, inputs) as temporary:
-        if FORMATS[choose_format(format, path)].is_editable:
+        if FORMATS[format].is_editable:
             refuse_existing(path)
         temporary.write_bytes(content)
 

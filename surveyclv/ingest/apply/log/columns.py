@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from surveyclv.arrays import Bools
 from surveyclv.ingest.mapping.log import FateName, LogMapping
 from surveyclv.ingest.options import naming
 from surveyclv.ingest.table import Column, Table
@@ -69,13 +68,6 @@ class LogColumns:
         return self.price or self.amount
 
 
-def filled_down(column: Column, is_source: Bools, is_wanting: Bools) -> Column:
-    """Return a column in which each row that `is_wanting` has the cell of the last source above."""
-    places = np.arange(len(is_source))
-    above = np.maximum.accumulate(np.where(is_source, places, 0))
-    return column.at(np.where(is_wanting, above, places))
-
-
 def _fill_down(table: Table, found: dict[str, list[Column]], mapping: LogMapping) -> None:
     """Put in the table and among those `found` the cells that a report leaves to be understood."""
     if not (mapping.grouped or mapping.continued or mapping.dated_once):
@@ -90,6 +82,6 @@ def _fill_down(table: Table, found: dict[str, list[Column]], mapping: LogMapping
     elif mapping.dated_once:
         roles, source, wanting = ["date"], is_dated, is_named & ~is_dated
     for role in found.keys() & roles:
-        filled = filled_down(found[role][0], source, wanting)
+        filled = found[role][0].filled_down(source, wanting)
         table.columns = [filled if each is found[role][0] else each for each in table.columns]
         found[role] = [filled]

@@ -9,7 +9,8 @@ from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Recruited
 from surveyclv.ingest.answers.column import Answers, joined
 from surveyclv.ingest.apply.survey.answers import read_answers
-from surveyclv.ingest.mapping.survey import SurveyMapping, names_in
+from surveyclv.ingest.mapping.base import names_in
+from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.table import Column, Table
 from surveyclv.questionnaire.definition import ANSWER_ROLES, MAIN_ROLES, Question
 

@@ -19,9 +19,7 @@ def fill_down(table: Table, mapping: SurveyMapping) -> None:
 
 
 def filled_down(column: Column) -> Column:
-    return column.at(
-        np.maximum.accumulate(np.where(column.is_filled, np.arange(len(column.cells)), 0))
-    )
+    return column.filled_down(column.is_filled, ~column.is_filled)
 
 
 def expand_counted_rows(table: Table, mapping: SurveyMapping) -> None:

@@ -25,7 +25,9 @@ from surveyclv.ingest.apply.survey.samples import Sample
 from surveyclv.ingest.apply.survey.screening import screening_of
 from surveyclv.ingest.apply.survey.stated_dates import StatedDates, stated_dates
 from surveyclv.ingest.checks import keep_possible
-from surveyclv.ingest.currency import refuse_mixed_currencies, tally_currencies
+from surveyclv.ingest.currency import (
+    refuse_several_currencies,
+)
 from surveyclv.ingest.mapping.survey import EVERYONE
 from surveyclv.ingest.slips import LARGEST_AMOUNT
 from surveyclv.ingest.text import quote
@@ -105,8 +107,7 @@ def read_sample(sample: Sample) -> Customers:
         customers = _with_counts(customers, asked, found.dates)
     customers = keep_possible(table, customers, "survey")
     if not len(customers):
-        reasons = "; ".join(f"{group.reason}: {len(group.rows):,}" for group in table.left_out)
-        raise table.error(f"every row was left out ({reasons})")
+        raise table.nothing_left()
     assert customers.audit is not None
     audit = replace(
         customers.audit,
@@ -159,7 +160,7 @@ def _spend(asked: Asked) -> dict[str, Any]:
     if asked.spend_days:
         table.notes.append(f"The spend is read as the total {_during(asked.spend_days, 'over')}.")
     if currency := column_for(table, mapping, "currency"):
-        refuse_mixed_currencies(table.source, currency.heading, tally_currencies(table, currency))
+        refuse_several_currencies(table, currency)
     low, high = (bound * (mapping.scale or 1) for bound in answers.bounds())
     if (is_huge := (low > LARGEST_AMOUNT) & table.kept).any():
         raise answers.error("an amount is too large to be money", is_huge, "Correct it.")

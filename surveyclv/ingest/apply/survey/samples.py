@@ -12,7 +12,8 @@ from surveyclv.data.audit import LeftOut
 from surveyclv.errors import name_some
 from surveyclv.ingest.apply.survey.asked import column_for
 from surveyclv.ingest.apply.survey.counted import fill_down
-from surveyclv.ingest.mapping.survey import SurveyMapping, names_in
+from surveyclv.ingest.mapping.base import names_in
+from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.options import column_option
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import as_text, level_key, name_key, quote, tidy

@@ -7,15 +7,15 @@ import numpy as np
 from surveyclv.arrays import Floats
 from surveyclv.ingest.apply.log.amounts import figures_in
 from surveyclv.ingest.mapping.log import DISCOUNTS
-from surveyclv.ingest.mapping.questions import Choice, Question
+from surveyclv.ingest.mapping.questions import Question
 from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN, PLUS
+from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.log import roles
 from surveyclv.ingest.suggest.log.draft import Draft
 from surveyclv.ingest.suggest.log.money import STEPS_OF_RATES, is_converted, is_round_rate
 from surveyclv.ingest.suggest.log.values import figures, some_texts
 from surveyclv.ingest.suggest.roles.finding import find_all
-from surveyclv.ingest.suggest.roles.role import Role
 from surveyclv.ingest.suggest.sample import key_codes
 from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column
@@ -37,17 +37,13 @@ def guess_deductions(draft: Draft) -> None:
     draft.take("tax_percent", lambda: _find_tax_rate(draft, money))
     refund = draft.take("refund", lambda: _find_refund(draft, money))
     is_other_currency = refund and is_converted(money) and not is_converted(refund)
-    draft.take("unconverted", lambda: _first(draft, roles.AMOUNT) if is_other_currency else None)
-    if adjusted := draft.take("adjusted", lambda: _first(draft, roles.ADJUSTED)):
+    draft.take("unconverted", lambda: draft.first(roles.AMOUNT) if is_other_currency else None)
+    if adjusted := draft.take("adjusted", lambda: draft.first(roles.ADJUSTED)):
         # Some exports have 0 where nothing changed, and others a blank.
         sums = numbers_in(draft.sample, adjusted)
         if np.count_nonzero(sums == 0) > np.count_nonzero(np.isnan(sums)):
             draft.entries["zero_is_unadjusted"] = True
     draft.take("refund_date", lambda: _find_refund_date(draft, money))
-
-
-def _first(draft: Draft, role: Role[None]) -> Column | None:
-    return next(iter(find_all(draft.sample, role, draft.taken)), None)
 
 
 def _sums(draft: Draft, column: Column) -> Floats:
@@ -84,7 +80,7 @@ def _guess_discount(draft: Draft, money: Column) -> None:
     heading = terms_of(money.heading)
     if heading.has("discounted", "grand", "paid"):
         return
-    if (column := _first(draft, roles.DISCOUNT)) is None:
+    if (column := draft.first(roles.DISCOUNT)) is None:
         shares = [c for c in _unknown_figures(draft) if terms_of(c.heading).fits("ratio !tax")]
         if shares and "price" in draft.columns:
             text = f"Is {quote(shares[0].heading)} a discount, still to be taken off the price?"
@@ -161,7 +157,7 @@ def _find_tax(draft: Draft, money: Column) -> Column | None:
 
 def _ask_about_taxes(draft: Draft, money: Column, taxes: list[Column]) -> None:
     names = PLUS.join(map(draft.sample.name_of, taxes))
-    choices = (Choice(names, "columns", f"tax={names}", "yes"), draft.choice("tax", None))
+    choices = (column_choice("tax", names, "yes"), draft.choice("tax", None))
     text = f"{quote(money.heading)} includes several taxes. Should they all come off?"
     draft.questions.append(Question(("columns", "tax"), text, choices))
 
@@ -221,7 +217,7 @@ def _may_be_refunds(figures: Floats, sums: Floats) -> bool:
 
 def _find_refund_date(draft: Draft, money: Column) -> Column | None:
     """Return the dates of the refunded sums, or dates that are all that tells of refunds."""
-    column = _first(draft, roles.REFUND_DATE)
+    column = draft.first(roles.REFUND_DATE)
     if column is None or {"refund", "adjusted"} & draft.columns.keys():
         return column
     is_shown = _fates(draft) & {"refund", "refunded"} or (numbers_in(draft.sample, money) < 0).any()

@@ -7,7 +7,9 @@ from typing import Any
 from surveyclv.ingest.mapping.base import Origin
 from surveyclv.ingest.mapping.log import FateName, LogMapping
 from surveyclv.ingest.mapping.questions import Choice, Key, Question
-from surveyclv.ingest.options import DECLARED, NO_COLUMN, column_option, naming
+from surveyclv.ingest.options import NO_COLUMN, naming
+from surveyclv.ingest.suggest.choices import column_choice
+from surveyclv.ingest.suggest.roles.finding import find_all
 from surveyclv.ingest.suggest.roles.role import Role, Strength
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
@@ -81,10 +83,11 @@ class Draft:
         self.doubts.append(Question(("columns", role), text, choices))
 
     def choice(self, role: str, column: Column | None) -> Choice:
-        name = NO_COLUMN if column is None else self.sample.name_of(column)
-        if column_option(role) in DECLARED:
-            return Choice(name, column_option(role), name)
-        return Choice(name, "columns", f"{role}={name}")
+        return column_choice(role, NO_COLUMN if column is None else self.sample.name_of(column))
+
+    def first(self, finder: Role[None]) -> Column | None:
+        """Return the best of the columns that suit a role and have none yet."""
+        return next(iter(find_all(self.sample, finder, self.taken)), None)
 
     @property
     def taken(self) -> list[Column]:

@@ -9,7 +9,6 @@ import numpy as np
 from surveyclv.arrays import ONE_DAY, Ints
 from surveyclv.errors import InputError
 from surveyclv.ingest.apply.log.buyers import NO_ACCOUNT
-from surveyclv.ingest.apply.log.columns import filled_down
 from surveyclv.ingest.apply.log.rounded import are_rounded
 from surveyclv.ingest.dates import day_codes, parse_dates
 from surveyclv.ingest.mapping.questions import Question
@@ -188,19 +187,16 @@ def guess_order_details(draft: Draft) -> None:
     _refuse_list_of_customers(draft, customer, date)
     _point_out_first_purchases(draft, date)
 
-    def first(role: Role[None]) -> Column | None:
-        return next(iter(find_all(sample, role, draft.taken)), None)
-
     draft.take("order", lambda: _find_order(draft, date))
     if draft.take("contact", lambda: _find_contact(draft, customer)) is customer:
         del draft.columns["contact"]
     is_sender = terms_of(customer.heading).has("sender")
-    draft.take("recipient", lambda: first(roles.RECIPIENT) if is_sender else None)
-    draft.take("time", lambda: first(roles.CLOCK))
-    draft.take("product", lambda: first(roles.PRODUCT))
+    draft.take("recipient", lambda: draft.first(roles.RECIPIENT) if is_sender else None)
+    draft.take("time", lambda: draft.first(roles.CLOCK))
+    draft.take("product", lambda: draft.first(roles.PRODUCT))
 
     if draft.entries.get("grouped"):
-        customer = filled_down(customer, customer.is_filled, date.is_filled)
+        customer = customer.filled_down(customer.is_filled, date.is_filled)
     keys = sample.ids(customer).values
     keys = keys[keys != ""]
     is_personal = not len(keys) or personal_keys(customer, keys, keys).all()

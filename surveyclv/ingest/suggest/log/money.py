@@ -11,6 +11,7 @@ from surveyclv.ingest.dates import day_codes, parse_dates
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN, naming
+from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.log import roles
 from surveyclv.ingest.suggest.log.draft import Draft
 from surveyclv.ingest.suggest.log.values import figures, holds_counts, looks_like_money, some_texts
@@ -127,7 +128,7 @@ def _ask_about_signs(draft: Draft, money: Column) -> None:
     if np.sum(sums < 0) > max(int(np.sum(sums > 0)), _FEWEST_ROWS):
         turned = f"-{draft.sample.name_of(money)}"
         choices = (
-            Choice(turned, "amount_column", turned, "yes: turn every sign"),
+            column_choice("amount", turned, "yes: turn every sign"),
             Choice(draft.sample.name_of(money), "accept", "amounts", "no: they are refunds"),
         )
         text = f"Most figures in {quote(money.heading)} are negative. Are those the sales?"

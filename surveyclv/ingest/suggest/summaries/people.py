@@ -8,8 +8,9 @@ import numpy as np
 from surveyclv.ingest.mapping.questions import Question
 from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN
+from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.stakes import Size
-from surveyclv.ingest.suggest.summaries.search import Search, column_choice
+from surveyclv.ingest.suggest.summaries.search import Search
 from surveyclv.ingest.table import Column
 from surveyclv.ingest.text import name_key, quote
 

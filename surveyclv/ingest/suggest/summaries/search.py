@@ -7,9 +7,10 @@ import numpy as np
 from surveyclv.arrays import Floats
 from surveyclv.errors import name_some
 from surveyclv.ingest.layouts import layout_named
-from surveyclv.ingest.mapping.questions import Choice, Question
+from surveyclv.ingest.mapping.questions import Question
 from surveyclv.ingest.numbers import numbers_in, parse_numbers
-from surveyclv.ingest.options import DECLARED, NO_COLUMN, column_option, naming
+from surveyclv.ingest.options import NO_COLUMN, naming
+from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.roles.catalogue import ID, WEIGHT
 from surveyclv.ingest.suggest.roles.finding import find
 from surveyclv.ingest.suggest.terms import terms_of
@@ -95,10 +96,3 @@ class Search:
 def explained(table: Table, symbol: str) -> list[str]:
     """Return the headings that end with a symbol in brackets, as "Repeat orders (x)" does."""
     return [c.heading for c in table.columns if c.heading.replace(" ", "").endswith(f"({symbol})")]
-
-
-def column_choice(role: str, name: str, effect: str = "") -> Choice:
-    """Return the answer that gives a role to a column."""
-    if (keyword := column_option(role)) in DECLARED:
-        return Choice(name, keyword, name, effect)
-    return Choice(name, "columns", f"{role}={name}", effect)

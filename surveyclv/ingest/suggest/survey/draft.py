@@ -12,9 +12,11 @@ from surveyclv import questionnaire
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.apply.survey.asked import Asked
 from surveyclv.ingest.apply.survey.samples import at_rows
+from surveyclv.ingest.mapping.base import names_in
 from surveyclv.ingest.mapping.questions import Choice, Key, Question
-from surveyclv.ingest.mapping.survey import SurveyMapping, names_in
-from surveyclv.ingest.options import DECLARED, NO_COLUMN, column_option
+from surveyclv.ingest.mapping.survey import SurveyMapping
+from surveyclv.ingest.options import NO_COLUMN, column_option
+from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.roles.finding import Match, untwinned
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import name_key, quote
@@ -138,15 +140,12 @@ class Draft:
 
     def choice(self, role: str, column: Column | None, effect: str) -> Choice:
         """Return the answer that gives a role to a column, or to none."""
-        name = (
-            NO_COLUMN
-            if column is None
-            else self.whole.name_of(self.whole.columns[self.place(column)])
-        )
-        typed = name if column is None else str(self.place(column) + 1)
-        if (keyword := column_option(role)) in DECLARED:
-            return Choice(name, keyword, typed, effect)
-        return Choice(name, "columns", f"{role}={typed}", effect)
+        if column is None:
+            return column_choice(role, NO_COLUMN, effect)
+        # A question's number is easier to type than its heading.
+        place = self.place(column)
+        choice = column_choice(role, str(place + 1), effect)
+        return choice._replace(entry=self.whole.name_of(self.whole.columns[place]))
 
     def named(self, role: str) -> list[Column] | None:
         """Return the user's columns for a role, which may be none. None if they did not say."""

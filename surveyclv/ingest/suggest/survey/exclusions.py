@@ -12,6 +12,8 @@ from surveyclv.ingest.apply.survey.exclusions import leave_out_answers
 from surveyclv.ingest.conditions import Condition
 from surveyclv.ingest.mapping.questions import Choice
 from surveyclv.ingest.mapping.writing import UNANSWERED
+from surveyclv.ingest.suggest.log.fates import names_a_test_account
+from surveyclv.ingest.suggest.log.values import MOST_TESTS
 from surveyclv.ingest.suggest.roles.catalogue import CHECK, DISPOSITION, FAULT
 from surveyclv.ingest.suggest.roles.finding import candidates
 from surveyclv.ingest.suggest.roles.role import Strength
@@ -27,8 +29,6 @@ from surveyclv.questionnaire import Option, Question
 from surveyclv.questionnaire.definition import MAIN_ROLES
 
 _MOST_COLUMNS, _MOST_MARKS, _MOST_KINDS = 100, 60, 12
-_MOST_TESTS = 0.25
-"""The share above which "Test user" is likelier to be an arm of an experiment."""
 
 
 def find_checks(draft: Draft) -> None:
@@ -64,10 +64,8 @@ def find_strangers(draft: Draft) -> None:
             or not 1 < len(groups := _groups(table, column)) <= _MOST_KINDS
         ):
             continue
-        tests = [
-            label for label in groups if terms_of(label).fits("test_mode customer|holder bare")
-        ]
-        if 0 < sum(map(groups.__getitem__, tests)) < _MOST_TESTS * table.kept.sum():
+        tests = list(filter(names_a_test_account, groups))
+        if 0 < sum(map(groups.__getitem__, tests)) < MOST_TESTS * table.kept.sum():
             _enter_marks(draft, "exclusion", column, tests.__contains__, "a test")
         else:
             _weigh_outsiders(draft, column, groups)

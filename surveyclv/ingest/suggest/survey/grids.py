@@ -16,7 +16,7 @@ from surveyclv.ingest.apply.survey.asked import TELLING_ROLES
 from surveyclv.ingest.apply.survey.samples import MOST_SAMPLES, at_rows, mapping_of
 from surveyclv.ingest.apply.survey.screening import TICKS, has_ticked, lists_brand
 from surveyclv.ingest.layouts import layout_named
-from surveyclv.ingest.mapping.survey import names_in
+from surveyclv.ingest.mapping.base import names_in
 from surveyclv.ingest.options import NO_COLUMN
 from surveyclv.ingest.suggest.ladders import guess_answers
 from surveyclv.ingest.suggest.roles.catalogue import QUESTIONS

@@ -7,9 +7,9 @@ import numpy as np
 from surveyclv.ingest.currency import per_unit
 from surveyclv.ingest.dates import orders_that_fit
 from surveyclv.ingest.layouts import PLAIN, layout_named
-from surveyclv.ingest.mapping.questions import Choice
-from surveyclv.ingest.numbers import evident_mark, split_number
-from surveyclv.ingest.options import DECIMAL_MARKS, DateOrder
+from surveyclv.ingest.numbers import evident_decimal
+from surveyclv.ingest.options import DateOrder
+from surveyclv.ingest.suggest.choices import date_order_question
 from surveyclv.ingest.suggest.log.money import find_currency
 from surveyclv.ingest.suggest.roles.catalogue import ID, QUESTIONS, RESPONSE_DATE, WEIGHT
 from surveyclv.ingest.suggest.roles.finding import MOST_CANDIDATES, best_match, candidates
@@ -89,10 +89,7 @@ def find_notation(draft: Draft) -> None:
     if "spend" not in draft.answers:
         return
     money, account = draft.answers["spend"].column, draft.table.draft()
-    texts = [value for value in money.distinct.values[:_CELLS_JUDGED] if isinstance(value, str)]
-    mark = evident_mark([number for text in texts if (number := split_number(text, money=True))])
-    if draft.mapping.decimal is None and mark:
-        draft.enter(decimal=next(name for name, each in DECIMAL_MARKS.items() if each == mark))
+    draft.enter(decimal=draft.mapping.decimal or evident_decimal(money))
     if (divisor := per_unit(account, money)) != 1:
         draft.enter(scale=1 / divisor)
         draft.note(*account.notes)
@@ -116,11 +113,7 @@ def _enter_order(draft: Draft, columns: list[Column], entry: str) -> None:
         common = [table.stamp_order]
     if len(common) > 1:
         column, orders = next(iter(fitting.items()))
-        draft.ask(
-            ("date_order",),
-            f"The dates in {quote(column.heading)} are ambiguous. Which part comes first?",
-            (Choice(order, "date_order", order, orders[order]) for order in common),
-        )
+        draft.ask(*date_order_question(column, {order: orders[order] for order in common}))
     if common:
         draft.enter(**{entry: common[0] if len(common) == 1 else None})
     if common and (entry == "date_order" or len(common) > 1):
