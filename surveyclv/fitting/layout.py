@@ -86,6 +86,7 @@ class Layout:
 
     def _suits(self, source: Source, options: dict[str, Any]) -> bool:
         """Return whether a file or table has every column that the mapping uses."""
+        from surveyclv.ingest.combined import add_combined
         from surveyclv.ingest.mapping.loading import load_mapping
         from surveyclv.ingest.options import ReadOptions
         from surveyclv.ingest.suggest.recognition import open_input
@@ -97,7 +98,8 @@ class Layout:
             table = open_input(source, ReadOptions.parse(**opening))
         except InputError:
             return False
-        return all(map(table.called, load_mapping(dict(self.entries)).used))
+        add_combined(table, used := load_mapping(dict(self.entries)).used)
+        return all(map(table.called, used))
 
 
 def _entries_of(customers: Customers) -> Mapping[str, Any]:

@@ -56,6 +56,9 @@ def test_two_names_make_a_customer_in_a_file_a_fit_and_an_extract(log, cli, tmp_
     assert not cli("predict", fit, path, "-o", scores).code
     assert sorted(pd.read_csv(scores)["id"]) == sorted(f"3 {surname}" for surname in range(20))
 
+    named.assign(amount="about 4").to_csv(path, index=False)
+    assert 'cannot read "about 4"' in cli("predict", fit, path, "-o", scores).err
+
 
 def test_a_number_and_its_unit_make_one_answer():
     answers = pd.DataFrame({"Last bought": np.arange(2, 32), "Unit": "months"})
