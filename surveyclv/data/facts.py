@@ -37,6 +37,7 @@ UNKNOWN = {
     "pace_min": 0.0,
     "pace_max": np.inf,
     "recruited": float(Recruited.LIST),
+    "volunteered": np.nan,
     "answered": 0.0,
     "first_unrecorded": 0.0,
     "weight": 1.0,
@@ -88,6 +89,8 @@ class Facts:
     """The paces, in [min, max) a year, for which that answer is the nearest on its ladder."""
     recruited: Floats
     """A value of `Recruited`."""
+    volunteered: Floats
+    """1 for people who chose to join a mailing list, 0 for a fair sample, NaN if nobody said."""
     answered: Floats
     """Days from the response, from which this row's times count back, to the as-of date."""
     first_unrecorded: Floats
