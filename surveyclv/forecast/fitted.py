@@ -14,7 +14,7 @@ from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.booked import Booked
 from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
 from surveyclv.forecast.forecast import Forecast, Spend
-from surveyclv.forecast.newcomer import newcomer_pattern, newcomer_scores, retention
+from surveyclv.forecast.newcomer import buying_again, newcomer_pattern, newcomer_scores, retention
 from surveyclv.forecast.population import Population
 from surveyclv.forecast.scores import Scores, fitted_scores
 from surveyclv.forecast.stream import Stream
@@ -77,6 +77,7 @@ def forecast_of(
         population.covers_only_current,
         spend_by_period,
         draws,
+        errors.at_points(np.hstack([buying_again(model, each) for each in batches]), is_share=True),
     )
 
 

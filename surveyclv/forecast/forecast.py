@@ -103,6 +103,8 @@ class Forecast:
     """The mean amount of existing customers' purchases in each period, up to a factor."""
     draws: Draws | None = None
     """The model's, if there is one."""
+    bought_again: Uncertain | None = None
+    """The share of new customers who buy again within a year."""
     paced: tuple[Stream, Stream] | None = None
     """For a stated pace: existing and new customers' purchases, if nobody left."""
     kept_yearly: float | None = None

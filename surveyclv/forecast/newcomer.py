@@ -12,7 +12,7 @@ from surveyclv.forecast.scores import Scores, digits_for, scores_of
 from surveyclv.model.grid.traits import FURTHEST, Extent, TraitGrid
 from surveyclv.model.model import Model
 from surveyclv.model.processes.process import Span
-from surveyclv.units import WEEK
+from surveyclv.units import WEEK, YEAR
 
 _DIGITS = 5
 _NEWCOMER = Customers.of_summary(x=0, t_x=0, T=0)
@@ -37,3 +37,9 @@ def retention(model: Model, points: Floats, days: Floats) -> Floats:
     traits = model.process.traits(model.params(points))
     grid = TraitGrid.of(traits, Extent(max(days.max() / WEEK, 1)), _DIGITS)
     return grid.retention(traits, days / WEEK).T
+
+
+def buying_again(model: Model, points: Floats) -> Floats:
+    """Return the share of new customers who buy again within a year, at each point."""
+    traits = model.process.traits(model.params(points))
+    return TraitGrid.of(traits, Extent(YEAR / WEEK, 1), _DIGITS).buying_again(traits, YEAR / WEEK)

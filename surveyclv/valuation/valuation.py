@@ -54,6 +54,11 @@ class Valuation:
     def new(self) -> Stream | None:
         return self.forecast.new and self._calibrated(self.forecast.new)
 
+    @property
+    def bought_again(self) -> Uncertain | None:
+        """The share of new customers who buy again within a year, where the data show it."""
+        return self.forecast.bought_again
+
     @cached_property
     def price_level(self) -> Uncertain | None:
         """The spend that the books imply, over that in the data. None unless both are known."""
@@ -97,7 +102,7 @@ class Valuation:
         money = [name for name in MONEY if name in spans]
         if spend := self.spend:
             average |= {name: kept * spend.by_span[name] * existing[name] for name in money}
-            newcomer |= {name: self.worth_of_newcomer(new[name]) for name in money[1:]}
+            newcomer |= {name: self.worth_of_newcomer(new[name]) for name in money if new}
             if not new:
                 average["revenue"] = spend.usual * existing["purchases"]
 

@@ -172,6 +172,12 @@ class TraitGrid:
         """Return the share of new customers still active at each age, as (draws, ages)."""
         return self._over_newcomers(traits, weeks, lambda spans: np.exp(-spans * self.decay))
 
+    def buying_again(self, traits: Traits, weeks: float) -> Floats:
+        """Return the share of new customers who buy again within `weeks`, for each draw."""
+        (chances,) = self.at_least(np.ones(1, int), weeks)
+        first = sum(share * chances[phases.start] for _, share, phases in self.cycles)
+        return self._over_newcomers(traits, np.ones(1), lambda _: np.array([first]))[:, 0]
+
     def _over_newcomers(
         self, traits: Traits, weeks: Floats, at: Callable[[Floats], Floats]
     ) -> Floats:
