@@ -56,7 +56,8 @@ class FittedAnalysis(Analysis):
     def fit(self) -> Fit:
         if self.withheld:
             return Fit.of(self.estimation, None, None)
-        return Fit.of(self.estimation, self.valuation, self.sample.weighting, self.sample.benchmark)
+        own = self.sample
+        return Fit.of(own.estimation, self.valuation, own.weighting, own.benchmark, own.price_level)
 
     @property
     def marginal(self) -> FittedModel:

@@ -20,7 +20,7 @@ class CalibratedModel(FittedModel):
     calibration: float = 1.0
     """Orders in the books for each purchase in the model."""
     price_level: float = 1.0
-    """Spend in the books over that in the data."""
+    """Today's mean order, by the books or a log, over that which customers' own amounts give."""
     booked_spend: float | None = None
     """Spend in the books, where the data have none."""
     weighting: Weighting | None = None

@@ -66,7 +66,8 @@ def _calibrated(estimation: Estimation, known: Known) -> Fit:
     if estimation.marginal.cautions:
         return Fit.of(estimation, None, None)
     sample, model = ScoredSample(estimation, Assumptions.of(), known, seed=None), evidence.model
-    if not (known.has_size or known.ledger or model.response or model.part(Levels)):
-        return Fit.of(estimation, None, Weighting.even(evidence.customers), sample.benchmark)
-    valuation = Valuation.of(sample.forecast, sample.assumptions, known).if_credible()
-    return Fit.of(estimation, valuation, sample.weighting, sample.benchmark)
+    valuation, weighting = None, Weighting.even(evidence.customers)
+    if known.has_size or known.ledger or model.response or model.part(Levels):
+        valuation = Valuation.of(sample.forecast, sample.assumptions, known).if_credible()
+        weighting = sample.weighting
+    return Fit.of(estimation, valuation, weighting, sample.benchmark, sample.price_level)

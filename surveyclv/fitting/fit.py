@@ -48,6 +48,7 @@ class Fit(CalibratedModel, Displayed):
         valuation: Valuation | None,
         weighting: Weighting | None,
         benchmark: Benchmark | None = None,
+        price_level: float = 1.0,
     ) -> Fit:
         """Return the fit with a valuation's calibration, and the weights that give its total."""
         fitted, customers = estimation.fitted, estimation.marginal.require_evidence().customers
@@ -57,7 +58,7 @@ class Fit(CalibratedModel, Displayed):
         return cls(
             **{each.name: getattr(fitted, each.name) for each in fields(FittedModel)},
             calibration=float(scale.buying) if scale and scale.buying else 1.0,
-            price_level=float(level) if level else 1.0,
+            price_level=price_level * float(level or 1),
             booked_spend=float(scale.spend) if scale and scale.spend and not level else None,
             weighting=weighting,
             benchmark=benchmark,

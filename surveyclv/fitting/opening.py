@@ -77,6 +77,9 @@ class _Spend(BaseModel):
     actual_share: _Share = 0
     first_mean: _Amount | None = None
     first_error: _Amount | None = None
+    recent_mean: _Amount | None = None
+    recent_error: _Amount | None = None
+    lumpiness: _Amount | None = None
     first_curve: _Curve | None = None
 
     def built(self) -> SpendModel:

@@ -16,6 +16,7 @@ from surveyclv.inference.known import Known
 from surveyclv.inference.likelihood import ROUGH
 from surveyclv.model.books import Books
 from surveyclv.model.sales import ExpectedSales
+from surveyclv.model.spend.model import net_share
 from surveyclv.units import YEAR
 
 
@@ -97,5 +98,4 @@ def _mean_amount(customers: Customers, purchases: Bools) -> float | None:
     amounts = customers.history.amount
     if amounts is None or not np.nansum(amounts[purchases]) > 0:
         return None
-    net = np.nansum(customers.spend_min * customers.spend_count) + np.nansum(customers.spend_first)
-    return float(np.nanmean(amounts[purchases]) * min(net / np.nansum(amounts), 1))
+    return float(np.nanmean(amounts[purchases])) * net_share(customers)

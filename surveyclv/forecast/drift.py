@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from surveyclv.arrays import Floats, Real
+from surveyclv.arrays import Floats
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.model import priors
+from surveyclv.model.recent import Level
 from surveyclv.units import MONTH
 
 DRIFT, SWINGS = "the business changing", "busy and quiet months"
 COHORTS = "new customers differing from earlier ones"
-DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS)
+PRICES, NEW_PRICES = "the size of orders changing", "new customers spending more or less"
+DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES)
 
 
 class Miss(NamedTuple):
@@ -32,6 +34,8 @@ class Drift:
 
     unsteadiness: float = priors.UNTRIED
     """Against the usual business's."""
+    latest_cohorts: Level = Level(1.0, 0.0)  # noqa: RUF009  # It is immutable.
+    """Their repeat purchases, over those that the model expects."""
 
     @classmethod
     def after(cls, misses: Sequence[Miss]) -> Drift:
@@ -40,9 +44,7 @@ class Drift:
             return cls()
         months, errors = np.array([(miss.days / MONTH, miss.error) for miss in misses]).T
         # Drift grows as the root of time, and so averages two thirds of its last size.
-        usual = np.hypot(
-            priors.SWING.sd / months**0.5, priors.DRIFT.sd * (months / 12) ** 0.5 / 1.5
-        )
+        usual = np.hypot(priors.SWING / months**0.5, priors.DRIFT * (months / 12) ** 0.5 / 1.5)
         logs, (of_misses, of_businesses) = np.linspace(-2.5, 1.5, 41), priors.DRIFT_TAILS
         fits = _student(errors / usual / np.exp(logs[:, None]), of_misses) - logs[:, None]
         prior = _student(logs / priors.UNSTEADINESS.sd, of_businesses)
@@ -53,16 +55,25 @@ class Drift:
         # A few steady months say less of the years ahead than of the next few months.
         size = self.unsteadiness**0.5
         years = np.minimum(months / 12, priors.DRIFT_YEARS)
-        change = _factor(errors, DRIFT, priors.DRIFT, size * np.sqrt(years))
-        return change * _factor(errors, COHORTS, priors.COHORT, size) if is_new else change
+        change = errors.factor(DRIFT, priors.DRIFT * size * np.sqrt(years))
+        return change * self.cohorts(errors) if is_new else change
+
+    def cohorts(self, errors: ErrorModel) -> Uncertain:
+        """Return the factor on all of a new customer's repeat purchases."""
+        size = priors.COHORT * self.unsteadiness**0.5
+        return errors.factor(COHORTS, np.hypot(size, self.latest_cohorts.error))
 
     def swings(self, errors: ErrorModel, months: float) -> Uncertain:
         """Return the factor on all of existing customers' purchases in so many months."""
-        return _factor(errors, SWINGS, priors.SWING, self.unsteadiness / max(months, 0.5) ** 0.5)
+        return errors.factor(SWINGS, priors.SWING * self.unsteadiness / max(months, 0.5) ** 0.5)
 
 
-def _factor(errors: ErrorModel, source: str, prior: priors.LogNormal, size: Real) -> Uncertain:
-    return errors.factor(source, size * prior.sd, size * prior.sd * prior.upside)
+def price_drift(errors: ErrorModel, months: float | None) -> Uncertain:
+    """Return the factor on the mean order over so many months, or else on a new customer's."""
+    # Today's prices are the last year's, and so already half a year old.
+    years = (1 + (months or 12) / 12) / 2
+    change = errors.factor(PRICES, priors.PRICES * years**0.5)
+    return change if months else change * errors.factor(NEW_PRICES, priors.NEW_PRICES)
 
 
 def _student(z: Floats, freedom: float) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,13 @@ from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.booked import Booked
 from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
 from surveyclv.forecast.forecast import Forecast, Spend
-from surveyclv.forecast.newcomer import buying_again, newcomer_pattern, newcomer_scores, retention
+from surveyclv.forecast.newcomer import (
+    buying_again,
+    latest_cohorts,
+    newcomer_pattern,
+    newcomer_scores,
+    retention,
+)
 from surveyclv.forecast.population import Population
 from surveyclv.forecast.scores import Scores, fitted_scores
 from surveyclv.forecast.stream import Stream
@@ -27,7 +33,7 @@ from surveyclv.inference.estimation import Estimation
 from surveyclv.inference.known import Known
 from surveyclv.inference.weights import variances
 from surveyclv.model.processes.process import Span
-from surveyclv.units import MONTH
+from surveyclv.units import MONTH, WEEK, YEAR
 
 
 def forecast_of(
@@ -58,6 +64,8 @@ def forecast_of(
         return Stream.of(timeline, totals, pattern, None if is_new else drift)
 
     kept = np.hstack([retention(model, each, MONTHS * MONTH) for each in batches])
+    newcomer = newcomer_scores(model, draws.estimate, list(timeline.spans.values()))
+    again = errors.at_points(np.hstack([buying_again(model, each) for each in batches]), True)
     ever_bought, booked = population.ever_bought(), None
     if model.books:
         booked = Booked.of_model(draws, errors, ever_bought)
@@ -67,7 +75,7 @@ def forecast_of(
         customers,
         errors,
         stream(mean, existing, is_new=False),
-        stream(newcomer_scores(model, draws.estimate, list(timeline.spans.values())), new, True),
+        stream(newcomer, new, True).times(drift.latest_cohorts.value),
         spend,
         (active * (mean.p_alive / max(float(active), 1e-300))).clip(high=1),
         errors.at_points(kept, is_share=True),
@@ -77,7 +85,7 @@ def forecast_of(
         population.covers_only_current,
         spend_by_period,
         draws,
-        errors.at_points(np.hstack([buying_again(model, each) for each in batches]), is_share=True),
+        again.with_odds_times(drift.cohorts(errors) * drift.latest_cohorts.value),
     )
 
 
@@ -135,7 +143,27 @@ class ScoredSample:
     @cached_property
     def spend(self) -> Floats | None:
         """Each customer's expected amount of one purchase."""
-        return self.estimation.fitted.spend_of(self.customers, self.assumptions.spend)
+        if typed := self.assumptions.spend:
+            return self.estimation.fitted.spend_of(self.customers, typed)
+        return None if self._own_spend is None else self._own_spend * self.price_level
+
+    @cached_property
+    def price_level(self) -> float:
+        """The factor on customers' own amounts that gives the next year today's mean order."""
+        fitted, year = self.estimation.fitted, Span(YEAR / WEEK)
+        if fitted.specification.is_named or not self.customers.history:
+            return 1.0
+        if not ((model := fitted.spend) and model.recent_mean) or (own := self._own_spend) is None:
+            return 1.0
+        scores, weight = self.scores, self.customers.weight
+        if self._spans[0] != year:
+            scores = fitted_scores(self.estimation.fitted, self.customers, [year])
+        mean = np.average(own, weights=weight * scores.purchases[0] + 1e-300)
+        return float(model.recent_mean / mean) if mean else 1.0
+
+    @cached_property
+    def _own_spend(self) -> Floats | None:
+        return self.estimation.fitted.spend_of(self.customers)
 
     @cached_property
     def population(self) -> Population:
@@ -175,7 +203,7 @@ class ScoredSample:
         if own is not None and model and not self.assumptions.spend:
             purchases = self.scores.purchases * self.weighting(self.customers, self.scores)
             by_span = dict(zip(self.timeline.spans, purchases, strict=True))
-            spend = Spend.of(errors, model, self.customers, own, by_span)
+            spend = Spend.of(errors, model, self.customers, own, by_span, self.assumptions)
             by_period = self._spend_by_period(own, by_span["purchases_5y"])
         misses = [] if self.seed is None else track_record(self.estimation.marginal)
         return forecast_of(
@@ -186,7 +214,7 @@ class ScoredSample:
             self.known,
             spend,
             by_period,
-            Drift.after(misses),
+            replace(Drift.after(misses), latest_cohorts=latest_cohorts(self.estimation.marginal)),
         )
 
     def _spend_by_period(self, own: Floats, purchases: Floats) -> Floats | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
@@ -9,16 +10,21 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers, effective_weights
+from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.forecast.booked import Booked
+from surveyclv.forecast.drift import price_drift
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.timeline import MONTHS, Timeline
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.inference.draws import Draws
 from surveyclv.model import priors
 from surveyclv.model.spend.model import SpendModel, relative_error
+from surveyclv.units import MONTH, YEAR
 
 # Spend is as sure at any discount rate, which lets a workbook follow a new rate.
 _UNDISCOUNTED = {"value": "purchases", "value_5y": "purchases_5y", "clv": "purchases_5y"}
+_AS_YEARS = 3
+"""Purchases fade, so that five years' worth come about as soon as three steady years' would."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,7 @@ class Spend:
         customers: Customers,
         own: Floats,
         purchases: Mapping[str, Floats],
+        assumptions: Assumptions,
     ) -> Spend:
         """Return the mean of customers' `own` amounts, over the purchases that each stands for."""
 
@@ -61,9 +68,12 @@ class Spend:
             mean = float(np.average(share * own, weights=weight))
             # A few keen buyers make most purchases, so their spend is less sure than everyone's.
             spreads[name] = relative_error(share * (own - mean), weight, mean)
-            by_span[name] = drawn(
-                mean, max(spreads[_UNDISCOUNTED.get(name, name)], model.mean_error)
-            )
+            plain = _UNDISCOUNTED.get(name, name)
+            error = max(spreads[plain], model.mean_error)
+            if model.recent_error and model.lumpiness:
+                years = assumptions.horizon_days / YEAR if plain == "purchases" else _AS_YEARS
+                error = math.hypot(model.recent_error, model.lumpiness / years**0.5)
+            by_span[name] = drawn(mean, error)
         by_span.setdefault("clv", by_span["value_5y"])
         return cls(by_span, drawn(*model.first_purchase), drawn(model.mean, model.mean_error))
 
@@ -72,12 +82,22 @@ class Spend:
         """That over the horizon."""
         return self.by_span["purchases"]
 
+    def drifting(self, horizon_days: float) -> Spend:
+        """Return the amounts, allowing for the size of an order to change."""
+        return self.mapped(lambda name, each: each * drift_over(each.errors, name, horizon_days))
+
     def mapped(self, change: Callable[[str, Uncertain], Uncertain]) -> Spend:
         """Return each amount changed, given its span's name, "first" or "repeat"."""
         by_span = {name: change(name, each) for name, each in self.by_span.items()}
         return Spend(
             by_span, change("first", self.first), change("repeat", self.repeat), self.typed
         )
+
+
+def drift_over(errors: ErrorModel, name: str, horizon_days: float) -> Uncertain:
+    """Return the factor on the mean order in a span, or on the "first" or a "repeat" one."""
+    months = {"purchases": horizon_days / MONTH, "purchases_5y": 12 * _AS_YEARS}
+    return price_drift(errors, months.get(_UNDISCOUNTED.get(name, name)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from surveyclv.arrays import Floats
-from surveyclv.data.customers import Customers
+from surveyclv.data.customers import Customers, effective_weights
+from surveyclv.data.earlier import followed
 from surveyclv.forecast.scores import Scores, digits_for, scores_of
+from surveyclv.inference.result import FittedModel
+from surveyclv.model.entries import Entries
 from surveyclv.model.grid.traits import FURTHEST, Extent, TraitGrid
 from surveyclv.model.model import Model
 from surveyclv.model.processes.process import Span
+from surveyclv.model.recent import Level, recent_level
 from surveyclv.units import WEEK, YEAR
 
 _DIGITS = 5
@@ -23,6 +27,23 @@ def newcomer_scores(model: Model, point: Floats, spans: Sequence[Span]) -> Score
     plain = Model(model.process)
     scores = scores_of(plain, model.values(point), _NEWCOMER, spans, digits_for(plain))
     return scores.mean(np.ones(1))
+
+
+def latest_cohorts(fit: FittedModel) -> Level:
+    """Return the repeat purchases of a log's latest customers, over those that the fit expects."""
+    evidence = fit.require_evidence()
+    if not evidence.customers.history or fit.specification.is_named:
+        return Level(1.0, 0.0)
+    customers = followed(evidence.customers)
+    history, entries = customers.history, Entries.of(customers)
+    assert history
+    bought = history.count(history.days_ago < entries.days_ago[history.buyer])
+    expected = entries.purchases(evidence.model, evidence.values)
+    is_new = customers.first_min < history.recorded_days
+    if not (bought[is_new].any() and expected[is_new].any()):
+        return Level(1.0, 0.0)
+    weight = effective_weights(customers.weight[is_new])
+    return recent_level(1.0 * bought[is_new], customers.first_min[is_new], weight, expected[is_new])
 
 
 def newcomer_pattern(model: Model, points: Floats, edges: Floats) -> Floats:

@@ -125,7 +125,7 @@ class PacedSample:
         errors = ErrorModel((), (STATED_PACE, *DRIFT_SOURCES), DRAWS, self.seed)
         pace, known, bias = self.pace, self.known, priors.PACE_BIAS.sd
         draws = pace.mean * np.exp(pace.error * errors.random(0).standard_normal(DRAWS))
-        yearly = errors.by_chance(pace.mean, draws) * errors.factor(STATED_PACE, bias, bias)
+        yearly = errors.by_chance(pace.mean, draws) * errors.factor(STATED_PACE, bias)
 
         timeline, drift = Timeline.of(self.assumptions, for_life=True), Drift()
         steady, factors = (
@@ -177,7 +177,9 @@ class PacedSample:
         if self.spend is None or not self.spend_model:
             return None
         purchases = dict.fromkeys(timeline.spans, self.weight * self.pace.own)
-        return Spend.of(errors, self.spend_model, self.customers, self.spend, purchases)
+        return Spend.of(
+            errors, self.spend_model, self.customers, self.spend, purchases, self.assumptions
+        )
 
     @cached_property
     def _amounts(self) -> SpendModel | None:

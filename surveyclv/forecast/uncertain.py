@@ -62,17 +62,16 @@ class ErrorModel:
         moved = back(np.concatenate([estimate + effects, unmoved, draws, outcomes], axis=-1))
         return Uncertain(np.concatenate([values[..., :1], moved], axis=-1), self)
 
-    def factor(self, source: str, down: Real, up: Real) -> Uncertain:
+    def factor(self, source: str, sd: Real) -> Uncertain:
         """Return the factor that a direct source puts on a figure, or 1 if it is not among them.
 
-        `down` and `up` are the standard deviations of its logarithm on each side of 0.
+        `sd` is the standard deviation of its logarithm.
         """
-        down, up = (np.asarray(side)[..., None] for side in np.broadcast_arrays(down, up))
-        z, step = np.zeros((2, 1 + len(self.names) + 2 * self.draws))
+        z = np.zeros(1 + len(self.names) + 2 * self.draws)
         if source in self.direct:
             place = self.names.index(source)
-            step[1 + place], z[-self.draws :] = 1, self._z[place]
-        return Uncertain(np.exp(z * np.where(z < 0, down, up) - step * np.maximum(down, up)), self)
+            z[1 + place], z[-self.draws :] = -1, self._z[place]
+        return Uncertain(np.exp(z * np.asarray(sd)[..., None]), self)
 
     @cached_property
     def _z(self) -> Floats:
@@ -153,6 +152,10 @@ class Uncertain:
 
     def clip(self, low: float = -np.inf, high: float = np.inf) -> Uncertain:
         return Uncertain(self._values.clip(low, high), self.errors)
+
+    def with_odds_times(self, factor: Uncertain | Real) -> Uncertain:
+        """Return a share whose odds are so many times this one's."""
+        return self * factor / (self * factor + 1 - self)
 
     def __float__(self) -> float:
         return float(self.estimate)

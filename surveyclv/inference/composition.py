@@ -24,6 +24,7 @@ from surveyclv.model.recall.opening import Opening
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.first_timers import FirstTimers
 from surveyclv.model.response.silence import Silence
+from surveyclv.model.response.volunteers import PerhapsVolunteers, Volunteers
 from surveyclv.options import option
 from surveyclv.units import MONTH, YEAR, describe_roughly
 
@@ -46,6 +47,8 @@ def needed_parts(
         parts.append(Trend())
     if customers.has_pace.any():
         parts.append(Habit(has_lapsed=Recruited.LIST in design.recruited))
+    if Volunteers().covers(customers).any():
+        parts.append(Volunteers(_measure_of_list(customers, books)))
     return (*parts, books) if books else tuple(parts)
 
 
@@ -56,6 +59,8 @@ def with_assumptions(model: Model, customers: Customers) -> Model:
     parts = [part for part in parts if part and not model.part(type(part))]
     if isinstance(model.arrivals, Levels) and model.arrivals.is_growth_in_doubt:
         parts.append(replace(model.arrivals, growth=None, growth_trust=1))
+    if model.part(Volunteers):
+        parts.append(Volunteers())
     return replace(model, fixed={}).with_parts(*filter(None, parts))
 
 
@@ -71,8 +76,11 @@ def biases(model: Model, customers: Customers) -> list[Part]:
     arrivals, books = model.arrivals, model.books
     oldest = arrivals.edges[-1] if isinstance(arrivals, Levels) else customers.design.business_age
     found: list[Part] = [Telescoping(oldest)]
-    if ((customers.recruited == Recruited.LIST) & customers.has_last).any():
+    is_listed = (customers.recruited == Recruited.LIST) & ~Volunteers().covers(customers)
+    if (is_listed & customers.has_last).any():
         found.append(Silence())
+    if PerhapsVolunteers().covers(customers).any():
+        found.append(PerhapsVolunteers())
     if customers.has_count.any():
         found.append(Miscount())
     is_season_known = not model.clock.is_steady or (books and books.has_parts_of_years)
@@ -86,6 +94,14 @@ def checked_biases(model: Model, customers: Customers) -> list[Part]:
     if not (model.books and model.books.has_size):
         return []
     return [part for part in biases(model, customers) if isinstance(part, Telescoping | Silence)]
+
+
+def _measure_of_list(customers: Customers, books: Books | None) -> float:
+    """Return how far anything but the shape of the model shows how a mailing list leans."""
+    if books and books.has_size:
+        return 1.0
+    others = np.count_nonzero(customers.volunteered == 0) + 1
+    return others / (others + priors.MEASURING_ANSWERS)
 
 
 def _levels(customers: Customers, known: Known, books: Books | None) -> Levels:

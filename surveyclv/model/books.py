@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 from surveyclv.model.parameters import Parameter
 from surveyclv.model.part import Part
-from surveyclv.model.priors import LogNormal
+from surveyclv.model.priors import PRICE_GROWTH, LogNormal
 from surveyclv.units import YEAR
+
+_PRICES = Parameter(
+    "books.prices", PRICE_GROWTH, "The size of an order, over that a year before.", is_robust=True
+)
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,12 @@ class Books(Part):
         # The scale itself lies along a narrow, curved ridge. Its offset from the best does not.
         meaning = "The scale of the {} in the books, over the one that fits them best."
         series = ["orders", *["new_customers"] * self.scales_by_new_customers]
-        return tuple(
+        scales = (
             Parameter(f"books.{name}", LogNormal(1, 1), meaning.format(name.replace("_", " ")))
             for name in series
         )
+        is_revenue = self.order_value is not None or self.level_error is None
+        return (*scales, *[_PRICES] * (is_revenue and len(self.orders) > self.latest_year))
 
     @property
     def scales_by_new_customers(self) -> bool:

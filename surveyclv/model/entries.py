@@ -35,6 +35,8 @@ class Entries:
     """When each customer entered, in days before the cutoff."""
     records: Customers
     """The kinds of record that customers had on entering."""
+    kind: Ints
+    """Each customer's place among those."""
     tally: Floats
     """How many customers of each kind (rows) entered each number of days ago (columns)."""
 
@@ -73,7 +75,7 @@ class Entries:
         means = (np.bincount(kind, fact) / kinds.weight for fact in facts)
         days_ago, width = entered.astype(int), days_before + 1
         tally = np.bincount(kind * width + days_ago, minlength=len(kinds) * width)
-        return cls(days_ago, records(*means), tally.reshape(-1, width).astype(float))
+        return cls(days_ago, records(*means), kind, tally.reshape(-1, width).astype(float))
 
     def histograms(
         self, model: Model, params: Params, days_after: int, most: int
@@ -99,15 +101,29 @@ class Entries:
 
     def cumulative_purchases(self, model: Model, params: Params, days_ago: Ints) -> Floats:
         """Return everyone's expected purchases from entering to the end of each of these days."""
-        grid, active = self._active(model, params, -min(days_ago.min(), 0))
         entered = np.arange(self.tally.shape[1])
         ends, starts = (model.clock.elapsed(params, -1.0 * days) for days in (days_ago, entered))
-        lags = np.expm1(np.linspace(0, np.log1p(max(ends.max() - starts.min(), 1) / WEEK), _LAGS))
+        lags, curves = self._curves(model, params, -min(days_ago.min(), 0))
         total = np.zeros(len(days_ago))
-        for tally, so_far in zip(self.tally, grid.purchases(active, lags), strict=True):
+        for tally, so_far in zip(self.tally, curves, strict=True):
             days = np.flatnonzero(tally)
             total += np.interp((ends[:, None] - starts[days]) / WEEK, lags, so_far) @ tally[days]
         return total
+
+    def purchases(self, model: Model, params: Params) -> Floats:
+        """Return each customer's expected purchases from entering until now."""
+        weeks, found = -model.clock.elapsed(params, -1.0 * self.days_ago) / WEEK, 0.0 * self.kind
+        lags, curves = self._curves(model, params, 0)
+        for kind, so_far in enumerate(curves):
+            found[self.kind == kind] = np.interp(weeks[self.kind == kind], lags, so_far)
+        return found
+
+    def _curves(self, model: Model, params: Params, days_after: int) -> tuple[Floats, Floats]:
+        """Return some business weeks from entering, and each kind's purchases by then."""
+        grid, active = self._active(model, params, days_after)
+        start, end = model.clock.elapsed(params, np.array([1.0 - self.tally.shape[1], days_after]))
+        lags = np.expm1(np.linspace(0, np.log1p(max(end - start, 1) / WEEK), _LAGS))
+        return lags, grid.purchases(active, lags)
 
     def _active(
         self, model: Model, params: Params, days_after: int, most: int = 0

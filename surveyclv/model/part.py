@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-from surveyclv.arrays import Floats, Real, Texts
+from surveyclv.arrays import Bools, Floats, Real, Texts
+from surveyclv.data.customers import Customers
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.terms import Terms
 
@@ -38,6 +39,16 @@ class Part:
         return ()
 
 
+class Histories(NamedTuple):
+    """Ways in which some answers can come about, each with its typical days ago."""
+
+    record: Customers
+    is_buying: Bools
+    is_repeat: Bools
+    first: Floats
+    last: Floats
+
+
 @dataclass(frozen=True)
 class SurveyPart(Part):
     """A part that bears on answers. By default, each hook changes nothing."""
@@ -57,6 +68,14 @@ class SurveyPart(Part):
         """Return the factor on terms with these labels and times since the last purchase."""
         return 1.0
 
+    def marks(self, histories: Histories) -> Floats | None:
+        """Return what `rate_weight` must know of each history, as rows, if it needs anything."""
+        return None
+
+    def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Real:
+        """Return the factor on customers with these marks, as (draws, rates, marks)."""
+        return 1.0
+
 
 @dataclass(frozen=True)
 class Response(SurveyPart):
@@ -73,8 +92,4 @@ class Recall(SurveyPart):
 
     def count_factor(self, params: Params) -> Real:
         """Return the purchases counted for each one made, between the first and the last."""
-        return 1.0
-
-    def pace_chances(self, params: Params, rates: Floats, low: Floats, high: Floats) -> Real:
-        """Return the chance of stating each band of pace, as (draws, rates, bands)."""
         return 1.0

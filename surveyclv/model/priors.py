@@ -72,6 +72,20 @@ LAPSED_REPLY = _listed(
     "Answers", LogNormal(1, 0.45, 0.15), "Reply rate two years after buying, over that at once"
 )
 REPLY_MONTHS = _listed("Answers", 6, "Months after buying over which the reply rate fades")
+RARE_ON_LIST = _listed(
+    "Answers",
+    LogNormal(0.7, 0.17),
+    "Reply rate on a mailing list, over that at twice the buying",
+)
+LAPSED_ON_LIST = _listed(
+    "Answers", LogNormal(0.5, 0.4), "The same two years after buying, over that at once"
+)
+RARE_REPLY = _listed(
+    "Answers", LogNormal(1, 0.2, 0.05), "The first of those, where nobody says who was asked"
+)
+MEASURING_ANSWERS = _listed(
+    "Answers", 100, "Answers from elsewhere that free half of a mailing list's priors"
+)
 COUNTED = _listed("Answers", LogNormal(1, 0.12), "Purchases counted for each one made")
 RECENT_SEASON = _listed(
     "Answers", LogNormal(1, 0.2), "How busy recent months were, if no books say"
@@ -150,6 +164,11 @@ UNSEASONED_ERROR = _listed("Books", 0.12, "The same for half a year with no seas
 MISSING_ERROR = _listed("Books", 0.3, "The same for a period with all its months missing")
 LEVEL_ERROR = _listed("Books", 0.05, "SD of orders over days with a purchase")
 PRICED_LEVEL_ERROR = _listed("Books", 0.15, "The same where revenue stands in for orders")
+PRICE_GROWTH = _listed(
+    "Books",
+    LogNormal(1.03, 0.05),
+    "Yearly growth in the mean order, where they show revenue alone",
+)
 BOOK_YEARS = _listed("Books", 8, "Years of books that are used")
 
 SEASON_SIZES = _listed(
@@ -180,7 +199,7 @@ CLEAR_DEPENDENCE = _listed(
     "Spend", (0.1, 3.0), "The same for a named model to heed frequent buyers' spend"
 )
 FIRST_AMOUNT_ERRORS = _listed(
-    "Spend", 2.0, "Standard errors for even odds that first amounts differ, or foretell later ones"
+    "Spend", 2.0, "Standard errors for even odds that first amounts foretell later ones"
 )
 FEWEST_PAIRS = _listed("Spend", 30, "Repeat buyers from which a first amount's effect is measured")
 FIRST_AMOUNT_POWER = _listed(
@@ -191,6 +210,14 @@ KEY_ACCOUNT = _listed(
     "Spend", (20, 4), "Multiple of the usual order, and repeats, that keep one's own mean"
 )
 
+YEARLY_STEPS = _listed(
+    "Spend",
+    (0.025, 0.05, 0.1, 0.2, 0.4),
+    "SDs of a year's change in prices, or in a cohort's buying, that are averaged over",
+)
+LARGE_VALUE = _listed(
+    "Spend", (0.02, 5), "Share of its year, and multiple of the mean, past which an order is shared"
+)
 EFFECT_SD = _listed("Groups", 1.0, "SD of a covariate's effect")
 SEGMENT_SD = _listed("Groups", 0.3, "Half-Cauchy scale of the SD between segments")
 BORROWED_COHORTS = _listed(
@@ -203,18 +230,11 @@ OWN_SHAPES = _listed(
     "Groups", (300, 0.01), "Size, and p-value, at which segments get shapes of their own"
 )
 
-DRIFT = _listed(
-    "Drift",
-    LogNormal(1, 0.15, 0.5),
-    "Change in buying a year on, growing as the root of time",
-    _BACKTESTS,
-)
-SWING = _listed(
-    "Drift", LogNormal(1, 0.38, 0.7), "One month's purchases, over the usual", _BACKTESTS
-)
-COHORT = _listed(
-    "Drift", LogNormal(1, 0.2, 0.8), "New customers' buying, over earlier ones'", _BACKTESTS
-)
+DRIFT = _listed("Drift", 0.15, "SD of buying a year on, growing as the root of time", _BACKTESTS)
+SWING = _listed("Drift", 0.38, "SD of one month's purchases", _BACKTESTS)
+COHORT = _listed("Drift", 0.2, "SD of new customers' buying, over earlier ones'", _BACKTESTS)
+PRICES = _listed("Drift", 0.08, "SD of the mean order a year on, growing likewise", _BACKTESTS)
+NEW_PRICES = _listed("Drift", 0.12, "SD of new customers' orders, over earlier ones'", _BACKTESTS)
 UNSTEADINESS = _listed(
     "Drift", LogNormal(1, 0.35), "One business's drift, over the usual", _BACKTESTS
 )

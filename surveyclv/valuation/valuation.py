@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from surveyclv.forecast.assumptions import LOWEST_DISCOUNT, MONEY, PURCHASES, Assumptions
-from surveyclv.forecast.forecast import Forecast, Spend
+from surveyclv.forecast.forecast import Forecast, Spend, drift_over
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.inference.known import Known
@@ -57,7 +57,8 @@ class Valuation:
     @property
     def bought_again(self) -> Uncertain | None:
         """The share of new customers who buy again within a year, where the data show it."""
-        return self.forecast.bought_again
+        share = self.forecast.bought_again
+        return share and share.with_odds_times(self.scale.buying or 1.0)
 
     @cached_property
     def price_level(self) -> Uncertain | None:
@@ -69,10 +70,12 @@ class Valuation:
     def spend(self) -> Spend | None:
         """The forecast's spend, at the level that the books imply where they do."""
         stated, level = self.forecast.spend, self.price_level
-        if not (stated and level):
-            return Spend.flat(self.scale.spend) if self.scale.spend else stated
-        # The books' mean order already has first purchases in it.
-        return replace(stated, first=stated.repeat).mapped(lambda _, each: each * level)
+        if stated and level:
+            # The books' mean order already has first purchases in it.
+            stated = replace(stated, first=stated.repeat).mapped(lambda _, each: each * level)
+        elif self.scale.spend:
+            stated = Spend.flat(self.scale.spend)
+        return stated and stated.drifting(self.assumptions.horizon_days)
 
     @property
     def first_price(self) -> float:
@@ -109,7 +112,8 @@ class Valuation:
         active = {} if self.forecast.p_alive is None else {"p_alive": self.forecast.p_alive}
         if scale.customers is None:
             assert scale.revenue_per_purchase is not None
-            total = {name: kept * scale.revenue_per_purchase * existing[name] for name in money}
+            each, days = kept * scale.revenue_per_purchase, self.assumptions.horizon_days
+            total = {n: each * drift_over(each.errors, n, days) * existing[n] for n in money}
         else:
             total = {"customers": scale.customers}
             if active:

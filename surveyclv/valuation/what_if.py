@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from surveyclv.forecast.drift import Drift
 from surveyclv.forecast.fitted import forecast_of
+from surveyclv.forecast.newcomer import latest_cohorts
 from surveyclv.forecast.population import Population
 from surveyclv.forecast.timeline import Timeline
 from surveyclv.forecast.uncertain import ErrorModel
@@ -26,6 +28,9 @@ def what_if(valuation: Valuation, other: FittedModel, are_forgetful: bool = Fals
     )
     mean = population.mean_scores(list(timeline.spans.values()))
     spend = stated and stated.mapped(lambda _, each: errors.certain(float(each)))
-    forecast = forecast_of(population, mean, timeline, evidence.customers, known, spend)
+    drift = Drift(latest_cohorts=latest_cohorts(other))
+    forecast = forecast_of(
+        population, mean, timeline, evidence.customers, known, spend, drift=drift
+    )
     reply_rate = population.reply_rate if are_forgetful and known.population else 1.0
     return Valuation(forecast, valuation.assumptions, known, Scale.of(known, forecast, reply_rate))

@@ -22,7 +22,7 @@ def spreads(figure, by_chance=False):
 
 def test_chance_a_source_and_an_added_factor_add_as_variances():
     errors = ErrorModel((Source("growth"),), ("drift",), DRAWS)
-    figure = figure_of(errors, 0.3, 0.4) * errors.factor("drift", 0.2, 0.2)
+    figure = figure_of(errors, 0.3, 0.4) * errors.factor("drift", 0.2)
     assert figure.estimate == 50
     assert spreads(figure, by_chance=True) == pytest.approx(0.3, rel=0.01)
     assert spreads(figure) == pytest.approx(np.linalg.norm([0.3, 0.4, 0.2]), rel=0.08)

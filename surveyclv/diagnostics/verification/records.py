@@ -154,6 +154,6 @@ class _Term:
         return math.prod(float(np.sum(weight)) for weight in each)
 
     def _pace_chances(self, rates: Floats) -> Floats:
-        band = self.own.pace_min, self.own.pace_max
-        each = (part.pace_chances(self.params, rates, *band) for part in self.model.recall)
+        band = np.array([self.own.pace_min, self.own.pace_max])
+        each = (part.rate_weight(self.params, rates, band) for part in self.model.recall)
         return np.ravel(math.prod(each))

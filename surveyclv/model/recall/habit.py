@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from surveyclv.arrays import Floats, Real, Texts
 from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
-from surveyclv.model.part import Recall
+from surveyclv.model.part import Histories, Recall
 from surveyclv.model.terms import State, Terms
 from surveyclv.numerics.log_value import LogValue
 from surveyclv.units import WEEK, YEAR
@@ -78,11 +78,16 @@ class Habit(Recall):
         whole = sum(odds.values())
         return np.select([label == name for name in odds], [o / whole for o in odds.values()], 1.0)
 
-    def pace_chances(self, params: Params, rates: Floats, low: Floats, high: Floats) -> Real:
+    def marks(self, histories: Histories) -> Floats | None:
+        record = histories.record
+        return np.array([record.pace_min, record.pace_max]) if record.has_pace.any() else None
+
+    def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Real:
+        """Return the chance of stating each band of pace."""
         bias, noise = (np.reshape(params[each.name], (-1, 1, 1)) for each in (BIAS, _NOISE))
         # The bias is in the mean, so that noise alone moves no total.
         centre = np.log(bias * rates[:, None] * YEAR / WEEK) - noise**2 / 2
-        edges, places = np.unique([low, high], return_inverse=True)
+        edges, places = np.unique(marks, return_inverse=True)
         z = (LogValue.of(edges).log - centre) / noise
         # Tails are subtracted from tails, so that neither side loses its digits.
         tail, is_above = ndtr(-np.abs(z)), z > 0

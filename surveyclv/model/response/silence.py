@@ -12,8 +12,10 @@ from surveyclv.model.part import Response
 from surveyclv.units import MONTH, YEAR
 
 SILENCE = "lapsed customers who did not answer"
-_CUTS = (MONTH, 3 * MONTH, 6 * MONTH, YEAR, 2 * YEAR, 3 * YEAR, 5 * YEAR)
-_TYPICAL = np.array([0.5, 2, 4.5, 9, 18, 30, 48, 84]) * MONTH
+CUTS = (MONTH, 3 * MONTH, 6 * MONTH, YEAR, 2 * YEAR, 3 * YEAR, 5 * YEAR)
+TYPICAL = np.array([0.5, 2, 4.5, 9, 18, 30, 48, 84]) * MONTH
+FADING = np.log1p(TYPICAL / MONTH / priors.REPLY_MONTHS) / math.log1p(24 / priors.REPLY_MONTHS)
+"""How far replies have faded in each stretch between `CUTS`, where 1 is as at two years."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,8 @@ class Silence(Response):
 
     @property
     def last_cuts(self) -> tuple[float, ...]:
-        return _CUTS
+        return CUTS
 
     def weight(self, params: Params, label: Texts, last_days: Floats) -> Real:
-        fading = priors.REPLY_MONTHS * MONTH
-        powers = np.log1p(_TYPICAL / fading) / math.log1p(2 * YEAR / fading)
-        if self.after:
-            powers = 1.0 * (self.after < _TYPICAL)
-        return (params["lapsed_reply"] ** powers)[..., np.digitize(last_days, _CUTS)]
+        powers = 1.0 * (self.after < TYPICAL) if self.after else FADING
+        return (params["lapsed_reply"] ** powers)[..., np.digitize(last_days, CUTS)]

@@ -1,4 +1,4 @@
-"""A spend model that learns from first purchases: what they cost, and what they foretell."""
+"""A spend model that learns what first purchases foretell."""
 
 from dataclasses import replace
 
@@ -6,9 +6,8 @@ import numpy as np
 
 from surveyclv.data.customers import Customers, effective_weights
 from surveyclv.model import priors
-from surveyclv.model.shrinkage import NOTABLE, weight_of_gain
 from surveyclv.model.spend.first_amount import FirstAmountCurve, first_amounts
-from surveyclv.model.spend.model import SpendModel, relative_error
+from surveyclv.model.spend.model import SpendModel
 from surveyclv.model.spend.recorded import fit_repeat_buyers
 
 
@@ -22,7 +21,7 @@ def with_first_purchases(model: SpendModel, customers: Customers) -> SpendModel:
             f"foretells {rise:.0%} more on each later purchase."
         )
         model = replace(model, first_curve=curve, notes=(*model.notes, note))
-    return _with_first_price(model, customers)
+    return model
 
 
 def _learnt_curve(customers: Customers) -> FirstAmountCurve | None:
@@ -49,26 +48,3 @@ def _assumed_curve(model: SpendModel, customers: Customers) -> FirstAmountCurve 
     )
     level = model.baseline / float(np.average(curve(first), weights=weight))
     return replace(curve, level=level, shrinkage=model.shrinkage)
-
-
-def _with_first_price(model: SpendModel, customers: Customers) -> SpendModel:
-    # Early in a late log, most who seem new are not.
-    is_new = (customers.first_unrecorded == 0) | (customers.first_min < customers.counted_days / 2)
-    rows = is_new & np.isfinite(customers.spend_first)
-    if rows.sum() < priors.FEWEST_REPEAT_BUYERS:
-        return model
-    first, weight = np.maximum(customers.spend_first[rows], 0), customers.weight[rows]
-    mean = float(np.average(first, weights=weight))
-    error = relative_error(first - mean, effective_weights(weight), mean)
-    # Everyone makes one first purchase, so without evidence it is at the mean over customers.
-    errors = abs(mean - model.baseline) / (error * mean + 1e-9 * model.baseline + 1e-300)
-    trust = weight_of_gain(errors, priors.FIRST_AMOUNT_ERRORS, power=16)
-    mean = trust * mean + (1 - trust) * model.baseline
-    notes = model.notes
-    if abs(mean - model.mean) > NOTABLE * model.mean:
-        notes += (
-            f"A new customer's first purchase is valued at {mean:,.2f}, and each later one at "
-            f"{model.mean:,.2f}.",
-        )
-    error = trust * error + (1 - trust) * min(error, model.mean_error)
-    return replace(model, first_mean=mean, first_error=error, notes=notes)

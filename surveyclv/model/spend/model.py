@@ -41,6 +41,11 @@ class SpendModel:
     first_mean: float | None = None
     """A new customer's expected spend on their first purchase, where that is not `mean`."""
     first_error: float | None = None
+    recent_mean: float | None = None
+    """What a log's repeat purchases have lately averaged, and so what the next year's will."""
+    recent_error: float | None = None
+    lumpiness: float | None = None
+    """How far chance in a few large orders moves that mean in a year, as a share of it."""
     first_curve: FirstAmountCurve | None = None
     """It takes the place of `baseline` and `shrinkage` for whoever's first amount is known."""
 
@@ -99,6 +104,14 @@ def has_spend(customers: Customers) -> Bools:
     """Who has an amount, or a band that rules some amounts out."""
     low, high = customers.spend_min, customers.spend_max
     return np.isfinite(low) & (low <= high) & ((low > 0) | np.isfinite(high))
+
+
+def net_share(customers: Customers) -> float:
+    """Return the share of the amounts in a log's history that was not refunded."""
+    assert customers.history
+    assert customers.history.amount is not None
+    net = np.nansum(customers.spend_min * customers.spend_count) + np.nansum(customers.spend_first)
+    return float(np.clip(net / (np.nansum(customers.history.amount) + 1e-300), 0, 1))
 
 
 def relative_error(influence: Floats, weight: Floats, mean: float) -> float:

@@ -13,7 +13,7 @@ from surveyclv.model.spend.gamma_gamma import GammaGamma, fit_gamma_gamma
 from surveyclv.model.spend.model import SpendModel, relative_error
 
 
-def fit_recorded(spend: Floats, count: Floats, weight: Floats, is_published: bool) -> SpendModel:
+def fit_recorded(spend: Floats, count: Floats, weight: Floats) -> SpendModel:
     """Fit to each customer's mean of `count` repeat amounts, or first amount where that is 0."""
     spend = np.maximum(spend, 0)
     repeats = count > 0
@@ -32,7 +32,7 @@ def fit_recorded(spend: Floats, count: Floats, weight: Floats, is_published: boo
             "repeat buyers. They count as zero in the mean."
         )
         model = replace(model, notes=(*model.notes, note))
-    return _allow_for_frequency(model, spend, count, weight, is_published)
+    return model
 
 
 def fit_repeat_buyers(spend: Floats, count: Floats, weight: Floats) -> SpendModel:
@@ -88,7 +88,7 @@ def _observed(spend: Floats, weight: Floats, reason: str) -> SpendModel:
     )
 
 
-def _allow_for_frequency(
+def allow_for_frequency(
     model: SpendModel, spend: Floats, count: Floats, weight: Floats, is_published: bool
 ) -> SpendModel:
     """Return the model with a new customer's spend at the mean over purchases.
@@ -97,6 +97,10 @@ def _allow_for_frequency(
     serve. That is kept as far as the mean over purchases rests on a few large orders or, in
     a published model, does not clearly differ.
     """
+    if (repeats := count > 0).sum() < priors.FEWEST_REPEAT_BUYERS:
+        return model
+    spend, count = np.maximum(spend[repeats], 0), count[repeats]
+    weight = effective_weights(weight[repeats])
     if np.ptp(count) == 0 or np.ptp(spend) < 1e-9 * spend.max() or not spend.any():
         return model
     by_purchase = float(np.average(spend, weights=weight * count))

@@ -1,0 +1,80 @@
+"""Regulars join a mailing list, and answer it, more readily than other customers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveyclv.arrays import Bools, Floats
+from surveyclv.data.customers import Customers, Recruited
+from surveyclv.model import priors
+from surveyclv.model.parameters import Parameter, Params
+from surveyclv.model.part import Histories, Response
+from surveyclv.model.response.silence import CUTS, FADING, TYPICAL
+from surveyclv.units import WEEK
+
+VOLUNTEERS = "regulars being likelier to answer"
+_RARE = "How readily someone on {} answers, against one with twice the purchases."
+_LAPSED = "The same two years after their last purchase, against at once."
+# Two days that fall evenly in one stretch are a third of it apart.
+_SPANS = np.maximum(TYPICAL[:, None] - TYPICAL, np.diff([0, *CUTS, 2 * TYPICAL[-1] - CUTS[-1]]) / 3)
+
+
+@dataclass(frozen=True)
+class Volunteers(Response):
+    """The chance of answering is a power of the purchases made, and fades as in `Silence`.
+
+    A repeat buyer is taken to have made two, and those that their rate puts between the two.
+    """
+
+    kind = "volunteers"
+
+    trust: float = 1.0
+    """The share of their priors' width that the parameters get, as far as data measure them."""
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(
+            Parameter(name, prior._replace(sd=prior.sd * self.trust), meaning, source=VOLUNTEERS)
+            for name, prior, meaning in (
+                ("mailing.rare", priors.RARE_ON_LIST, _RARE.format("a mailing list")),
+                ("mailing.lapsed", priors.LAPSED_ON_LIST, _LAPSED),
+            )
+        )
+
+    @property
+    def is_sound(self) -> bool:
+        return 0 < self.trust <= 1
+
+    @property
+    def last_cuts(self) -> tuple[float, ...]:
+        return CUTS
+
+    def covers(self, customers: Customers) -> Bools:
+        return customers.volunteered == 1
+
+    def marks(self, histories: Histories) -> Floats:
+        first, last = (np.digitize(days, CUTS) for days in (histories.first, histories.last))
+        marks = [histories.is_repeat, histories.is_repeat * _SPANS[first, last], FADING[last]]
+        return np.array(marks) * (self.covers(histories.record) & ~histories.is_buying)
+
+    def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Floats:
+        is_repeat, days, fading = marks
+        rare, *lapsed = (np.reshape(params[each.name], (-1, 1, 1)) for each in self.parameters)
+        doublings = np.log2(1 + is_repeat + rates[:, None] * days / WEEK)
+        return np.exp(-np.log(rare) * doublings) * math.prod(each**fading for each in lapsed)
+
+
+@dataclass(frozen=True)
+class PerhapsVolunteers(Volunteers):
+    """Those of whom nothing was said may be from such a list. `Silence` has their fading."""
+
+    kind = "perhaps-volunteers"
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        meaning = _RARE.format("a list of unknown kind")
+        return (Parameter("rare_reply", priors.RARE_REPLY, meaning, source=VOLUNTEERS),)
+
+    def covers(self, customers: Customers) -> Bools:
+        return np.isnan(customers.volunteered) & (customers.recruited == Recruited.LIST)
