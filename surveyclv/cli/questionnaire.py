@@ -10,6 +10,8 @@ from surveyclv.errors import InputError
 _INVITATIONS = {
     "panel": "Invite a random sample of the whole market, buyers or not.",
     "list": "Invite everyone who ever bought, lapsed customers too.",
+    "mailing": "Invite the whole mailing list, and ask some people at the till too.",
+    "records": "Fill it in from the records of everyone who ever bought.",
     "current": "Invite a random sample of those who still buy, light buyers too.",
     "purchase": "Invite people as they buy, at a random sample of purchases, first ones too.",
 }

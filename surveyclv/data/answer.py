@@ -36,5 +36,5 @@ class Habit:
 
 Phrase: TypeAlias = Literal["never", "first_time", "lapsed", "dont_know", "yes", "no"]
 Meaning: TypeAlias = Band | Period | Habit | Phrase
-Recruitment: TypeAlias = Literal["list", "current", "purchase"]
-"""The names that users give to the values of `Recruited`."""
+Recruitment: TypeAlias = Literal["list", "current", "purchase", "mailing", "records"]
+"""How users say who could answer. The first three name the values of `Recruited`."""

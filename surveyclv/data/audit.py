@@ -74,7 +74,7 @@ class Audit:
     is_simulated: bool = False
     """Whether the input carries the simulator's mark."""
     is_list: bool = False
-    """Whether a "survey" is a list of dates from the business's records."""
+    """Whether a "survey" or a customer table comes from the business's records."""
     currency: str | None = None
     """The sign or code that the amounts are written with."""
     mapping: Mapping[str, Any] | None = None

@@ -52,7 +52,7 @@ class SampleDesign:
     def remembered_share(self) -> float:
         """The share of rows that are rough answers. An exact day is taken for a record."""
         rows = self._rows
-        if self._audit and self._audit.kind in ("log", "summary"):
+        if self._audit and (self._audit.kind in ("log", "summary") or self._audit.is_list):
             return 0.0
         is_band = (rows.last_min < rows.last_max) & np.isfinite(rows.last_max)
         is_rough = is_band | rows.has_pace | (rows.recruited != Recruited.LIST)

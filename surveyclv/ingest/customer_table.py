@@ -25,6 +25,7 @@ NUMBERS = {
     if name.startswith(("count", "screened", "spend", "pace", "answered"))
 }
 RECRUITED = {kind.name.lower(): float(kind) for kind in Recruited}
+RECORDS = "records"
 
 
 def customer_table(customers: Customers) -> pd.DataFrame:
@@ -46,8 +47,12 @@ def customer_table(customers: Customers) -> pd.DataFrame:
         values = getattr(c, name)
         if not np.array_equal(values, np.full(len(c), unknown), equal_nan=True):
             columns[name] = _finite(values)
-    if c.recruited.any():
+    if c.audit and c.audit.is_list and not c.recruited.any():
+        columns["recruited"] = RECORDS
+    elif c.recruited.any():
         columns["recruited"] = np.array(list(RECRUITED), object)[c.recruited.astype(int)]
+    if not np.isnan(c.volunteered).all():
+        columns["volunteered"] = pd.array(c.volunteered, dtype="Float64").astype("boolean")
     if c.first_unrecorded.any():
         columns["first_unrecorded"] = c.first_unrecorded == 1
     if c.first_max_inferred is not None:

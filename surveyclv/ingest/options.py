@@ -146,7 +146,7 @@ class ReadOptions:
     """Days."""
     recruited: Recruitment | None = _option(
         "WHO",
-        "Who could answer: list (all buyers), current, or purchase (buying).",
+        "Who could answer: list (all buyers), mailing, current, purchase, or records (nobody).",
         one_of(get_args(Recruitment)),
         only_for=("survey",),
     )

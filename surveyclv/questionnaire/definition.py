@@ -122,7 +122,7 @@ class Questionnaire:
     @property
     def sample(self) -> Recruitment:
         """Who is invited, or failing that, whom a survey with these questions suits."""
-        return self.recruited or ("list" if "last_purchase" in self.questions else "current")
+        return reach_of(self.recruited, "last_purchase" in self.questions)
 
     def for_business(self, name: str) -> Questionnaire:
         """The same questionnaire with the business's name filled in."""
@@ -152,6 +152,13 @@ class Questionnaire:
             t.replace(BUSINESS, "these brands") for t in (self.title, self.introduction)
         )
         return replace(self, brands=tuple(names), title=title, introduction=introduction)
+
+
+def reach_of(recruited: Recruitment | None, asks_last: bool) -> Recruitment:
+    """Return who can be in a sample: the whole "list", "current" customers or a "purchase"."""
+    if recruited is None or recruited == "mailing":
+        return "list" if asks_last else "current"
+    return "list" if recruited == "records" else recruited
 
 
 def parse_period(role: str, text: str, place: str) -> float:

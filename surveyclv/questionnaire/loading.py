@@ -91,7 +91,7 @@ def _restore_exclusions(name: str, shipped: dict[str, Any]) -> None:
     """In format 1, the shipped questionnaires left out whoever answered as they bought."""
     when = {"visit": "during a visit", "donation": "while donating"}.get(name, "while buying")
     for option in shipped["questions"].get("source", {}).get("options", ()):
-        if option.pop("recruited", None):
+        if option.pop("recruited", None) == "purchase":
             option["leave_out"] = f"recruited {when if option['code'] == 3 else 'from a receipt'}"
 
 

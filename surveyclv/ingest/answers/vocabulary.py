@@ -161,7 +161,7 @@ class Language:
     def entries(self) -> Iterator[tuple[tuple[str, ...], Token]]:
         for file in (_tables("signs"), _tables(self.code)):
             tables = file.get(self.topic, {}) if self.topic else file
-            for name in tables.keys() - {"questions", "habits", "records", "books"}:
+            for name in tables.keys() - {"questions", "habits", "records", "books", "recruitment"}:
                 for key, listed in tables[name].items():
                     token = _token(name, key)
                     for phrase in fold(listed).split(","):

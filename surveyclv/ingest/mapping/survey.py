@@ -74,7 +74,10 @@ class SurveyMapping(Mapping):
     opened: date | None = entry("The first day that anyone could buy.")
     records_start: date | None = entry("The first day of a list's records.")
     screened: str | None = entry('Everyone has bought within this, such as "12m".')
-    recruited: Recruitment | None = entry("Who could answer: list, current or purchase.")
+    recruited: Recruitment | None = entry(
+        "Who could answer: list, mailing, current or purchase. Or records, if nobody was asked."
+    )
+    is_panel: bool | None = entry("It asks the whole market, so its buyers are a fair sample.")
     brand: str | None = entry("The brand that is yours.")
     ids: Ids = entry(IDS, "codes")
     stamp_order: DateOrder | None = entry("The date order of the responses, where it differs.")
@@ -101,7 +104,8 @@ class SurveyMapping(Mapping):
     answers: Annotated[Questionnaire, _AsInAQuestionnaire()] = entry(
         "What the answers mean, as in a questionnaire file: under their role or, for a screener or "
         'an exclusion, under their column. The period of a count or a spend is such as "12m", '
-        f'"all" or "purchase". A source has recruited = "purchase" for the till.\n{LEGEND}',
+        f'"all" or "purchase". A source has recruited = "purchase" for the till, "mailing" for a '
+        f'newsletter, or "list" for a fair sample.\n{LEGEND}',
         Questionnaire({}),
     )
 
@@ -128,6 +132,11 @@ class SurveyMapping(Mapping):
     def used(self) -> list[str]:
         own = (self.for_brand(brand).used for brand in self.brands)
         return [*super().used, *(name for names in own for name in names)]
+
+    @property
+    def is_from_records(self) -> bool:
+        """Whether nobody was asked, as the dates show or the user says."""
+        return bool(self.is_list) or self.recruited == "records"
 
     def has(self, role: str) -> bool:
         """Return whether a role has a column, for everyone or for some brand."""

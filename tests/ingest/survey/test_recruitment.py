@@ -8,6 +8,7 @@ import pytest
 
 import surveyclv as sc
 from surveyclv.data.customers import Recruited
+from surveyclv.ingest.customer_table import customer_table
 from surveyclv.questionnaire import loads
 from surveyclv.units import MONTH, YEAR
 
@@ -162,3 +163,55 @@ def test_a_saved_questionnaire_still_leaves_out_the_till(mixed, left_out):
     saved = loads('format = 1\nextends = "minimal"')
     assert len(left_out(sc.read(frame, questionnaire=saved))["recruited from a receipt"]) == 30
     assert (sc.read(frame, questionnaire="minimal").recruited == PURCHASE).sum() == 30
+
+
+@pytest.mark.parametrize(("given", "unsaid"), [(None, np.nan), ("list", 0), ("mailing", 1)])
+def test_each_way_of_coming_says_whether_people_chose_to_join(responses, given, unsaid):
+    ways = {
+        "Email newsletter": 1,
+        "The loyalty app": 1,
+        "Instagram": 1,
+        "Über den Newsletter": 1,
+        "A personal invitation": 0,
+        "Survey panel": 0,
+        "QR code on my receipt": 0,
+        "Email": unsaid,
+        "An e-mail, text or letter invited me": unsaid,
+    }
+    frame = responses((MIDDLE, NOW, 27), **{"How did you find this survey?": [*ways] * 3})
+    read = sc.read(frame, recruited=given, **DATED)
+    for each in (read, sc.read(frame, mapping=read.audit.mapping, **DATED)):
+        np.testing.assert_array_equal(each.volunteered, [*ways.values()] * 3)
+        assert list(each.recruited) == [PURCHASE if "QR" in way else LIST for way in ways] * 3
+    assert f"{18 if unsaid == 1 else 12} rows are read as from a mailing" in str(read.audit.notes)
+    np.testing.assert_array_equal(sc.read(customer_table(read)).volunteered, read.volunteered)
+
+
+def test_a_mailing_list_has_no_lapsed_customers_unless_they_could_say_so(responses):
+    habits = pd.DataFrame({"how_often": ["Weekly", "Monthly"] * 3})
+    asked = responses((MIDDLE, LATELY, 6), **{"How did you find this survey?": "Newsletter"})
+    for read in (sc.read(habits, recruited="mailing"), sc.read(asked, recruited="current")):
+        assert (set(read.recruited), set(read.volunteered)) == ({CURRENT}, {1})
+
+
+def test_where_a_customer_was_won_is_not_how_they_came_to_the_survey(responses):
+    frame = responses((MIDDLE, LATELY, 9), Source=["Newsletter", "Google", "A friend"] * 3)
+    assert np.isnan(sc.read(frame, **DATED).volunteered).all()
+
+
+@pytest.mark.parametrize(("strangers", "volunteered"), [(2, np.nan), (40, 0)])
+def test_a_panel_is_a_fair_sample(responses, strangers, volunteered):
+    read = sc.read(responses((MIDDLE, LATELY, 40), ("Never", "Never", strangers)), **DATED)
+    np.testing.assert_array_equal(read.volunteered, volunteered)
+
+
+def test_records_are_no_survey_however_rough_their_dates(responses):
+    frame = responses(("before 2020", "2023", 5), ("2022", "2024", 5))
+    assert sc.read(frame, **DATED).design.remembered_share == 1
+    read = sc.read(frame, recruited="records", **DATED)
+    assert read.audit.in_numbers() == ["10 customers"]
+    for each in (read, sc.read(customer_table(read))):
+        assert (each.design.remembered_share, each.design.is_survey) == (0, False)
+        assert set(each.volunteered) == {0}
+    with pytest.raises(sc.InputError, match="no last purchase"):
+        sc.read(pd.DataFrame({"how_often": ["Weekly", "Monthly"]}), recruited="records")

@@ -10,7 +10,7 @@ from surveyclv.data.customers import UNKNOWN, Customers
 from surveyclv.files import unguard
 from surveyclv.ingest.apply.summaries.figures import Figures
 from surveyclv.ingest.checks import keep_possible
-from surveyclv.ingest.customer_table import BOUNDS, NUMBERS, RECRUITED
+from surveyclv.ingest.customer_table import BOUNDS, NUMBERS, RECORDS, RECRUITED
 from surveyclv.ingest.mapping.summary import CustomersMapping
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import name_key
@@ -51,6 +51,7 @@ def apply_customer_table(table: Table, mapping: CustomersMapping) -> Customers:
         id=_unguarded(figures.ids),
         repeat=_truths(figures, "repeat"),
         recruited=_recruited(figures),
+        volunteered=_truths(figures, "volunteered"),
         first_unrecorded=_truths(figures, "first_unrecorded") == 1,
         first_max_inferred=inferred if table.named("first_max_inferred") else None,
         weight=figures.weight,
@@ -62,9 +63,12 @@ def apply_customer_table(table: Table, mapping: CustomersMapping) -> Customers:
     traits = (replace(each, values=_unguarded(each.values)) for each in read_traits(table).each)
     customers = keep_possible(table, customers, "customers", Traits(tuple(traits)))
     total = float(never_bought[table.kept].sum())
-    if np.isnan(total) or customers.audit is None:
-        return customers
-    return replace(customers, audit=replace(customers.audit, never_bought=total))
+    assert customers.audit is not None
+    ways = {name_key(x) for column in table.named("recruited") for x in table.labels(column)[1]}
+    audit = replace(
+        customers.audit, never_bought=None if np.isnan(total) else total, is_list=ways == {RECORDS}
+    )
+    return replace(customers, audit=audit)
 
 
 def _check(c: Customers, figures: Figures) -> None:
@@ -103,8 +107,8 @@ def _truths(figures: Figures, heading: str) -> Floats:
 
 
 def _recruited(figures: Figures) -> Floats:
-    meanings = RECRUITED | {"": UNKNOWN["recruited"]}
-    return _words(figures, "recruited", meanings, ", ".join(RECRUITED))
+    meanings = RECRUITED | dict.fromkeys((RECORDS, ""), UNKNOWN["recruited"])
+    return _words(figures, "recruited", meanings, ", ".join([*RECRUITED, RECORDS]))
 
 
 def _words(figures: Figures, heading: str, meanings: dict[str, float], allowed: str) -> Floats:

@@ -1,18 +1,20 @@
 """What a survey asked, the answers, and who could have given them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from surveyclv.arrays import Bools, Floats
+from surveyclv.data.answer import Recruitment
 from surveyclv.data.customers import Recruited
 from surveyclv.ingest.answers.column import Answers, joined
 from surveyclv.ingest.apply.survey.answers import read_answers
 from surveyclv.ingest.mapping.base import names_in
 from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.table import Column, Table
-from surveyclv.questionnaire.definition import ANSWER_ROLES, MAIN_ROLES, Question
+from surveyclv.questionnaire.definition import ANSWER_ROLES, MAIN_ROLES, Question, reach_of
 
 ONCE = ("first_time", "today_only")
 """The claims of someone who has bought once."""
@@ -88,18 +90,34 @@ class Asked:
 
     @property
     def usual_recruitment(self) -> str:
-        return self.mapping.recruited or ("list" if "last_purchase" in self.answers else "current")
+        """The name of the `Recruited` of those who do not say how they came."""
+        return reach_of(self.mapping.recruited, "last_purchase" in self.answers)
 
     @cached_property
     def recruited(self) -> Floats:
         """Each row's value of `Recruited`: by how they came to the survey, or else the usual."""
-        usual, question = self.usual_recruitment, self.mapping.question("source")
+        usual = self.usual_recruitment
+        # A fair or a self-chosen sample of current customers still has nobody who left.
+        can_lapse = usual == "list" or (usual == "purchase" and "last_purchase" in self.answers)
+        listed = Recruited.LIST if can_lapse else Recruited.CURRENT
+        own = {"current": Recruited.CURRENT, "purchase": Recruited.PURCHASE}
+        return self._by_way(lambda way: own.get(way or usual, listed))
+
+    @property
+    def volunteered(self) -> Floats:
+        """1 for each row from a mailing list, 0 for one of a fair sample, and NaN if unsaid."""
+        unsaid = 0.0 if self.mapping.is_panel else np.nan
+        return self._by_way(lambda way: unsaid if way in (None, "current") else way == "mailing")
+
+    def _by_way(self, fact: Callable[[Recruitment | None], float]) -> Floats:
+        """Return a fact for each row, from its own way of coming or else that of the survey."""
+        usual, question = self.mapping.recruited, self.mapping.question("source")
         column = column_for(self.table, self.mapping, "source")
         if column is None or not any(option.recruited for option in question.options):
-            return np.broadcast_to(float(Recruited[usual.upper()]), len(self.table))
+            return np.broadcast_to(float(fact(usual)), len(self.table))
         codes, labels = self.table.labels(column)
         ways = [(x and x.recruited) or usual for x in map(question.option_for, labels)]
-        return np.array([Recruited[way.upper()] for way in ways], float)[codes]
+        return np.array(list(map(fact, ways)), float)[codes]
 
     @cached_property
     def is_buying(self) -> Bools:

@@ -69,7 +69,6 @@ def histories_of(sample: Sample) -> Histories:
     for answers in asked.answers.values():
         check_answers(answers, day)
 
-    _note_recruitment(asked)
     screening = screening_of(asked, dates, sample.brand)
     never = exclusions.never_bought(asked, dates) | screening.failed
     outsiders = exclusions.leave_out_non_customers(asked, never)
@@ -77,6 +76,7 @@ def histories_of(sample: Sample) -> Histories:
     exclusions.leave_out_unanswered(asked, is_first_timer)
     exclusions.leave_out_marked(table, mapping, "disposition")
     bought = settle_purchases(asked, dates, is_first_timer)
+    _note_recruitment(asked)
     counted = screening.rebalanced(weight, ~asked.skipped(*MAIN_ROLES))
     total = None if outsiders is None else float(counted[outsiders & eligible].sum())
     return Histories(asked, dates, bought, ids, weight, day, total)
@@ -96,6 +96,7 @@ def read_sample(sample: Sample) -> Customers:
         last_max=bought.last.high,
         repeat=bought.repeat,
         recruited=asked.recruited,
+        volunteered=asked.volunteered,
         answered=0.0 if is_one_day else (day - days) / ONE_DAY,  # type: ignore[operator]
         screened_days=_screened(asked),
         weight=found.weight,
@@ -114,7 +115,7 @@ def read_sample(sample: Sample) -> Customers:
         as_of=None if day is None else day.astype(date),
         labels=tuple(r for each in asked.answers.values() for r in label_readings(each, day)),
         never_bought=found.never_bought,
-        is_list=bool(mapping.is_list),
+        is_list=mapping.is_from_records,
     )
     return replace(customers, audit=audit)
 
@@ -131,6 +132,11 @@ def _note_recruitment(asked: Asked) -> None:
         notes.append(
             f"Those who came to the survey from a purchase ({buying:,}) are read as having "
             "answered as they bought."
+        )
+    if joined := np.count_nonzero((asked.volunteered == 1) & asked.table.kept):
+        notes.append(
+            f"{joined:,} rows are read as from a mailing list, a loyalty scheme or a social feed, "
+            "which people chose to join."
         )
     if buying and "last_purchase" in asked.answers and asked.includes_today("last_purchase"):
         notes.append(

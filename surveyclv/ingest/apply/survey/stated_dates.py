@@ -51,8 +51,7 @@ def stated_dates(asked: Asked) -> StatedDates:
         skipped = (times[0].said("blank") ^ times[1].said("blank")) & due
         if count := np.count_nonzero(skipped & ~asked.said("no", to=("repeat",))):
             table.notes.append(
-                f"Respondents who skipped one of the two dates ({count:,}) are kept, "
-                "as if they did not remember it."
+                f"Rows that lack one of the two dates ({count:,}) are kept, with it as not known."
             )
     first, last = (
         _bounds(asked.answers[role], days, asked.mapping.records_start)
@@ -71,15 +70,15 @@ def _assumed_days(asked: Asked) -> Days | None:
     for answers in times:
         if answers.is_calendar or answers.dates is not None:
             raise answers.error(
-                "the answers are dates or calendar periods, and the responses are not dated. Give "
-                f"the day of the survey with {option('as_of')}, or a column with "
+                "these are dates or calendar periods, and the rows are not dated. Give the day of "
+                f"the survey or of the records with {option('as_of')}, or a column with "
                 f"{option('date_column')}."
             )
     if not (asked.mapping.opened or asked.mapping.records_start):
         return None
     today = date.today()
     table.notes.append(
-        f"The responses are not dated, so today, {today}, is used. See {option('as_of')}."
+        f"The rows are not dated, so today, {today}, is used. See {option('as_of')}."
     )
     return np.full(len(table), today, "datetime64[D]")
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from surveyclv.arrays import Bools
 from surveyclv.ingest.apply.survey.asked import ONCE
+from surveyclv.ingest.apply.survey.exclusions import never_bought
+from surveyclv.ingest.apply.survey.screening import screening_of
 from surveyclv.ingest.apply.survey.stated_dates import StatedDates
 from surveyclv.ingest.mapping.questions import Choice
 from surveyclv.ingest.suggest.roles.finding import MOST_HEADINGS
@@ -18,6 +20,8 @@ from surveyclv.questionnaire.definition import MAIN_ROLES
 from surveyclv.units import MONTH
 
 NEARLY_ALL = 0.9
+MOST_STRANGERS = 0.2
+"""The share of a business's own list who may say that they never bought. A panel has more."""
 _LAST = "last_purchase"
 
 
@@ -26,6 +30,8 @@ def find_recruitment(draft: Draft, dates: StatedDates) -> None:
     given = draft.mapping.recruited or draft.given.recruited
     if given is None:
         _guess(draft, dates)
+    elif given == "records" and _LAST not in draft.answers and not draft.asks(("columns", _LAST)):
+        _ask_for_last(draft)
     elif given != draft.mapping.recruited:
         draft.enter(recruited=given, origins=draft.mapping.origins | {("recruited",): "given"})
     is_buying = draft.asked.is_buying & draft.table.kept
@@ -55,7 +61,8 @@ def is_previous(draft: Draft, role: str) -> bool:
 
 
 def _guess(draft: Draft, dates: StatedDates) -> None:
-    has_sources = any(each.recruited for each in draft.mapping.question("source").options)
+    ways = {each.recruited for each in draft.mapping.question("source").options}
+    has_sources = not ways.isdisjoint(("current", "purchase"))
     if not has_sources and (sign := _sign_of_buying(draft, dates)):
         draft.enter(recruited="purchase")
         draft.note(
@@ -65,18 +72,37 @@ def _guess(draft: Draft, dates: StatedDates) -> None:
     elif _LAST in draft.answers or draft.asks(("columns", _LAST)):
         return
     elif draft.mapping.is_list:
-        draft.ask(
-            ("recruited",),
-            "This list has no last purchase, so those who have left look like those who have not. "
-            f"Name it with {option('last_column')}, unless all are still customers.",
-            [Choice("current", "recruited", "current", "all are still customers")],
-        )
+        _ask_for_last(draft)
     else:
         draft.enter(recruited="current")
         draft.note(
             "The last purchase is not asked, so respondents are taken to be current customers. If "
             f"they answered as they bought, give {option('recruited', 'purchase')}."
         )
+
+
+def _ask_for_last(draft: Draft) -> None:
+    draft.ask(
+        ("recruited",),
+        "This list has no last purchase, so those who have left look like those who have not. "
+        f"Name it with {option('last_column')}, unless all are still customers.",
+        [Choice("current", "recruited", "current", "all are still customers")],
+    )
+
+
+def find_panel(draft: Draft, dates: StatedDates) -> None:
+    """Enter that the whole market was asked, if there are several brands or many never bought."""
+    asked, mapping = draft.asked, draft.mapping
+    if mapping.recruited not in (None, "current") or mapping.is_list:
+        return
+    rows = draft.table.kept & ~asked.is_buying
+    # Brands' screeners are each one's own, so only a survey of one business is screened here.
+    if not (is_panel := bool(mapping.brands) or mapping.has("brand")):
+        failed = screening_of(replace(asked, table=draft.table.draft()), dates, "").failed
+        is_panel = (
+            (never_bought(asked, dates) | failed) & rows
+        ).sum() > MOST_STRANGERS * rows.sum()
+    draft.enter(is_panel=bool(is_panel) or None)
 
 
 def _sign_of_buying(draft: Draft, dates: StatedDates) -> str | None:

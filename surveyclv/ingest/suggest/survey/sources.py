@@ -1,6 +1,7 @@
 """The column that says how each respondent came to the survey."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import get_args
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from surveyclv.arrays import Bools
 from surveyclv.data.answer import Recruitment
+from surveyclv.ingest.answers.vocabulary import phrases_in, words
 from surveyclv.ingest.apply.survey.stated_dates import StatedDates
 from surveyclv.ingest.suggest.roles.catalogue import SOURCE
 from surveyclv.ingest.suggest.roles.finding import MOST_CANDIDATES, candidates
@@ -88,7 +90,10 @@ def _enter(draft: Draft, column: Column, given: Question | None, recency: _Recen
 
 
 def _take(draft: Draft, column: Column, options: list[Option], others: str | None = None) -> None:
-    distinct = tuple({plain(option.label): option for option in options}.values())
+    worded = (
+        x if x.leave_out else replace(x, recruited=x.recruited or _way(x.label)) for x in options
+    )
+    distinct = tuple({plain(option.label): option for option in worded}.values())
     draft.take("source", column)
     question = Question(column.heading, distinct, leave_out_others=others)
     draft.mapping = draft.mapping.with_question("source", question)
@@ -112,18 +117,20 @@ def _find_by_values(draft: Draft, recency: _Recency | None) -> None:
     "In store" under "Source" may as well say where a customer was won, so it needs the dates' word.
     """
     table, taken = draft.table, [answers.column for answers in draft.answers.values()]
-    others = [
+    possible = [
         c
         for c in candidates(table, SOURCE, Strength.HINTED)
         if c not in taken and draft.place(c) not in draft.grids
     ]
-    hinted = [c for c in others if wording_of(c.heading).fits("source name")]
-    texts = [c for c in others if c not in hinted and c.cells.dtype.kind == "O"] if recency else []
+    hinted = [c for c in possible if wording_of(c.heading).fits("source name")]
+    texts = [c for c in possible if recency and c not in hinted and c.cells.dtype.kind == "O"]
     for column in [*hinted, *texts[: 10 * MOST_CANDIDATES]]:
         if (found := SOURCE.read(table, column).values) is None:
             continue
         codes, labels = found
-        if any(map(_shipped_source().option_for, labels)) and column in hinted:
+        named = set(map(_way, filter(None, labels)))
+        is_plain = "list" in named or named == {"mailing"}
+        if (is_plain or any(map(_shipped_source().option_for, labels))) and column in hinted:
             return _enter(draft, column, None, recency)
         ways = [
             Option(label, recruited="purchase")
@@ -131,7 +138,8 @@ def _find_by_values(draft: Draft, recency: _Recency | None) -> None:
             if label and _is_evident(label, codes == i, recency, column in hinted)
         ]
         if ways:
-            return _take(draft, column, ways)
+            others = [Option(label) for label in labels[:MOST_WAYS] if _way(label)]
+            return _take(draft, column, others + ways)
     return None
 
 
@@ -143,6 +151,18 @@ def _is_evident(label: str, rows: Bools, recency: _Recency | None, is_hinted: bo
     if recency.stands_out(rows):
         return is_hinted or wording_of(label).has("at_purchase")
     return is_hinted and wording_of(label).has("at_purchase")
+
+
+def _way(label: str) -> Recruitment | None:
+    """Return whether a label names a list that people join or a fair sample, if either."""
+    text = " ".join(words(label))
+    return next((way for way in ("mailing", "list") if _pattern(way).search(text)), None)
+
+
+@cache
+def _pattern(way: str) -> re.Pattern[str]:
+    phrases = (phrase for key, phrase in phrases_in("recruitment") if key == way)
+    return re.compile(rf"\b(?:{'|'.join(phrases)})\b".replace("*", r"\w*"))
 
 
 def _warn(draft: Draft, cause: str) -> None:

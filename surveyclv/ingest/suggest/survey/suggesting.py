@@ -14,7 +14,7 @@ from surveyclv.ingest.suggest.survey.crosstabs import CountedTable
 from surveyclv.ingest.suggest.survey.divisions import find_brand_rows, find_waves
 from surveyclv.ingest.suggest.survey.draft import Draft, thinned
 from surveyclv.ingest.suggest.survey.estimates import with_estimates
-from surveyclv.ingest.suggest.survey.recruitment import find_recruitment, mark_previous
+from surveyclv.ingest.suggest.survey.recruitment import find_panel, find_recruitment, mark_previous
 from surveyclv.ingest.suggest.survey.screeners import find_screeners
 from surveyclv.ingest.suggest.survey.sources import find_source
 from surveyclv.ingest.table import Table
@@ -87,3 +87,4 @@ def _find_everything(draft: Draft) -> None:
     exclusions.find_strangers(draft)
     find_recruitment(draft, dates)
     find_screeners(draft, dates)
+    find_panel(draft, dates)
