@@ -111,6 +111,17 @@ class Facts:
         return None if is_zero else np.array(both)
 
     @property
+    def origins(self) -> dict[str, Bools]:
+        """Who came into the sample in each way that anyone did, by its name in plain words."""
+        is_buying, is_volunteer = self.recruited == Recruited.PURCHASE, self.volunteered == 1
+        every = {
+            "at the till": is_buying,
+            "from the mailing list": is_volunteer & ~is_buying,
+            "by invitation": ~is_volunteer & ~is_buying,
+        }
+        return {name: rows for name, rows in every.items() if (rows * self.weight).any()}
+
+    @property
     def latest_max(self) -> Floats:
         """The longest ago that the last purchase can be, by the answer and by any screen."""
         return np.minimum(self.last_max, self.screened_days)

@@ -15,7 +15,7 @@ from surveyclv.model.entries import Entries
 from surveyclv.model.grid.traits import FURTHEST, Extent, TraitGrid
 from surveyclv.model.model import Model
 from surveyclv.model.processes.process import Span
-from surveyclv.model.recent import Level, recent_level
+from surveyclv.model.recent import Level, recent_ratio
 from surveyclv.units import WEEK, YEAR
 
 _DIGITS = 5
@@ -43,7 +43,7 @@ def latest_cohorts(fit: FittedModel) -> Level:
     if not (bought[is_new].any() and expected[is_new].any()):
         return Level(1.0, 0.0)
     weight = effective_weights(customers.weight[is_new])
-    return recent_level(1.0 * bought[is_new], customers.first_min[is_new], weight, expected[is_new])
+    return recent_ratio(1.0 * bought[is_new], expected[is_new], customers.first_min[is_new], weight)
 
 
 def newcomer_pattern(model: Model, points: Floats, edges: Floats) -> Floats:

@@ -126,12 +126,15 @@ def _sources(
     is_bias = np.array([each.name in of_answers for each in own])
     information = near.information() + prior.information(mode)
     shifts = np.linalg.solve(information, near.gradient + prior(mode[None])[1][0])[rows]
-    # Answers show these only through the model's shape, which is too rough to narrow a range by.
+    # Answers of one origin show these only through the model's shape, which is too rough to narrow
+    # a range by. What is left is how one origin compares with another, and with the books.
     is_assumed = [bool(each.source) and not each.is_size for each in own]
     assumed = np.ix_(*[np.array(rows)[is_assumed]] * 2)
-    by_answers = np.linalg.inv(near.of_records() + prior.information(mode))[assumed]
-    by_priors = np.diag([each.prior.sd**-2 for each in free])[assumed]
-    information[assumed] += by_priors - np.linalg.inv(by_answers)
+    information[assumed] += np.diag([each.prior.sd**-2 for each in free])[assumed]
+    for is_alike in likelihood.customers.origins.values():
+        weight = near.weight * is_alike
+        alone = near.of_records(weight) + prior.information(mode) * weight.sum() / near.weight.sum()
+        information[assumed] -= np.linalg.inv(np.linalg.inv(alone)[assumed])
     covariance = np.linalg.inv(information)[rows]
     among = covariance[:, rows]
     variances = np.diag(among)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from surveyclv.arrays import Floats, Real
+from surveyclv.arrays import Bools, Floats
 from surveyclv.model import priors
 from surveyclv.units import YEAR
 
@@ -25,55 +25,60 @@ class Level(NamedTuple):
     """The same for the plain mean of one more year's values."""
 
 
-def recent_level(
-    values: Floats, days_ago: Floats, weight: Real = 1.0, expected: Floats | None = None
-) -> Level:
-    """Return the mean of some values as it stands today, or their ratio to what was `expected`."""
-    weight = np.broadcast_to(weight, len(values))
-    if not weight @ values > 0:
+def recent_price(amounts: Floats, days_ago: Floats, weight: Floats) -> Level:
+    """Return the mean amount as it stands today, on the trend of any inflation."""
+    if not (spent := weight @ amounts) > 0:
         return Level(0.0, 1.0)
-    years, year = np.unique(days_ago // YEAR, return_inverse=True)
+    mean = float(spent / weight.sum())
+    found = recent_ratio(amounts, np.full(len(amounts), mean), days_ago, weight, is_price=True)
+    return found._replace(value=mean * found.value)
 
-    def sums(each: Real) -> Floats:
+
+def recent_ratio(
+    values: Floats, expected: Floats, days_ago: Floats, weight: Floats, is_price: bool = False
+) -> Level:
+    """Return today's ratio of some values, not all 0, to what was expected of them."""
+    year = np.unique(days_ago // YEAR, return_inverse=True)[1]
+
+    def sums(each: Floats | Bools) -> Floats:
         return np.bincount(year, weight * each) + 1e-100
 
-    due = np.full(len(values), np.average(values, weights=weight)) if expected is None else expected
-    size, totals, dues = sums(1.0), sums(values), sums(due)
+    size, totals, due, paid = sums(year >= 0), sums(values), sums(expected), sums(values > 0)
     share, multiple = priors.LARGE_VALUE
-    typical = np.average(values[values > 0], weights=weight[values > 0] + 1e-100)
-    usual = np.minimum(
-        values, np.maximum(share * totals, multiple * totals / sums(values > 0))[year]
-    )
+    capped = np.minimum(values, np.maximum(share * totals, multiple * totals / paid)[year])
     # Half a value on each side keeps a year with none from saying that there will never be any.
-    ratios = (sums(usual) + typical / 2) / (dues + typical / 2)
-    excess = np.average(totals / sums(usual), weights=dues)
+    half = totals.sum() / paid.sum() / 2
+    ratios = (sums(capped) + half) / (due + half)
 
     def variances(each: Floats) -> Floats:
-        squares = sums((each / ratios[year] - due) ** 2) / (dues / size) ** 2
-        overall = (squares.sum() + 1) / size.sum()
-        return (squares + _BORROWED * overall) / (size + _BORROWED) / size
+        squares = sums((each / ratios[year] - expected) ** 2) / (due / size) ** 2
+        return (squares + _BORROWED * (squares.sum() + 1) / size.sum()) / (size + _BORROWED) / size
 
-    log_level, variance = _walked_to_today(np.log(ratios), variances(usual), years)
-    in_all = variances(values) @ size**2 / size.sum() ** 2
-    of_large = max(in_all - variances(usual) @ size**2 / size.sum() ** 2, 0)
-    value = np.exp(log_level) * excess * (due[0] if expected is None else 1)
-    lumpiness = np.sqrt(in_all * size.sum() / max(size[0], size.mean()))
-    return Level(float(value), float(np.sqrt(variance + of_large)), float(lumpiness))
+    years = sums(days_ago) / size / YEAR
+    log_level, variance = _today(np.log(ratios), variances(capped), years, is_price)
+    whole, of_capped = (variances(each) @ (size / size.sum()) ** 2 for each in (values, capped))
+    return Level(
+        float(np.exp(log_level) * np.average(totals / sums(capped), weights=due)),
+        float(np.sqrt(variance + max(whole - of_capped, 0))),
+        float(np.sqrt(whole * size.sum() / max(size[0], size.mean()))),
+    )
 
 
-def _walked_to_today(logs: Floats, variances: Floats, years_ago: Floats) -> tuple[float, float]:
-    """Return the mean and variance of a random walk in the latest year, by a Kalman filter.
+def _today(logs: Floats, noise: Floats, years_ago: Floats, is_price: bool) -> tuple[float, float]:
+    """Return the mean and variance of a random walk at its latest step, given noisy readings.
 
-    Each size of step counts as far as it explains the years.
+    Each size of step counts as far as it explains them. A price may have a trend too, which is
+    followed up to today.
     """
-    steps = np.square(priors.YEARLY_STEPS)
-    mean, variance, evidence = np.zeros((3, len(steps)))
-    waits = -np.diff(years_ago[::-1], prepend=2 * years_ago[-1] + 1)
-    for seen, noise, wait in zip(logs[::-1], variances[::-1], waits, strict=True):
-        variance = variance + wait * steps
-        evidence -= ((seen - mean) ** 2 / (variance + noise) + np.log(variance + noise)) / 2
-        gain = variance / (variance + noise)
-        mean, variance = mean + gain * (seen - mean), (1 - gain) * variance
-    chances = softmax(evidence)
-    level = float(chances @ mean)
-    return level, float(chances @ (variance + (mean - level) ** 2))
+    walked = years_ago[-1] - np.append(years_ago, years_ago[0]) + 1
+    covariance = np.square(priors.YEARLY_STEPS)[:, None, None] * np.minimum.outer(walked, walked)
+    if is_price:
+        trend = priors.PRICE_GROWTH.sd * np.append(years_ago, 0)
+        covariance = covariance + np.outer(trend, trend) + 1
+    seen, shared = covariance[:, :-1, :-1] + np.diag(noise), covariance[:, -1, :-1]
+    inverse = np.linalg.inv(seen)
+    chances = softmax(-(logs @ inverse @ logs + np.linalg.slogdet(seen)[1]) / 2)
+    gains = np.einsum("si,sij->sj", shared, inverse)
+    means, variances = gains @ logs, covariance[:, -1, -1] - (gains * shared).sum(axis=1)
+    mean = float(chances @ means)
+    return mean, float(chances @ (variances.clip(0) + (means - mean) ** 2))

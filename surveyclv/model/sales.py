@@ -54,10 +54,8 @@ class ExpectedSales:
         books, every = self._books, self._model.params(points)
         orders, arrived = self._per_customer(points, digits)
         # Revenue rises with prices, which is neither growth nor loyalty.
-        years = np.add(books.recent, books.distant) / (2 * YEAR)
-        orders = orders * every.get("books.prices", 1) ** (
-            years[: books.latest_year].mean() - years
-        )
+        years_ago = np.add(books.recent, books.distant) / (2 * YEAR)
+        orders = orders / every.get("books.prices", 1) ** years_ago
         errors, gaps = np.array(books.errors), np.log(books.orders) - np.log(orders)
         latest = books.latest_year
         scale, residuals = _scaled(gaps, errors, every["books.orders"], latest)

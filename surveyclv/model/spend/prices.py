@@ -8,7 +8,7 @@ from surveyclv.arrays import Bools
 from surveyclv.data.customers import Customers, Recruited, effective_weights
 from surveyclv.data.earlier import followed
 from surveyclv.model import priors
-from surveyclv.model.recent import Level, recent_level
+from surveyclv.model.recent import Level, recent_price
 from surveyclv.model.shrinkage import NOTABLE, shrunk
 from surveyclv.model.spend.model import SpendModel, net_share
 from surveyclv.units import YEAR
@@ -26,7 +26,7 @@ def with_recent_orders(model: SpendModel, customers: Customers) -> SpendModel:
     is_repeat = (age > 0) & np.isfinite(amounts)
 
     def level(orders: Bools, usual: Level) -> Level:
-        found = recent_level(amounts[orders], days_ago[orders], own.weight[buyer[orders]])
+        found = recent_price(amounts[orders], days_ago[orders], own.weight[buyer[orders]])
         return _drawn_towards(usual, found)
 
     recent = level(is_repeat, Level(model.mean, model.mean_error))
@@ -58,7 +58,7 @@ def with_first_price(model: SpendModel, customers: Customers) -> SpendModel:
     if not rows.any():
         return model
     own, notes = customers.take(rows), model.notes
-    found = recent_level(own.spend_first.clip(0), own.first_min, effective_weights(own.weight))
+    found = recent_price(own.spend_first.clip(0), own.first_min, effective_weights(own.weight))
     first = _drawn_towards(Level(model.baseline, model.mean_error), found)
     if abs(first.value - model.mean) > NOTABLE * model.mean:
         notes += (
@@ -71,10 +71,11 @@ def with_first_price(model: SpendModel, customers: Customers) -> SpendModel:
 def with_recent_answers(model: SpendModel, stated: Customers) -> SpendModel:
     """Return the model at the spend of those who bought lately. The others recall old prices."""
     # Someone who is buying, or still a customer, speaks of today.
-    since = np.where(stated.recruited == Recruited.LIST, stated.last_min + 1, 0)
+    latest = (stated.last_min + np.minimum(stated.latest_max, stated.first_max)) / 2
+    since = np.where((stated.recruited == Recruited.LIST) & stated.has_last, latest, 0)
     if (since < YEAR).all():
         return model
-    found = recent_level(model.as_stated(stated), since, effective_weights(stated.weight))
+    found = recent_price(model.as_stated(stated), since, effective_weights(stated.weight))
     return replace(model, mean=found.value, mean_error=max(found.error, model.mean_error))
 
 
