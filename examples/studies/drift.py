@@ -44,11 +44,11 @@ def purchases_in(path):
     return log.assign(age=log.day - log.won)
 
 
-def cuts_of(log) -> np.ndarray:
+def cuts_of(log):
     """Return even days, from a year in or else halfway, that leave at least a quarter to come."""
     last = log.day.max()
     first, final = min(YEAR, last // 2), last - min(YEAR, max(last // 4, QUARTER))
-    return np.unique(np.linspace(first, final, CUTS).astype(int)) if first <= final else []
+    return sorted({round(day) for day in np.linspace(first, final, CUTS)}) if first <= final else []
 
 
 def what_followed(log, cut, horizon) -> Iterator[tuple[tuple[str, str], float, float]]:
@@ -80,7 +80,7 @@ def forecasts(path) -> Iterator[dict]:
     for cut in cuts_of(log):
         past = log.loc[log.day <= cut, ["customer_id", "date", "amount"]].dropna(axis=1, how="all")
         as_of = str((log.date.min() + pd.Timedelta(days=cut)).date())
-        for horizon in {QUARTER, min(YEAR, log.day.max() - cut)}:
+        for horizon in {QUARTER, min(YEAR, int(log.day.max()) - cut)}:
             try:
                 analysis = sc.analyse(past, as_of=as_of, horizon=f"{horizon}d", discount=0)
                 draws = analysis.valuation.draws
