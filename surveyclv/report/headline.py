@@ -92,7 +92,7 @@ def lines(valuation: Valuation, also: Collection[tuple[str, str]] = ()) -> list[
             figures |= dict(zip(SHARES, retention(valuation), strict=False))
         names = {*figures, *(name for whose, name in also if whose == group)}
         if "purchases_5y" in figures:
-            names |= {"value_5y"} if group == "new_customer" else {"value", "value_5y"}
+            names |= {"value", "value_5y"}
         if "lifetime_discounted" in figures:
             names |= set(FOR_LIFE)
         if (size := figures.get("customers")) and math.isclose(size.low, size.high, rel_tol=1e-6):
@@ -161,7 +161,7 @@ def brief_table(analysis: Analysis) -> Table:
         rows.append((title(analysis, group), None, None, None))
         formats.append(EACH)
         minor = {"beyond_5y", *["purchases_5y"] * shown[0][0].is_money}
-        if group != "total" and analysis.valuation.new:
+        if group == "per_customer" and analysis.valuation.new:
             minor.add("value")
         for line, figure in shown:
             if line.name not in minor:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from surveyclv.arrays import Floats, Real
+from surveyclv.forecast.assumptions import MONEY
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.valuation.figures import Figures, with_later
@@ -85,7 +86,7 @@ def weights(valuation: Valuation, name: str, rate: Real, kept: Real = 1.0) -> Fl
 def _change(valuation: Valuation, is_new: bool, name: str, rates: Real, kept: Real) -> Uncertain:
     """Return a figure at each row of other rates, over that at the rate in use."""
     stream = valuation.new if is_new else valuation.existing
-    first = valuation.first_price * (is_new and name == "value_5y")
+    first = valuation.first_price * (is_new and name in MONEY)
     assert stream
     base = first + stream.by_period.summed(weights(valuation, name, stream.timeline.discount))
     other = first + stream.by_period.summed(weights(valuation, name, rates, kept))

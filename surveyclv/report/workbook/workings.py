@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surveyclv.forecast.assumptions import MONEY
 from surveyclv.forecast.timeline import MONTHS
 from surveyclv.report.content import Block, Passage, Section, Table
 from surveyclv.report.formats import HUNDREDTHS, PLAIN, PRECISE, WHOLE
@@ -128,9 +129,9 @@ class Workings:
         if line.is_money:
             spend = live.spend_by_all if is_total else live.spend
             factors = [spend.text, *["Kept"] * (line.name != "revenue")]
+        has_first = line.group == "new_customer" and line.name in MONEY
         amount = {"customers": "1", "active": f"{prefix}per_customer_p_alive"}.get(
-            line.name,
-            f"({prefix}FirstPrice+[Purchases])" if line.key == NEW_VALUE else "[Purchases]",
+            line.name, f"({prefix}FirstPrice+[Purchases])" if has_first else "[Purchases]"
         )
         is_known = line.key in (NEW_VALUE, NEW_PURCHASES) or (
             line.name in _WITHOUT_RETENTION and line.group != "new_customer"
