@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.polynomial import polyfit, polyval
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.forecast.timeline import MONTHS
@@ -32,8 +33,21 @@ def by_period(
         size = scale.revenue_per_purchase
     elif is_money and valuation.spend:
         size = size * valuation.spend.usual
-    purchases = so_far(starts + float(length)) - so_far(starts + 0.0)
-    return _by_month(purchases * size * valuation.existing.swings(length), starts)
+    every = MONTHS if length == 1 else starts + 0.0
+    purchases = so_far(every + length) - so_far(every)
+    table = _by_month(purchases * size * valuation.existing.swings(length), every)
+    return _evened(table).iloc[starts] if length == 1 else table
+
+
+def _evened(table: pd.DataFrame) -> pd.DataFrame:
+    """Return monthly figures whose ends are multiples of the estimate that change smoothly.
+
+    Unknown seasons are drawn for only some months of the year, which would leave teeth in the band.
+    """
+    estimate, age = table["estimate"].to_numpy(), np.sqrt(table["month"].to_numpy() + 0.5)
+    multiples = (table[["low", "high"]].to_numpy().T + 1e-200) / (estimate + 1e-200)
+    low, high = polyval(age, polyfit(age, multiples.T, 3, w=(estimate > 1e-200) + 1e-9))
+    return table.assign(low=estimate * low.clip(0, 1), high=estimate * high.clip(1))
 
 
 def past_sales(valuation: Valuation) -> pd.DataFrame:
@@ -68,7 +82,7 @@ def past_sales(valuation: Valuation) -> pd.DataFrame:
 
 
 def retention(valuation: Valuation) -> pd.DataFrame:
-    """Return the share of new customers still active."""
+    """Return the share of new customers who have not left for good."""
     shares = valuation.forecast.retention
     assert shares is not None
     return _by_month(shares)
