@@ -86,6 +86,15 @@ def _amount(number: float) -> str:
     return _count(number) if number >= 1000 else f"{number:,.2f}"
 
 
+def _change(places: int) -> Format:
+    """Return the format of a signed percentage, which has no sign if it rounds to nothing."""
+    zero, least = f"{0:.{places}%}", 0.005 / 10**places
+    return Format(
+        f"[>={least:g}]+{zero};[<=-{least:g}]-{zero};{zero}",
+        lambda change: zero if abs(change) < least else f"{change:+.{places}%}",
+    )
+
+
 AMOUNT = Format('[>=1000000]#,##0.00,,"m";[>=1000]#,##0;#,##0.00', _amount)
 EACH = Format("[>=10]#,##0;0.00", lambda money: f"{money:,.{2 * (money < 10)}f}")
 """Money for one customer. This and the next three suit rounded numbers."""
@@ -101,8 +110,7 @@ HUNDREDTHS = Format("#,##0.00", "{:,.2f}".format)
 PRECISE = Format("#,##0.0000", "{:,.4f}".format)
 SHARE = Format("0%", "{:.0%}".format)
 PERCENT = Format("0.0%", "{:.1%}".format)
-CHANGE = Format("+0%;-0%;0%", lambda change: f"{change:+.0%}" if round(change, 2) else "0%")
-FINE_CHANGE = Format("+0.0%;-0.0%;0.0%", "{:+.1%}".format)
+CHANGE, FINE_CHANGE = _change(0), _change(1)
 TIMES = Format('0.00"×"', "{:.2f}×".format)
 DAY = Format("d mmm yyyy", spell_day)
 PLAIN = Format("General", "{:g}".format)
