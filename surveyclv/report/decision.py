@@ -11,8 +11,8 @@ from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.valuation.rediscounting import weights
 
 RETENTION = (
-    "First- and second-year retention are the shares of all new customers who have not left for "
-    "good, one and two years after their first purchase."
+    "Those “not gone for good” may yet buy, however seldom. That is the model's estimate, and not "
+    "the share who buy again within a year."
 )
 _EXAMPLE_MARGIN = 0.3
 
@@ -66,7 +66,7 @@ def _value(live: LiveValuation) -> Answer:
         when(has_money, _between(*map(inputs.in_words, value[1:])), _between(*counts)),
         when(
             has_money,
-            phrase("{}, with the first purchase, in today's money.", money),
+            phrase("{}, with the first purchase, at today's prices.", money),
             "No spend is known, so there is no value in money.",
         ),
     )

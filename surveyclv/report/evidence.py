@@ -44,7 +44,8 @@ ASSUMED = (
 _VALUED = (
     "Value is expected purchases, times spend, times margin, discounted to today from when each "
     "purchase falls. Only a new customer's value includes a first purchase. No cost of winning or "
-    "serving customers is taken off.",
+    "serving customers is taken off. Money is at today's prices, so the discount rate is one after "
+    "inflation.",
     "A range is for what will really happen, 19 times in 20. It allows for the luck of who is in "
     "the data, for the usual biases of a survey, for whatever had to be assumed, and for how far "
     "real businesses have drifted from such forecasts.",

@@ -12,7 +12,6 @@ from surveyclv.analysis.retention import QUESTION
 from surveyclv.inference.limits import NO_DROPOUT
 from surveyclv.options import option
 from surveyclv.report.content import Passage
-from surveyclv.report.decision import RETENTION
 from surveyclv.report.doubts import NO_REMEDY, explained, mean_sources, remedy
 from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, cell, phrase, when
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, Inputs, LiveValuation
@@ -38,7 +37,7 @@ def title(analysis: Analysis, words: str = "what a customer is worth") -> str:
 
 def meaning(subject: Subject) -> Passage:
     analysis, live = subject.analysis, subject.whole
-    sentences: list[Text] = [RETENTION]
+    sentences: list[Text] = list(bought_again(live))
     if live.retention:
         taken = "A new customer is taken to buy as often as current customers say that they do. {}"
         kept = phrase("{} are taken to stay at each year's end.", as_percent(live.retention, 1))
@@ -48,7 +47,7 @@ def meaning(subject: Subject) -> Passage:
     elif analysis.valuation.new:
         sentences.append("Lifetime value (CLV) is partly extrapolation, so budget on five years.")
     if not analysis.valuation.forecast.covers_only_current:
-        sentences.append("“Existing” customers count lapsed ones too. Active ones have not left.")
+        sentences.append("“Existing” customers count lapsed ones too. Active ones may yet buy.")
     covered = phrase("Totals cover {}, and nobody who has yet to buy.", subject.population)
     if _is_only_a_sample(analysis):
         unscaled = " For your whole base, type its size on the Assumptions sheet."
@@ -56,6 +55,15 @@ def meaning(subject: Subject) -> Passage:
     if analysis.waves:
         sentences.insert(0, f"This is the latest wave. {analysis.waves.verdict}")
     return Passage("What this means", [*sentences, covered])
+
+
+def bought_again(live: LiveValuation) -> Iterator[str]:
+    """Yield retention as most people mean it, in a sentence, where the data show it."""
+    if share := live.decision.bought_again_1y:
+        yield (
+            f"First-year retention is {share.estimate:.0%}: that share of new customers buy again "
+            "within a year."
+        )
 
 
 def _why_not_for_life(analysis: Analysis) -> str:
@@ -145,7 +153,7 @@ def basis(inputs: Inputs, has_money: Formula) -> Formula:
         as_percent(cell("Kept", inputs.assumptions.kept), 2),
     )
     money = phrase(
-        "Money is {}, discounted at {} a year.",
+        "Money is {}. It is at today's prices, discounted at {} a year.",
         when(inputs.margin.is_number, margin, "revenue, before any costs"),
         as_percent(cell("Rate", inputs.assumptions.discount), 2),
     )

@@ -9,6 +9,8 @@ import pandas as pd
 
 from surveyclv.forecast.timeline import MONTHS
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
+from surveyclv.report.decision import RETENTION
+from surveyclv.report.findings import bought_again
 from surveyclv.report.formats import DAY, FEW, SHARE, TOTAL, WHOLE, Format, priced, rounded, suiting
 from surveyclv.report.formulas import BLANK, Formula, cell, phrase
 from surveyclv.report.headline import ENDS
@@ -31,7 +33,8 @@ def forecast_section(subject: Subject) -> Section:
     years = _table(live, "forecast_by_year", "Year by year", 12, 5, today)
     charts = [_sales(subject), _retention(live), new_customer_chart(live)]
     reading = phrase(_READING, subject.population, _PAST * bool(charts[0].series[1:]))
-    blocks: list[Block] = [Passage("", [reading]), years, months]
+    retention = [f"{share} {RETENTION}" for share in bought_again(live)]
+    blocks: list[Block] = [Passage("", [reading, *retention]), years, months]
     purchases = curves.forecast(live.valuation).set_axis([_AHEAD, *ENDS], axis=1)
     extras = [Table("forecast", "Purchases a month", purchases)]
     return Section("Forecast", "The next five years", blocks, beside=charts, extras=extras)
@@ -66,7 +69,7 @@ def _retention(live: LiveValuation) -> Chart:
                 for month, share in enumerate(frame[end])
             )
             frame[end] = pd.Series(cells, dtype=object)
-    return _curve("retention", "How many new customers stay", frame, "Retention", SHARE)
+    return _curve("retention", "New customers not gone for good", frame, "May yet buy", SHARE)
 
 
 def _sales(subject: Subject) -> Chart:

@@ -24,7 +24,8 @@ GROUPS = {
 }
 ENDS = ("Estimate", "Low", "High")
 FOR_LIFE = ("beyond_5y", "clv")
-SHARES = ("retention_1y", "retention_2y", "p_alive")
+STAYING = ("retention_1y", "retention_2y")
+SHARES = ("bought_again_1y", *STAYING, "p_alive")
 _NARROW = 0.1
 _LABELS = {
     "value_5y": "{money} over 5 years",
@@ -34,8 +35,9 @@ _LABELS = {
     "revenue": "Spend in the next {horizon}",
     "purchases": "{Purchases} in the {next} {horizon}",
     "purchases_5y": "{Purchases} over 5 years",
-    "retention_1y": "First-year retention",
-    "retention_2y": "Second-year retention",
+    "bought_again_1y": "Buy again within a year",
+    "retention_1y": "Not gone for good after 1 year",
+    "retention_2y": "Not gone for good after 2 years",
     "p_alive": "Share still active",
     "active": "Customers still active",
     "customers": "Customers",
@@ -89,7 +91,7 @@ def lines(valuation: Valuation, also: Collection[tuple[str, str]] = ()) -> list[
     for group in GROUPS:
         figures = valuation.figures[group] | _beyond_five_years(valuation, group)
         if group == "new_customer":
-            figures |= dict(zip(SHARES, retention(valuation), strict=False))
+            figures |= retention(valuation)
         names = {*figures, *(name for whose, name in also if whose == group)}
         if "purchases_5y" in figures:
             names |= {"value", "value_5y"}
@@ -113,6 +115,12 @@ def lines(valuation: Valuation, also: Collection[tuple[str, str]] = ()) -> list[
             if name in names
         ]
     return found
+
+
+def minor(valuation: Valuation) -> set[str]:
+    """Return the names of the figures that a first page leaves out."""
+    # Readers take the share who have not left for the share who come back.
+    return {"beyond_5y", *(STAYING if valuation.bought_again else ())}
 
 
 def label(assumptions: Assumptions, group: str, name: str, money: str = "{money}") -> str:
@@ -160,11 +168,11 @@ def brief_table(analysis: Analysis) -> Table:
     for group, shown in _known(analysis).items():
         rows.append((title(analysis, group), None, None, None))
         formats.append(EACH)
-        minor = {"beyond_5y", *["purchases_5y"] * shown[0][0].is_money}
+        left_out = {*minor(analysis.valuation), *["purchases_5y"] * shown[0][0].is_money}
         if group == "per_customer" and analysis.valuation.new:
-            minor.add("value")
+            left_out.add("value")
         for line, figure in shown:
-            if line.name not in minor:
+            if line.name not in left_out:
                 rows.append((f"  {line.label.format(money=money)}{line.marks}", *ends(figure)))
                 formats.append(line.format)
     frame = pd.DataFrame(rows, columns=["", *ENDS])

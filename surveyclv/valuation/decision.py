@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -29,13 +30,15 @@ class Decision:
 
     years: int
     """How much of a new customer's life counts: 5, or 1 where retention is unknown."""
-    value: Estimate | None
+    value: Estimate | None = None
     """Discounted, with the first purchase."""
-    most_to_pay: Estimate | None
+    most_to_pay: Estimate | None = None
     """The value over the target return."""
-    retention_1y: Estimate | None
-    retention_2y: Estimate | None
-    """The share of new customers who have not left for good, one and two years on."""
+    bought_again_1y: Estimate | None = None
+    """The share of new customers who buy again within a year."""
+    retention_1y: Estimate | None = None
+    retention_2y: Estimate | None = None
+    """The share who have not left for good, one and two years on, however seldom they buy."""
     return_on_cost: Estimate | None = None
     payback_months: Payback | None = None
     chance_of_paying: float | None = None
@@ -45,32 +48,44 @@ class Decision:
 
     @classmethod
     def of(cls, valuation: Valuation) -> Decision:
-        first, second = retention(valuation) or (None, None)
-        years, counted = 5 if valuation.new else 1, valuation.with_newcomers
+        shares: dict[str, Any] = retention(valuation)
+        decision, counted = cls(5 if valuation.new else 1, **shares), valuation.with_newcomers
         if (draws := counted.draws["new_customer"].get("value_5y")) is None:
-            return cls(years, None, None, first, second)
+            return decision
 
         def over(divisor: float) -> Estimate:
             return counted.estimate("new_customer", "value_5y", draws / divisor)
 
         target, cost = counted.assumptions.target_return, counted.assumptions.acquisition_cost
+        decision = replace(decision, value=over(1), most_to_pay=over(target))
         if cost is None:
-            return cls(years, over(1), over(target), first, second)
+            return decision
         estimate, latest, soonest = (
             int(np.argmax(curve >= cost)) if curve[-1] >= cost else None
             for curve in value_so_far(counted).bounds()
         )
-        chances = (float(np.mean(percentiles(draws) > bar)) for bar in (cost, cost * target))
-        payback = Payback(estimate, soonest, latest)
-        return cls(years, over(1), over(target), first, second, over(cost), payback, *chances)
+        return replace(
+            decision,
+            return_on_cost=over(cost),
+            payback_months=Payback(estimate, soonest, latest),
+            chance_of_paying=float(np.mean(percentiles(draws) > cost)),
+            chance_of_target=float(np.mean(percentiles(draws) > cost * target)),
+        )
 
 
-def retention(valuation: Valuation) -> list[Estimate]:
-    """Return the share of new customers still active after one year and two, if that is known."""
-    shares = valuation.forecast.retention
-    if shares is None:
-        return []
-    return [valuation.estimate("new_customer", "p_alive", shares[month]) for month in (12, 24)]
+def retention(valuation: Valuation) -> dict[str, Estimate]:
+    """Return those of the decision's shares of new customers that are known, by name."""
+    staying = valuation.forecast.retention
+    shares = {
+        "bought_again_1y": valuation.bought_again,
+        "retention_1y": staying and staying[12],
+        "retention_2y": staying and staying[24],
+    }
+    return {
+        name: valuation.estimate("new_customer", "p_alive", share)
+        for name, share in shares.items()
+        if share
+    }
 
 
 def value_so_far(valuation: Valuation) -> Uncertain:

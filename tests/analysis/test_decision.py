@@ -5,7 +5,7 @@ from scipy.integrate import quad
 
 import surveyclv as sc
 from surveyclv.forecast.assumptions import Assumptions
-from surveyclv.simulation import order_log, simulate_population
+from surveyclv.simulation import Business, order_log, simulate_population
 
 WEEKS = 365.25 / 7
 
@@ -39,7 +39,20 @@ def test_the_decision_follows_from_the_closed_form(orders):
     assert kept == pytest.approx((active(1), active(2)), 1e-4)
     found = analysis.to_dict()
     assert found["decision"]["chance_of_paying"] == decision.chance_of_paying
+    assert found["decision"]["bought_again_1y"]["high"] == decision.bought_again_1y.high
     assert found["assumptions"]["currency"] == "€"
+
+
+@pytest.mark.parametrize("model", ["pareto-nbd", "bg-nbd"])
+def test_the_share_who_buy_again_is_that_counted_in_the_simulator(orders, model):
+    analysis = sc.analyse(sc.read(orders), model=model)
+    people = simulate_population(60_000, Business(analysis.fit.params))
+    bought, first = people.purchases, people.first[people.purchases.buyer]
+    is_soon = (bought.days_ago < first) & (bought.days_ago > first - 365.25)
+    came_back = np.bincount(bought.buyer[is_soon], minlength=len(people)) > 0
+    share = analysis.decision.bought_again_1y
+    assert share.estimate == pytest.approx(came_back[people.first > 365.25].mean(), abs=0.008)
+    assert share.low < share.estimate < share.high
 
 
 def test_the_chance_of_paying_agrees_with_the_range():
@@ -54,6 +67,7 @@ def test_without_retention_only_a_first_year_counts():
     analysis = sc.analyse(habits(), spend=10, discount=0)
     decision, pace = analysis.decision, analysis.figures["per_customer"]["purchases"]
     assert (decision.years, decision.retention_1y, decision.payback_months) == (1, None, None)
+    assert decision.bought_again_1y is None
     assert decision.value.estimate == pytest.approx(10 * (1 + pace.estimate))
 
 

@@ -11,7 +11,7 @@ from surveyclv.report.decision import Answer, answers
 from surveyclv.report.forecast import new_customer_chart
 from surveyclv.report.formats import CHANCE, Format
 from surveyclv.report.formulas import Formula, Text, phrase
-from surveyclv.report.headline import ENDS, FOR_LIFE, GROUPS, Line, key
+from surveyclv.report.headline import ENDS, GROUPS, Line, key, minor
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.report.subject import Subject
 from surveyclv.report.workbook.charts import Charts
@@ -139,7 +139,7 @@ def _shown(live: LiveValuation, group: str) -> list[Line]:
         if has_money or live.valuation.new
         else ("purchases_5y", "value", "value_5y")
     )
-    known = [line for line in known if line.name != FOR_LIFE[0]]
+    known = [line for line in known if line.name not in minor(live.valuation)]
     return known + [line for line in lines if not line.figure and line.name in wanted]
 
 

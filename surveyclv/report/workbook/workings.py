@@ -17,7 +17,7 @@ from surveyclv.forecast.timeline import MONTHS
 from surveyclv.report.content import Block, Passage, Section, Table
 from surveyclv.report.formats import HUNDREDTHS, PLAIN, PRECISE, WHOLE
 from surveyclv.report.formulas import BLANK, Formula, cell, literal, provided, when
-from surveyclv.report.headline import ENDS, GROUPS, SHARES, Line, money_word
+from surveyclv.report.headline import ENDS, GROUPS, STAYING, Line, money_word
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.report.subject import Subject
 from surveyclv.report.workbook.ranges import Ranges, multiples
@@ -106,7 +106,7 @@ class Workings:
                 steps = [self._sum(line), *place]
                 texts = [self._estimate(line), *self.ranges.ends(line)]
             elif live.retention:
-                texts = [provided("Retention", f"Retention^{1 + SHARES.index(line.name)}")] * 3
+                texts = [provided("Retention", f"Retention^{1 + STAYING.index(line.name)}")] * 3
             else:
                 texts = [literal(each.value).text for each in cells]
             rows.append(
