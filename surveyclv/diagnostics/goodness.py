@@ -16,7 +16,7 @@ def check_goodness(agreement: Agreement, is_survey: bool) -> Check:
         advice = (
             "Ask more people, and offer at least five answers to each question."
             if is_survey
-            else "Try the model on a longer log, with `surveyclv backtest`."
+            else "If you have a log of orders, try the model on that with `surveyclv backtest`."
         )
         return Check(_TOPIC, "caution", finding, advice)
     if p_value >= _SURPRISING:

@@ -25,20 +25,18 @@ from surveyclv.report.headline import compared, worth
 from surveyclv.report.live import LiveValuation
 
 SOURCE = "Source of doubt"
-_BOOKS = "Monthly sales from the books, with a count of customers"
+_SALES = "Monthly sales from the books"
+_BOOKS = f"{_SALES}, best with a count of last year's customers"
 _OPENED = "The day that the business opened"
 NO_REMEDY = "Nothing: budget for the range"
 # For each source: what it means to a reader, and what would narrow it.
 _SOURCES = {
-    CHANCE: ("A larger sample could give another answer", "More data"),
+    CHANCE: ("A larger sample could give other figures", "More data"),
     SILENCE: ("If they answer less readily than the rest, the figures are too high", _BOOKS),
     TELESCOPING: ("People tend to recall a purchase as more recent than it was", _BOOKS),
     MISCOUNT: ("People may recall more purchases than they made, or fewer", _BOOKS),
-    STATED_PACE: ("People may buy less often than they say, or more", _BOOKS),
-    SEASON: (
-        "The survey may have followed a busy time, or a quiet one",
-        "Monthly sales from the books",
-    ),
+    STATED_PACE: ("People may buy less often than their stated pace, or more", _BOOKS),
+    SEASON: ("The survey may have followed a busy time, or a quiet one", _SALES),
     TILL: (
         "Those asked as they buy are keener than most",
         "Asking how each person came to the survey",
@@ -69,11 +67,11 @@ def explained(analysis: Analysis, source: str) -> str:
 def remedy(analysis: Analysis, source: str) -> str:
     found = _SOURCES.get(source, ("", NO_REMEDY))[1]
     known = analysis.known
+    if source == CHANCE or (found == _BOOKS and known.books and known.has_size):
+        return "More responses" if analysis.is_survey else "More data"
     if found == _BOOKS and known.books:
-        return "More responses" if known.has_size else "A count of customers"
-    if found == _BOOKS and known.has_size:
-        return "Monthly sales from the books"
-    return "More responses" if source == CHANCE and analysis.is_survey else found
+        return "A count of last year's customers"
+    return _SALES if found == _BOOKS and known.has_size else found
 
 
 def in_plain_words(analysis: Analysis, source: str) -> str:

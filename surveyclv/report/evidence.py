@@ -31,8 +31,8 @@ from surveyclv.units import type_span
 _MOST_ROWS_NAMED = 40
 _QUESTIONS = {
     "last_purchase": ("Last purchase", "Time since the last purchase"),
-    "how_often": ("How often", "How often people say that they buy"),
-    "count": ("Purchases", "How many purchases people count"),
+    "how_often": ("How often", "How often people buy, as stated"),
+    "count": ("Purchases", "Number of purchases"),
 }
 _RESULTS = {"ok": "Passed", "caution": "Caution", "stop": "Failed"}
 ASSUMED = (
@@ -47,16 +47,16 @@ _VALUED = (
     "serving customers is taken off. Money is at today's prices, so the discount rate is one after "
     "inflation.",
     "A range is for what will really happen, 19 times in 20. It allows for the luck of who is in "
-    "the data, for the usual biases of a survey, for whatever had to be assumed, and for how far "
-    "real businesses have drifted from such forecasts.",
+    "the data, for whatever had to be assumed, and for how far real businesses have drifted "
+    "from such forecasts.",
 )
 _ANSWERED = (
     "An answer such as “3 to 6 months ago” counts as any time in that band, never as its middle. "
-    "A bias is corrected where the books or the other answers show it, and otherwise widens the "
-    "range."
+    "A survey's usual biases are corrected where the books or the other answers show them, and "
+    "otherwise widen the range."
 )
 _EFFECT = "What this trait adds to the logarithm of the rate or the spend."
-_STATED = "No model is fitted. Customers are taken to buy at the pace that they state."
+_STATED = "No model is fitted. Customers are taken to buy at their stated pace."
 
 
 def model_section(analysis: Analysis) -> Section:
@@ -106,9 +106,10 @@ def audit_section(audit: Audit, brand: str | None = None, books: Sales | None = 
         Passage("What was assumed", audit.notes),
         Table("columns", "Columns", columns),
     ]
+    heading = "Entry" if audit.is_list else "Answer"
     for role in dict.fromkeys(reading.role for reading in audit.labels):
         readings = [(r.label, r.meaning, r.rows) for r in audit.labels if r.role == role]
-        frame = pd.DataFrame(readings, columns=["Answer", "Read as", "Rows"])
+        frame = pd.DataFrame(readings, columns=[heading, "Read as", "Rows"])
         blocks.append(
             Table(f"answers_{role}", audit.columns.get(role, role), frame, {"Rows": WHOLE})
         )
@@ -206,7 +207,7 @@ def _agreement(analysis: FittedAnalysis) -> Iterator[Block]:
     heading, title = _QUESTIONS[agreement.answers.question]
     frame = agreement.table().set_axis([heading, *series], axis=1)
     note = "The times are repeat buyers' only. " * (ONCE in agreement.answers.names)
-    note += "Anyone whose answers fit several rows is shared among them."
+    note += "Anyone who fits several rows is shared among them."
     statistic, freedom, p_value = agreement.test()
     if p_value is not None:
         p = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"

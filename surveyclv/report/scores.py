@@ -13,15 +13,14 @@ from surveyclv.report.headline import label, money_word, worth
 FIRST_PURCHASE = "First purchase down, last across"
 _SCORES = ("value_5y", "clv", "value", "revenue", "purchases", "purchases_5y", "p_alive", "p_new")
 _HOW_TO_SCORE = (
-    "Ask a customer how long ago they first bought, and how long ago they last did. Find the first "
-    "answer down the side, and the second along the top. Empty cells are impossible pairs. Scores "
-    "count future purchases only."
+    "Find how long ago a customer first bought down the side, and how long ago they last did along "
+    "the top. Empty cells are impossible pairs. Scores count future purchases only."
 )
 
 
 def grid_section(analysis: Analysis) -> Section:
     blocks: list[Block] = [Passage("", [_HOW_TO_SCORE, fixed(analysis)]), *_grids(analysis)]
-    return Section("Score grid", "Score any customer from two answers", blocks, is_printed=False)
+    return Section("Score grid", "Score any customer from two dates", blocks, is_printed=False)
 
 
 def customers_table(analysis: Analysis) -> Table:
