@@ -5,14 +5,9 @@ import pandas as pd
 from surveyclv.valuation.valuation import Valuation
 
 RATES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+QUESTION = "How long have you been a customer?"
+"""The one that would settle it."""
 _FIGURES = ("purchases_5y", "value_5y", "clv")
-
-
-def what_would_show_it(is_survey: bool) -> str:
-    """Return what the data lack to show retention, as the subject or object of a sentence."""
-    if is_survey:
-        return "the question “How long have you been a customer?”"
-    return "each customer's first and last purchase"
 
 
 def by_retention(valuation: Valuation) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
-from surveyclv.analysis.retention import by_retention, what_would_show_it
+from surveyclv.analysis.retention import QUESTION, by_retention
 from surveyclv.analysis.scores import stated_scores
 from surveyclv.arrays import Ints
 from surveyclv.data.customers import Customers
@@ -98,26 +98,25 @@ class StatedAnalysis(Analysis):
 
     def _own_checks(self) -> Iterator[Check]:
         if self.retention is None:
-            finding = "The data do not show how long customers stay, so no lifetime is given."
+            finding = "The answers do not show how long customers stay, so no lifetime is given."
             advice = (
-                f"Add {what_would_show_it(self.is_survey)}, or give the share that you keep each "
-                f"year with {option('retention')}."
+                f"Ask “{QUESTION}”, or give the share that you keep each year with "
+                f"{option('retention')}."
             )
             yield Check("Retention", "caution", finding, advice)
 
     def _own_notes(self) -> Iterator[str]:
-        yield "Purchases are at the stated pace. A vague one lies between its neighbours."
+        yield "Purchases are at the stated pace. A vague answer lies between its neighbours."
         if design := self.sample.design:
             yield from design.effects.unknowns(self.customers)
         if self.retention is not None:
             yield (
                 f"{self.retention:.0%} of customers are taken to stay at the end of each year. "
-                "That is your figure, and no range allows for it. To measure it, add "
-                f"{what_would_show_it(self.is_survey)}."
+                f"That is your figure, and no range allows for it. “{QUESTION}” would show it."
             )
         if self.is_count_unused:
             yield (
-                f"{option('customer_count')} is not used: these data do not show how many of "
+                f"{option('customer_count')} is not used: these answers do not show how many of "
                 f"all who ever bought still do. Give {option('active_customers')} for a total."
             )
 

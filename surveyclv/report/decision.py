@@ -10,10 +10,7 @@ from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, phrase, 
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.valuation.rediscounting import weights
 
-RETENTION = (
-    "Those “not gone for good” may yet buy, however seldom. That is the model's estimate, and not "
-    "the share who buy again within a year."
-)
+RETENTION = "“Not gone for good” is the model's estimate of who may yet buy, even after years away."
 _EXAMPLE_MARGIN = 0.3
 
 

@@ -56,7 +56,7 @@ _ANSWERED = (
     "otherwise widen the range."
 )
 _EFFECT = "What this trait adds to the logarithm of the rate or the spend."
-_STATED = "No model is fitted. Customers are taken to buy at their stated pace."
+_STATED = "No model is fitted. Customers are taken to buy at the pace that they state."
 
 
 def model_section(analysis: Analysis) -> Section:

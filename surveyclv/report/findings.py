@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from surveyclv.analysis.analysis import Analysis
-from surveyclv.analysis.retention import what_would_show_it
+from surveyclv.analysis.retention import QUESTION
 from surveyclv.inference.limits import NO_DROPOUT
 from surveyclv.options import option
 from surveyclv.report.content import Passage
@@ -39,7 +39,7 @@ def meaning(subject: Subject) -> Passage:
     analysis, live = subject.analysis, subject.whole
     sentences: list[Text] = list(bought_again(live))
     if live.retention:
-        taken = "A new customer is taken to buy at current customers' stated pace. {}"
+        taken = "A new customer is taken to buy as often as current customers say that they do. {}"
         kept = phrase("{} are taken to stay at each year's end.", as_percent(live.retention, 1))
         sentences = [phrase(taken, when(live.retention.is_number, kept, "Many may buy less."))]
     if ("new_customer", "clv") not in live.lines:
@@ -60,10 +60,7 @@ def meaning(subject: Subject) -> Passage:
 def bought_again(live: LiveValuation) -> Iterator[str]:
     """Yield retention as most people mean it, in a sentence, where the data show it."""
     if share := live.decision.bought_again_1y:
-        yield (
-            f"First-year retention is {share.estimate:.0%}: that share of new customers buy again "
-            "within a year."
-        )
+        yield f"{share.estimate:.0%} of new customers buy again within a year: their retention."
 
 
 def _why_not_for_life(analysis: Analysis) -> str:
@@ -87,9 +84,8 @@ def largest_doubt(analysis: Analysis, lives: Sequence[LiveValuation]) -> Text:
     if not live.retention:
         return words
     unknown = (
-        "How long customers stay. The data do not show it, so the headline counts one year. What "
-        f"would settle it: {what_would_show_it(analysis.is_survey)}, or your own figure for "
-        "retention."
+        "How long customers stay. The survey does not show it, so the headline counts one year. "
+        f"What would settle it: asking “{QUESTION}”, or your own figure for retention."
     )
     given = f"Your figure for retention, which no range allows for. After that: {words[0].lower()}"
     return when(live.retention.is_number, given + words[1:], unknown)

@@ -1,10 +1,12 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import surveyclv as sc
-from surveyclv.report.formats import EACH, FEW, TOTAL, priced, rounded
+from surveyclv.report.formats import CHANGE, EACH, FEW, FINE_CHANGE, TOTAL, priced, rounded
 
 
 def test_tables_hold_the_analysis_figures(analysed, reported):
@@ -14,6 +16,8 @@ def test_tables_hold_the_analysis_figures(analysed, reported):
     assert new.index[0] == "Revenue over 5 years"
     assert new.iloc[0] == worth
     assert new.iloc[0] + new.iloc[1] == pytest.approx(figures["new_customer"]["clv"].estimate)
+    first_year = tables["new_customer_value"]["Estimate"].iloc[12]
+    assert new["Revenue in the first 12 months"] == pytest.approx(first_year, 1e-3)
     assert tables["new_customer_value"]["Estimate"].iloc[-1] == pytest.approx(worth, 1e-3)
     next_year = figures["total"]["purchases"]
     assert tables["forecast"]["Estimate"][:12].sum() == pytest.approx(next_year.estimate, 1e-4)
@@ -22,6 +26,22 @@ def test_tables_hold_the_analysis_figures(analysed, reported):
     assert list(year[["Purchases", "Low", "High"]]) == pytest.approx(ends, 1e-3)
     assert months["Value"].sum() == pytest.approx(year["Value"])
     assert year["Value"] / figures["total"]["value"].estimate == pytest.approx(1.1**0.5, 0.01)
+
+
+def test_retention_is_told_as_the_share_who_buy_again(analysed, reported, log):
+    days = pd.to_datetime(log["date"]).groupby(log["customer_id"])
+    first, second = days.min(), days.agg(lambda own: own[own > own.min()].min())
+    counted = ((second - first).dt.days <= 365)[first < "2025"].mean()
+    shown = re.search(r"Buy again within a year +(\d+)%", repr(reported("log")))
+    assert int(shown[1]) / 100 == pytest.approx(counted, abs=0.04)
+    assert "gone for good" not in repr(reported("log"))
+    new = reported("log").tables["new_customer"].set_index("Figure")["Estimate"]
+    assert new["Not gone for good after 1 year"] == analysed("log").decision.retention_1y.estimate
+
+
+def test_the_monthly_band_has_no_teeth(reported):
+    band = reported("survey").tables["forecast"][["Low", "High"]]
+    assert np.abs(np.diff(np.log(band), 2, axis=0)).max() < 0.02
 
 
 def test_the_logs_months_lead_into_the_forecast(reported, log):
@@ -68,6 +88,9 @@ def test_the_grid_falls_with_time_since_the_last_purchase(reported):
         (rounded(FEW), 0.4417, "0.44"),
         (rounded(TOTAL), 1_649_000, "1.6m"),
         (rounded(TOTAL, 3), 4923.4, "4,920"),
+        (CHANGE, -0.004, "0%"),
+        (FINE_CHANGE, -0.0004, "0.0%"),
+        (FINE_CHANGE, -0.004, "-0.4%"),
     ],
 )
 def test_figures_are_rounded(kind, number, text):

@@ -107,7 +107,7 @@ def _of_money(subject: Subject) -> Iterator[Row]:
             "Type a share from 0% to 100%.",
         )
         meaning = (
-            "The share of customers who stay at the end of each year. The data cannot show it."
+            "The share of customers who stay at the end of each year. The survey cannot show it."
         )
         yield "Retention", typed, when(kept.is_number, kept, BLANK), meaning, PERCENT
 
