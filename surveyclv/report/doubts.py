@@ -7,7 +7,8 @@ from functools import partial
 import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
-from surveyclv.forecast.drift import COHORTS, DRIFT, SWINGS
+from surveyclv.data.customers import Recruited
+from surveyclv.forecast.drift import COHORTS, DRIFT, NEW_PRICES, PRICES, SWINGS
 from surveyclv.forecast.uncertain import CHANCE
 from surveyclv.inference.draws import LATE_LOG
 from surveyclv.model.arrivals.trend import ASSUMED_GROWTH
@@ -19,6 +20,7 @@ from surveyclv.model.recall.telescoping import TELESCOPING
 from surveyclv.model.response.first_timers import FIRST_TIMERS
 from surveyclv.model.response.silence import SILENCE
 from surveyclv.model.response.till import TILL
+from surveyclv.model.response.volunteers import VOLUNTEERS
 from surveyclv.report.content import Table
 from surveyclv.report.formats import SHARE
 from surveyclv.report.headline import compared, worth
@@ -27,12 +29,14 @@ from surveyclv.report.live import LiveValuation
 SOURCE = "Source of doubt"
 _SALES = "Monthly sales from the books"
 _BOOKS = f"{_SALES}, best with a count of last year's customers"
+_AT_THE_TILL = "Asking some customers at the till as well"
 _OPENED = "The day that the business opened"
 NO_REMEDY = "Nothing: budget for the range"
 # For each source: what it means to a reader, and what would narrow it.
 _SOURCES = {
     CHANCE: ("A larger sample could give other figures", "More data"),
     SILENCE: ("If they answer less readily than the rest, the figures are too high", _BOOKS),
+    VOLUNTEERS: ("People on a mailing list are keener than customers at large", _AT_THE_TILL),
     TELESCOPING: ("People tend to recall a purchase as more recent than it was", _BOOKS),
     MISCOUNT: ("People may recall more purchases than they made, or fewer", _BOOKS),
     STATED_PACE: ("People may buy less often than their stated pace, or more", _BOOKS),
@@ -51,8 +55,10 @@ _SOURCES = {
     ),
     OPENING: ("The data do not say how far back the oldest customers go", _OPENED),
     LATE_LOG: ("Customers who look new in it may have bought before", _OPENED),
-    DRIFT: ("Prices, rivals and habits move over the years", NO_REMEDY),
+    DRIFT: ("Rivals and habits move over the years", NO_REMEDY),
     COHORTS: ("Those you win next may buy more than those before, or less", NO_REMEDY),
+    PRICES: ("Money is at today's prices, and the usual order may grow or shrink", NO_REMEDY),
+    NEW_PRICES: ("Those you win next may place larger orders, or smaller", NO_REMEDY),
     SWINGS: ("Sales swing from month to month", "A longer horizon"),
 }
 _SLIGHT = 0.005
@@ -69,6 +75,11 @@ def remedy(analysis: Analysis, source: str) -> str:
     known = analysis.known
     if source == CHANCE or (found == _BOOKS and known.books and known.has_size):
         return "More responses" if analysis.is_survey else "More data"
+    # A count of everyone who ever bought would do too, but most businesses have none.
+    if found == _AT_THE_TILL:
+        has_some = Recruited.PURCHASE in analysis.customers.design.recruited
+        books = ", or adding each month's new customers to the books" * (not known.counts_lapsed)
+        return ("Asking more customers at the till" if has_some else found) + books
     if found == _BOOKS and known.books:
         return "A count of last year's customers"
     return _SALES if found == _BOOKS and known.has_size else found

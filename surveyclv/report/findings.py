@@ -10,6 +10,7 @@ import numpy as np
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.retention import QUESTION
 from surveyclv.inference.limits import NO_DROPOUT
+from surveyclv.model.response.volunteers import VOLUNTEERS
 from surveyclv.options import option
 from surveyclv.report.content import Passage
 from surveyclv.report.doubts import NO_REMEDY, explained, mean_sources, remedy
@@ -19,7 +20,7 @@ from surveyclv.report.subject import Subject
 from surveyclv.units import MONTH, describe_span
 
 RANGES = "Low to High should hold 19 times in 20. Rounded figures may not multiply exactly."
-_FEW_MONTHS, _WORTH_NARROWING = 30, 0.5
+_FEW_MONTHS, _WORTH_NARROWING, _WORTH_ASKING = 30, 0.5, 0.05
 _WITHOUT_STATISTICS = {
     "Goodness of fit": "The model suits these customers only roughly, so budget nearer Low.",
     "Just-bought respondents": "Some may have answered as they bought. The range allows for it.",
@@ -117,6 +118,8 @@ def next_steps(subject: Subject) -> Passage:
             advice = f"{check.topic}: {check.advice}"
             is_typed = check.topic == "Retention" and live.retention
             yield when(is_typed.is_number, "", advice) if is_typed else advice
+        if mean_sources([live]).get(VOLUNTEERS, 0) > _WORTH_ASKING:
+            yield _against_volunteers(analysis)
         if analysis.is_survey and not analysis.known.ledger:
             books = option("books")
             yield f"Monthly sales from your books would narrow the total's range ({books})."
@@ -136,6 +139,13 @@ def next_steps(subject: Subject) -> Passage:
             yield when(typed.is_number, "", f"{words}, or the Assumptions sheet).")
 
     return Passage("What to do next", list(steps()))
+
+
+def _against_volunteers(analysis: Analysis) -> str:
+    """Return the step that would measure how much likelier regulars are to answer."""
+    step = f"To show how keen respondents are, try {remedy(analysis, VOLUNTEERS).lower()}."
+    fair = f" If the sample is a fair one, say so with {option('recruited', 'list')}."
+    return step + fair * (not (analysis.customers.volunteered == 1).any())
 
 
 def withheld(analysis: Analysis) -> Passage:

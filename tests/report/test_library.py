@@ -6,6 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import surveyclv as sc
+from surveyclv.report.doubts import explained
 from surveyclv.report.formats import CHANGE, EACH, FEW, FINE_CHANGE, TOTAL, priced, rounded
 
 
@@ -41,7 +42,21 @@ def test_retention_is_told_as_the_share_who_buy_again(analysed, reported, log):
 
 def test_the_monthly_band_has_no_teeth(reported):
     band = reported("survey").tables["forecast"][["Low", "High"]]
-    assert np.abs(np.diff(np.log(band), 2, axis=0)).max() < 0.02
+    assert np.abs(np.diff(np.log(band[6:]), 2, axis=0)).max() < 0.01
+
+
+def test_every_source_of_doubt_is_explained(analysed):
+    for kind in ("survey", "late", "often"):
+        analysis = analysed(kind)
+        for source in analysis.sources("per_customer", "purchases"):
+            assert explained(analysis, source).count(".") == 2, source
+
+
+def test_an_unknown_list_is_told_to_ask_at_the_till(reported):
+    told = repr(reported("survey"))
+    assert "asking some customers at the till as well" in told
+    assert "If the sample is a fair one, say so with --recruited list." in told
+    assert "till" not in repr(reported("log")).split()
 
 
 def test_the_logs_months_lead_into_the_forecast(reported, log):
