@@ -5,6 +5,8 @@ import pandas as pd
 from numpy.polynomial.polynomial import polyfit, polyval
 
 from surveyclv.arrays import Floats, Ints
+from surveyclv.forecast.drift import price_drift
+from surveyclv.forecast.forecast import drift_over
 from surveyclv.forecast.timeline import MONTHS
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.units import MONTH
@@ -28,15 +30,18 @@ def by_period(
 ) -> pd.DataFrame:
     """Return `forecast` for periods of so many months, or the spend on those purchases."""
     scale, so_far = valuation.scale, valuation.existing.so_far
+    errors, horizon = valuation.forecast.errors, valuation.assumptions.horizon_days
     size: Uncertain | float = 1.0 if scale.customers is None else scale.customers
     if is_money and scale.revenue_per_purchase is not None:
         size = scale.revenue_per_purchase
     elif is_money and valuation.spend:
-        size = size * valuation.spend.usual
+        size = size * valuation.spend.usual / drift_over(errors, "purchases", horizon)
     every = MONTHS if length == 1 else starts + 0.0
+    if is_money:  # A period's orders drift as the mean order does until twice as far as its middle.
+        size = size * Uncertain.stacked([price_drift(errors, 2 * at + length) for at in every])
     purchases = so_far(every + length) - so_far(every)
     table = _by_month(purchases * size * valuation.existing.swings(length), every)
-    return _evened(table).iloc[starts] if length == 1 else table
+    return _evened(table).iloc[starts.astype(int)] if length == 1 else table
 
 
 def _evened(table: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,9 @@ def test_tables_hold_the_analysis_figures(analysed, reported):
     ends = [next_year.estimate, next_year.low, next_year.high]
     assert list(year[["Purchases", "Low", "High"]]) == pytest.approx(ends, 1e-3)
     assert months["Value"].sum() == pytest.approx(year["Value"])
-    assert year["Value"] / figures["total"]["value"].estimate == pytest.approx(1.1**0.5, 0.01)
+    value = figures["total"]["value"]
+    assert year["High "] / year["Value"] == pytest.approx(value.high / value.estimate, 0.01)
+    assert year["Value"] / value.estimate == pytest.approx(1.1**0.5, 0.01)
 
 
 def test_retention_is_told_as_the_share_who_buy_again(analysed, reported, log):
