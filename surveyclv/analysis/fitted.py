@@ -172,8 +172,9 @@ class FittedAnalysis(Analysis):
 
     def _own_checks(self) -> Iterator[Check]:
         yield check_goodness(self.agreement, self.is_survey)
-        if self.is_survey or self.withheld:
-            yield check_bands(self.marginal, self.is_survey)
+        bands = check_bands(self.marginal, self.is_survey)
+        if self.is_survey or bands.gravity:
+            yield bands
         if not self.withheld:
             yield from check_lapsing(self.marginal, self._forecast, self.is_survey)
             yield from check_biases(self.marginal) if self.is_survey else ()

@@ -59,9 +59,8 @@ class Resolution:
     def warning(self) -> str:
         return (
             f"{self.unresolved:.0%} of the forecast rests on people who would buy several times "
-            f"within the shortest answer ({describe_span(round(self.shortest_days, 1))}), so the "
-            "answers cannot tell how often. Either respondents were recruited as they bought, or "
-            "the bands are too coarse for this business."
+            f"within the shortest band ({describe_span(round(self.shortest_days, 1))}), so the "
+            "data cannot tell how often."
         )
 
 

@@ -20,7 +20,7 @@ HOW_TO_READ = (
     "median of a log-normal prior."
 )
 ASSUMED = "assumed"
-_SIMULATED = "simulated surveys, whose fits it keeps finite"
+_SIMULATED = "simulated samples, whose fits it keeps finite"
 _BACKTESTS = "backtests on seven real businesses"
 
 
@@ -146,7 +146,7 @@ GROWTH = _listed(
 )
 UNSEEN_GROWTH = _listed("Arrivals", LogNormal(1, 0.2), "The same where they do not")
 GROWTH_SHOWN = _listed(
-    "Arrivals", (0.02, 0.25), "Shares of answers from a list that show none of it, and all"
+    "Arrivals", (0.02, 0.25), "Shares of rows from a list that show none of it, and all"
 )
 TREND_YEARS = _listed("Arrivals", 8, "Years for which that growth counts, at most")
 ARRIVAL_JITTER = _listed("Arrivals", 0.1, "SD of arrivals from one stretch to the next")
@@ -221,7 +221,7 @@ LARGE_VALUE = _listed(
 EFFECT_SD = _listed("Groups", 1.0, "SD of a covariate's effect")
 SEGMENT_SD = _listed("Groups", 0.3, "Half-Cauchy scale of the SD between segments")
 BORROWED_COHORTS = _listed(
-    "Groups", 1000, "Most responses that all first purchases count for in a segment"
+    "Groups", 1000, "Most customers that all first purchases count for in a segment"
 )
 MUCH_LARGER_WAVE = _listed(
     "Groups", 3, "Multiple of the latest wave's size at which another keeps its own level"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from surveyclv.report.content import Block, Chart, Table
-from surveyclv.report.decision import RETENTION, prompt
+from surveyclv.report.decision import prompt
 from surveyclv.report.formats import CHANCE, MONTHS, WHOLE, Format
 from surveyclv.report.formulas import Formula, phrase, when
 from surveyclv.report.headline import ENDS, GROUPS, label
@@ -60,21 +60,16 @@ class Comparison:
         }
 
     def retention(self) -> dict[str, Column]:
-        """Return each year's, unless it is only what the user supposes."""
-        if self.first.keeps_retention or self.first.retention:
-            return {}
-        return {
-            heading: column
-            for year in (1, 2)
-            for heading, column in self.figure(("new_customer", f"retention_{year}y")).items()
-        }
+        """Return the share who buy again within a year, where the data show it."""
+        key = "new_customer", "bought_again_1y"
+        return self.figure(key) if any(key in row.live.lines for row in self.rows) else {}
 
     @property
     def note(self) -> Formula:
         cost = self.first.inputs.cost
         in_words = self.first.inputs.in_words(cost, is_rounded=False)
         return phrase(
-            "A new customer's figures are {}, and the most to pay is for a {} return. {}{}{}",
+            "A new customer's figures are {}, and the most to pay is for a {} return. {}{}",
             self.first.period,
             self.first.inputs.target,
             when(
@@ -83,7 +78,6 @@ class Comparison:
                     "Payback is on a cost of {}, which “pays” if the value is above it. ", in_words
                 ),
             ),
-            f"{RETENTION} " * bool(self.retention()),
             prompt(self.first),
         )
 

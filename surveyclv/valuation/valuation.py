@@ -145,14 +145,9 @@ class Valuation:
                 )
             notes.append(f"{note}.")
         if self.known.ledger and not self._has_size:
-            size = (
-                option("active_customers")
-                if self.forecast.p_alive is None
-                else option("customer_count")
-            )
             notes.append(
-                f"Only the total is calibrated to your books. Add {size} to calibrate "
-                "the figures for one customer too."
+                f"Only the total is calibrated to your books. Add {option('active_customers')}, "
+                "who bought in the last 12 months, to calibrate the figures for one customer too."
             )
         if self.assumptions.discount < LOWEST_DISCOUNT:
             notes.append("With no discount, value for life has no limit, so it is left out.")

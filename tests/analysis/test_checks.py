@@ -53,7 +53,7 @@ def test_bands_too_coarse_withhold_every_figure():
     assert "surveyclv questionnaire fast" in analysis.withheld
     assert not {"total", "per_customer", "new_customer"} & analysis.to_dict().keys()
     for part in ("figures", "scores", "sensitivity", "segments"):
-        with pytest.raises(sc.FitError, match="shortest answer"):
+        with pytest.raises(sc.FitError, match="shortest band"):
             getattr(analysis, part)
 
 
@@ -87,4 +87,4 @@ def test_one_precise_respondent_does_not_vouch_for_everyones_bands(facts):
     customers = worlds.survey(worlds.NEAR_DAILY, "minimal", 2000, 0)
     is_precise = np.arange(len(customers)) == customers.first_min.argmax()
     changes = {name: np.where(is_precise, n, getattr(customers, name)) for name, n in facts.items()}
-    assert "shortest answer" in sc.analyse(replace(customers, **changes)).withheld
+    assert "shortest band" in sc.analyse(replace(customers, **changes)).withheld

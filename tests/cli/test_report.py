@@ -64,10 +64,12 @@ def test_the_screen_the_json_and_the_method_sheets_command_agree(cli, monkeypatc
 
     screen = " ".join(run.out.splitlines()[:24])
     for words, name in (("over 5 years", "value"), ("to win one", "most_to_pay")):
-        estimate, low, high = (f"€{found['decision'][name][end]:.2g}" for end in ENDS)
+        estimate, low, high = (
+            f"€{float(format(found['decision'][name][end], '.2g')):g}" for end in ENDS
+        )
         assert f"{words}: {estimate} (95% range {low} to {high})" in screen
     assert f"cost of €40: {found['decision']['payback_months']['estimate']} months" in screen
-    assert "First-year retention" in screen
+    assert "Buy again within a year" in screen
 
 
 def test_a_workbook_that_someone_has_saved_is_kept(cli, till):

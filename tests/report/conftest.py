@@ -70,7 +70,9 @@ def inputs(log):
             "first_purchase": pd.cut(days.max() / 30.44, [-1, 12, 24, 36, 61], labels=FIRSTS),
             "last_purchase": pd.cut(days.min() / 30.44, [-1, 1, 3, 12, 24, 36, 61], labels=LASTS),
         }
-        return sc.read(pd.DataFrame(answers).astype(str).reset_index(drop=True))
+        recruited = "records" if kind == "records" else None
+        table = pd.DataFrame(answers).astype(str).reset_index(drop=True)
+        return sc.read(table, recruited=recruited)
 
     return read
 

@@ -8,7 +8,7 @@ def test_each_segment_has_its_decision(analysed, reported):
         value, decision = segment["figures"]["new_customer"]["value_5y"], segment["decision"]
         assert row["Most to pay"] == decision["most_to_pay"]["estimate"]
         assert row["Most to pay"] == pytest.approx(value["estimate"] / 3)
-        assert row["Second-year retention"] == decision["retention_2y"]["estimate"]
+        assert row["Buy again within a year"] == decision["bought_again_1y"]["estimate"]
 
 
 def test_waves_and_effects_are_told_with_their_ranges(analysed, reported):
@@ -25,7 +25,7 @@ def test_brands_lead_where_none_is_the_users(analysed, reported):
     table, described = report.tables["brands_table"], analysis.to_dict()["brands"]
     assert list(table["Penetration"]) == list(analysis.brands.table["penetration"])
     assert list(table["Active customers"]) == list(analysis.brands.table["active"])
-    kept = [each["decision"]["retention_1y"]["estimate"] for each in described.values()]
-    assert list(table["First-year retention"]) == kept
+    kept = [each["decision"]["bought_again_1y"]["estimate"] for each in described.values()]
+    assert list(table["Buy again within a year"]) == kept
     assert report.subtitle.count("2 brands") == 1
     assert "new_customer" not in report.tables

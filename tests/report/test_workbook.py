@@ -81,6 +81,15 @@ def test_the_summary_names_the_doubt_that_the_risks_put_first(reported, saved):
     assert f"The largest doubt {doubts.iloc[:, 0].idxmax()}." in text_of(saved("survey"), "Summary")
 
 
+def test_a_list_from_the_records_is_not_called_a_survey(reported, saved):
+    sheets = sheet_of(saved("records"), None, header=None)
+    del sheets["Data audit"]  # It shows the mapping, whose keys are the same for both.
+    cells = (str(cell) for sheet in sheets.values() for cell in sheet.to_numpy().flat)
+    words = " ".join([repr(reported("records")), *cells])
+    assert "300 customers" in words
+    assert not re.findall(r"(?i)survey(?!clv)|respon[sd]|answer|\bask", words)
+
+
 def test_the_business_and_the_currency_are_shown(saved):
     path = saved("often", **OPTIONS["often"])
     words = text_of(path, "Summary")

@@ -29,7 +29,7 @@ _LAPSED = (
     Parameter(
         "no_habit",
         priors.LAPSED_HABIT,
-        "The odds that they give the lowest answer, whatever it was.",
+        "The odds that they state the lowest pace, whatever it was.",
     ),
 )
 _LAST_YEAR = "last year's pace"

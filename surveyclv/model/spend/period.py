@@ -36,7 +36,7 @@ def per_purchase(model: SpendModel, stated: Customers, paces: Paces) -> SpendMod
     error = max(relative_error((spent - mean * purchases) / each, weight, mean), model.mean_error)
     which = "made in it" if share > 0.5 or is_lifetime.all() else "usual in it"
     note = (
-        f"Spend was asked for a period. Over the purchases {which}, it comes to {mean:,.2f} for "
+        f"Spend is given for a period. Over the purchases {which}, it comes to {mean:,.2f} for "
         "each."
     )
     notes = (*model.notes, note)

@@ -100,15 +100,15 @@ def _derivative(function: Callable[[Floats], Floats], theta: Floats) -> Floats:
 
 def _band_notes(low: Floats, high: Floats, spend: Floats, share: Floats) -> tuple[str, ...]:
     notes = [
-        f"A spend of {low[top]:,.15g} or more ({share[top]:.0%} of answers, and "
+        f"A spend of {low[top]:,.15g} or more ({share[top]:.0%} of people, and "
         f"{share[top] * spend[top] / (share @ spend):.0%} of the money) is taken as "
-        f"{spend[top]:,.2f}, from a log-normal distribution fitted to all the answers."
+        f"{spend[top]:,.2f}, from a log-normal distribution fitted to all the bands."
         for top in np.flatnonzero(np.isinf(high))
     ]
     if len(low) == 2:
         notes.append(
             "Two spend bands cannot show how widely spend varies, so a usual spread is assumed. "
-            f"Ask with more bands, or give {option('spend')}."
+            f"Use more bands, or give {option('spend')}."
         )
     return tuple(notes)
 
@@ -133,7 +133,7 @@ def _of_one_band(low: float, high: float, share: float) -> SpendModel:
     else:
         spend, error, taken = (low + high) / 2, (high - low) / (high + low) / 3**0.5, "its middle"
     note = (
-        f"Every spend is in one band, so it is taken as {spend:,.2f}, {taken}. Ask with finer "
+        f"Every spend is in one band, so it is taken as {spend:,.2f}, {taken}. Use finer "
         f"bands, or give {option('spend')}."
     )
     mean = float(share * spend)
