@@ -10,9 +10,9 @@ import numpy as np
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.retention import QUESTION
 from surveyclv.inference.limits import NO_DROPOUT
+from surveyclv.model.response.volunteers import VOLUNTEERS
 from surveyclv.options import option
 from surveyclv.report.content import Passage
-from surveyclv.report.decision import RETENTION
 from surveyclv.report.doubts import NO_REMEDY, explained, mean_sources, remedy
 from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, cell, phrase, when
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, Inputs, LiveValuation
@@ -20,7 +20,7 @@ from surveyclv.report.subject import Subject
 from surveyclv.units import MONTH, describe_span
 
 RANGES = "Low to High should hold 19 times in 20. Rounded figures may not multiply exactly."
-_FEW_MONTHS, _WORTH_NARROWING = 30, 0.5
+_FEW_MONTHS, _WORTH_NARROWING, _WORTH_ASKING = 30, 0.5, 0.05
 _WITHOUT_STATISTICS = {
     "Goodness of fit": "The model suits these customers only roughly, so budget nearer Low.",
     "Just-bought respondents": "Some may have answered as they bought. The range allows for it.",
@@ -38,7 +38,7 @@ def title(analysis: Analysis, words: str = "what a customer is worth") -> str:
 
 def meaning(subject: Subject) -> Passage:
     analysis, live = subject.analysis, subject.whole
-    sentences: list[Text] = [RETENTION]
+    sentences: list[Text] = list(bought_again(live))
     if live.retention:
         taken = "A new customer is taken to buy as often as current customers say that they do. {}"
         kept = phrase("{} are taken to stay at each year's end.", as_percent(live.retention, 1))
@@ -48,7 +48,7 @@ def meaning(subject: Subject) -> Passage:
     elif analysis.valuation.new:
         sentences.append("Lifetime value (CLV) is partly extrapolation, so budget on five years.")
     if not analysis.valuation.forecast.covers_only_current:
-        sentences.append("“Existing” customers count lapsed ones too. Active ones have not left.")
+        sentences.append("“Existing” customers count lapsed ones too. Active ones may yet buy.")
     covered = phrase("Totals cover {}, and nobody who has yet to buy.", subject.population)
     if _is_only_a_sample(analysis):
         unscaled = " For your whole base, type its size on the Assumptions sheet."
@@ -56,6 +56,12 @@ def meaning(subject: Subject) -> Passage:
     if analysis.waves:
         sentences.insert(0, f"This is the latest wave. {analysis.waves.verdict}")
     return Passage("What this means", [*sentences, covered])
+
+
+def bought_again(live: LiveValuation) -> Iterator[str]:
+    """Yield retention as most people mean it, in a sentence, where the data show it."""
+    if share := live.decision.bought_again_1y:
+        yield f"{share.estimate:.0%} of new customers buy again within a year: their retention."
 
 
 def _why_not_for_life(analysis: Analysis) -> str:
@@ -112,6 +118,8 @@ def next_steps(subject: Subject) -> Passage:
             advice = f"{check.topic}: {check.advice}"
             is_typed = check.topic == "Retention" and live.retention
             yield when(is_typed.is_number, "", advice) if is_typed else advice
+        if mean_sources([live]).get(VOLUNTEERS, 0) > _WORTH_ASKING:
+            yield _against_volunteers(analysis)
         if analysis.is_survey and not analysis.known.ledger:
             books = option("books")
             yield f"Monthly sales from your books would narrow the total's range ({books})."
@@ -133,6 +141,13 @@ def next_steps(subject: Subject) -> Passage:
     return Passage("What to do next", list(steps()))
 
 
+def _against_volunteers(analysis: Analysis) -> str:
+    """Return the step that would measure how much likelier regulars are to answer."""
+    step = f"To show how keen respondents are, try {remedy(analysis, VOLUNTEERS).lower()}."
+    fair = f" If the sample is a fair one, say so with {option('recruited', 'list')}."
+    return step + fair * (not (analysis.customers.volunteered == 1).any())
+
+
 def withheld(analysis: Analysis) -> Passage:
     gravest = analysis.checks[0]
     return Passage("No figures are given, as they would mislead", [gravest.finding, gravest.advice])
@@ -145,7 +160,7 @@ def basis(inputs: Inputs, has_money: Formula) -> Formula:
         as_percent(cell("Kept", inputs.assumptions.kept), 2),
     )
     money = phrase(
-        "Money is {}, discounted at {} a year.",
+        "Money is {}. It is at today's prices, discounted at {} a year.",
         when(inputs.margin.is_number, margin, "revenue, before any costs"),
         as_percent(cell("Rate", inputs.assumptions.discount), 2),
     )
