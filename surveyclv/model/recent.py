@@ -56,10 +56,14 @@ def recent_ratio(
 
     years = sums(days_ago) / size / YEAR
     log_level, variance = _today(np.log(ratios), variances(capped), years, is_price)
-    whole, of_capped = (variances(each) @ (size / size.sum()) ** 2 for each in (values, capped))
+    # One order alone is no pattern, so the largest counts as the next, except as lumpiness.
+    usual = values.clip(max=max(np.sort(values)[-2:][0], capped.max()))
+    whole, of_usual, of_capped = (
+        variances(each) @ (size / size.sum()) ** 2 for each in (values, usual, capped)
+    )
     return Level(
-        float(np.exp(log_level) * np.average(totals / sums(capped), weights=due)),
-        float(np.sqrt(variance + max(whole - of_capped, 0))),
+        float(np.exp(log_level) * np.average(sums(usual) / sums(capped), weights=due)),
+        float(np.sqrt(variance + max(of_usual - of_capped, 0))),
         float(np.sqrt(whole * size.sum() / max(size[0], size.mean()))),
     )
 
@@ -68,16 +72,18 @@ def _today(logs: Floats, noise: Floats, years_ago: Floats, is_price: bool) -> tu
     """Return the mean and variance of a random walk at its latest step, given noisy readings.
 
     Each size of step counts as far as it explains them. A price may have a trend too, which is
-    followed up to today.
+    followed up to today. One twice as steep is taken to be half as likely.
     """
     walked = years_ago[-1] - np.append(years_ago, years_ago[0]) + 1
-    covariance = np.square(priors.YEARLY_STEPS)[:, None, None] * np.minimum.outer(walked, walked)
-    if is_price:
-        trend = priors.PRICE_GROWTH.sd * np.append(years_ago, 0)
-        covariance = covariance + np.outer(trend, trend) + 1
+    sizes, ages = np.array(priors.YEARLY_STEPS), np.append(years_ago, 0)
+    steps, trends = (each.reshape(-1, 1, 1) for each in np.meshgrid(sizes, sizes))
+    covariance = steps**2 * np.minimum.outer(walked, walked)
+    covariance = covariance + is_price * (trends**2 * np.outer(ages, ages) + 1)
     seen, shared = covariance[:, :-1, :-1] + np.diag(noise), covariance[:, -1, :-1]
     inverse = np.linalg.inv(seen)
-    chances = softmax(-(logs @ inverse @ logs + np.linalg.slogdet(seen)[1]) / 2)
+    chances = softmax(
+        -(logs @ inverse @ logs + np.linalg.slogdet(seen)[1]) / 2 - np.log(trends.ravel())
+    )
     gains = np.einsum("si,sij->sj", shared, inverse)
     means, variances = gains @ logs, covariance[:, -1, -1] - (gains * shared).sum(axis=1)
     mean = float(chances @ means)
