@@ -44,7 +44,7 @@ class Books(Part):
             for name in series
         )
         is_revenue = self.order_value is not None or self.level_error is None
-        return (*scales, *[_PRICES] * (is_revenue and len(self.orders) > self.latest_year))
+        return (*scales, *[_PRICES] * bool(is_revenue and len(self.orders) > self.latest_year))
 
     @property
     def scales_by_new_customers(self) -> bool:

@@ -74,9 +74,11 @@ LAPSED_REPLY = _listed(
 REPLY_MONTHS = _listed("Answers", 6, "Months after buying over which the reply rate fades")
 RARE_ON_LIST = _listed(
     "Answers",
-    LogNormal(0.7, 0.17),
+    LogNormal(0.65, 0.25),
     "Reply rate on a mailing list, over that at twice the buying",
 )
+FREQUENT_ON_LIST = _listed("Answers", LogNormal(0.8, 0.25), "The same among frequent buyers")
+FREQUENT_FROM = _listed("Answers", 8, "Purchases at which the one gives way to the other")
 LAPSED_ON_LIST = _listed(
     "Answers", LogNormal(0.5, 0.4), "The same two years after buying, over that at once"
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyclv.arrays import Floats
+from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.model import priors
 from surveyclv.model.ages import Ages
@@ -50,8 +50,10 @@ class Levels(Arrivals):
         walk = priors.ARRIVAL_WALK if swing is None else max(swing, priors.LEAST_ARRIVAL_WALK)
         spreads = np.hypot(min(priors.ARRIVAL_JITTER, walk), walk * np.sqrt(years))
         # The walk must not fight a launch or a closed cohort that the answers plainly show.
-        steps = np.abs(np.diff(_log_levels_seen(customers, edges))) / priors.SEEN_STEP
-        spreads = np.maximum(spreads, steps * arrivals_shown(customers))
+        # A mailing list shows no such thing, since people take time to join it.
+        shown = _shows_arrival(customers) & (customers.volunteered != 1)
+        steps = np.abs(np.diff(_log_levels_seen(customers.take(shown), edges))) / priors.SEEN_STEP
+        spreads = np.maximum(spreads, steps * np.interp(shown.mean(), priors.GROWTH_SHOWN, [0, 1]))
         return cls(tuple(edges.tolist()), tuple(spreads.tolist()))
 
     @property
@@ -106,8 +108,11 @@ class Levels(Arrivals):
 
 def arrivals_shown(customers: Customers) -> float:
     """Return how far the answers show when customers arrived, from 0 to 1."""
-    share = np.mean(customers.has_first & (customers.recruited == Recruited.LIST))
-    return float(np.interp(share, priors.GROWTH_SHOWN, [0, 1]))
+    return float(np.interp(_shows_arrival(customers).mean(), priors.GROWTH_SHOWN, [0, 1]))
+
+
+def _shows_arrival(customers: Customers) -> Bools:
+    return customers.has_first & (customers.recruited == Recruited.LIST)
 
 
 def _edges(customers: Customers, age: float) -> Floats:
@@ -128,9 +133,8 @@ def _edges(customers: Customers, age: float) -> Floats:
     return edges
 
 
-def _log_levels_seen(customers: Customers, edges: Floats) -> Floats:
-    """Return the log of first purchases a day in each stretch, among those who show theirs."""
-    seen = customers.take(customers.has_first & (customers.recruited == Recruited.LIST))
+def _log_levels_seen(seen: Customers, edges: Floats) -> Floats:
+    """Return the log of these customers' first purchases a day, in each stretch."""
     if not len(seen):
         return np.zeros(len(edges) - 1)
     low = seen.first_min[:, None]

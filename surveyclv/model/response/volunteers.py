@@ -1,11 +1,10 @@
 """Regulars join a mailing list, and answer it, more readily than other customers."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Floats
+from surveyclv.arrays import Bools, Floats, Real
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
@@ -15,6 +14,7 @@ from surveyclv.units import WEEK
 
 VOLUNTEERS = "regulars being likelier to answer"
 _RARE = "How readily someone on {} answers, against one with twice the purchases."
+_FREQUENT = "The same among frequent buyers, of whom most who would join have done so."
 _LAPSED = "The same two years after their last purchase, against at once."
 # Two days that fall evenly in one stretch are a third of it apart.
 _SPANS = np.maximum(TYPICAL[:, None] - TYPICAL, np.diff([0, *CUTS, 2 * TYPICAL[-1] - CUTS[-1]]) / 3)
@@ -38,6 +38,7 @@ class Volunteers(Response):
             Parameter(name, prior._replace(sd=prior.sd * self.trust), meaning, source=VOLUNTEERS)
             for name, prior, meaning in (
                 ("mailing.rare", priors.RARE_ON_LIST, _RARE.format("a mailing list")),
+                ("mailing.frequent", priors.FREQUENT_ON_LIST, _FREQUENT),
                 ("mailing.lapsed", priors.LAPSED_ON_LIST, _LAPSED),
             )
         )
@@ -60,9 +61,15 @@ class Volunteers(Response):
 
     def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Floats:
         is_repeat, days, fading = marks
-        rare, *lapsed = (np.reshape(params[each.name], (-1, 1, 1)) for each in self.parameters)
-        doublings = np.log2(1 + is_repeat + rates[:, None] * days / WEEK)
-        return np.exp(-np.log(rare) * doublings) * math.prod(each**fading for each in lapsed)
+        rare, frequent, lapsed = (
+            np.log(np.reshape(each, (-1, 1, 1))) for each in self._lean(params)
+        )
+        purchases = 1 + is_repeat + rates[:, None] * days / WEEK
+        later = np.log2(1 + purchases / priors.FREQUENT_FROM)
+        return np.exp(lapsed * fading - rare * (np.log2(purchases) - later) - frequent * later)
+
+    def _lean(self, params: Params) -> list[Real]:
+        return [params[each.name] for each in self.parameters]
 
 
 @dataclass(frozen=True)
@@ -78,3 +85,6 @@ class PerhapsVolunteers(Volunteers):
 
     def covers(self, customers: Customers) -> Bools:
         return np.isnan(customers.volunteered) & (customers.recruited == Recruited.LIST)
+
+    def _lean(self, params: Params) -> list[Real]:
+        return [params["rare_reply"], params["rare_reply"], 1.0]
