@@ -35,7 +35,7 @@ Z = 1.96
 
 
 def purchases_in(path):
-    """Return a row for each customer and day, with the days since the log and the customer began."""
+    """Return a row for each customer and day, with the ages of the log and the customer."""
     log = pd.read_csv(path, parse_dates=["date"], dtype={"customer_id": str})
     log = log.reindex(columns=["customer_id", "date", "amount"])
     log = log.groupby(["customer_id", "date"], as_index=False).amount.sum(min_count=1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from surveyclv.diagnostics.biases import check_biases
 from surveyclv.diagnostics.check import Check
 from surveyclv.diagnostics.goodness import check_goodness
 from surveyclv.diagnostics.lapsing import check_lapsing
+from surveyclv.diagnostics.origins import check_origins
 from surveyclv.diagnostics.sampling import check_sampling
 from surveyclv.diagnostics.verification import Verification
 from surveyclv.fitting.fit import Fit
@@ -154,7 +155,9 @@ class FittedAnalysis(Analysis):
         return {name: found[name] for name in self.fit.params}
 
     def _valued_alone(self, customers: Customers) -> Valuation:
-        known = Known(growth=self.known.growth, as_of=customers.as_of)
+        return self._valued(customers, Known(growth=self.known.growth, as_of=customers.as_of))
+
+    def _valued(self, customers: Customers, known: Known) -> Valuation:
         estimation = estimate(replace(customers, segment=None, covariates={}), known, self.choice)
         Fit.of(estimation, None, None).require_sound()
         sample = ScoredSample(estimation, self.assumptions, known, self.seed)
@@ -178,6 +181,7 @@ class FittedAnalysis(Analysis):
         if not self.withheld:
             yield from check_lapsing(self.marginal, self._forecast, self.is_survey)
             yield from check_biases(self.marginal) if self.is_survey else ()
+            yield from check_origins(self.customers, partial(self._valued, known=self.known))
             yield from check_sampling(self._draws)
         yield from check_arithmetic(self.verification)
 

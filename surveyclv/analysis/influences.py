@@ -11,6 +11,7 @@ import numpy as np
 
 from surveyclv.data.log_start import as_complete
 from surveyclv.errors import SurveyCLVError
+from surveyclv.forecast.newcomer import latest_cohorts
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.inference.estimation import refit
 from surveyclv.inference.known import Known
@@ -25,6 +26,7 @@ from surveyclv.model.recall.miscount import Miscount
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.silence import Silence
 from surveyclv.model.response.till import Till
+from surveyclv.model.response.volunteers import Volunteers
 from surveyclv.model.shrinkage import NOTABLE
 from surveyclv.valuation.valuation import Valuation
 from surveyclv.valuation.what_if import what_if
@@ -34,6 +36,7 @@ _ALLOWANCES: dict[type[Part], str] = {
     UnknownSeasons: "a busy or quiet spell before the survey",
     RegularParetoNBD: "regular buying",
     Till: "answers that seem to have been given at the till",
+    Volunteers: "regulars being likelier to join a mailing list and answer it",
     Miscount: "miscounted purchases",
     Guesswork: "counts that are guesses",
 }
@@ -54,6 +57,12 @@ class Influences:
         for cause, without in _omissions(fit):
             with suppress(SurveyCLVError):
                 notes += _notes(f"Allowing for {cause}", valuation, what_if(valuation, without()))
+        if abs(np.log(latest := latest_cohorts(fit).value)) > np.log1p(NOTABLE):
+            notes.append(
+                f"The latest customers buy again {abs(latest - 1):.0%} "
+                f"{'more' if latest > 1 else 'less'} than all of them would at the same age, and a "
+                "new customer is taken to be like them."
+            )
         if valuation.known.ledger:
             with suppress(SurveyCLVError):
                 alone = what_if(valuation, _with_books_muted(fit))

@@ -10,6 +10,7 @@ from surveyclv.inference.composition import biases
 from surveyclv.inference.estimation import refit
 from surveyclv.inference.result import FittedModel
 from surveyclv.inference.specification import Specification
+from surveyclv.model import priors
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.process import Process
 from surveyclv.model.recall.guesswork import Guesswork
@@ -17,6 +18,7 @@ from surveyclv.model.recall.miscount import Miscount
 from surveyclv.model.recall.opening import Opening
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.silence import Silence
+from surveyclv.model.response.volunteers import PerhapsVolunteers, Volunteers
 from surveyclv.units import YEAR
 from surveyclv.valuation.valuation import Valuation
 from surveyclv.valuation.what_if import what_if
@@ -65,6 +67,9 @@ def _what_ifs(fit: FittedModel) -> Iterator[tuple[str, Callable[[], FittedModel]
                 name = "Those with no purchase for a year were half as likely to answer"
                 yield name, partial(again, Silence(YEAR), lapsed_reply=0.5)
                 yield _FORGETTING, partial(again, Silence(2 * YEAR), lapsed_reply=0.5)
+            case PerhapsVolunteers():
+                name = "Regulars were likelier to answer, as on a mailing list"
+                yield name, partial(again, part, rare_reply=priors.RARE_ON_LIST.median)
             case Miscount() if customers.has_last.any():
                 uncounted = replace(specification.without(Miscount, Guesswork), counts=False)
                 yield "The remembered counts are wrong", partial(again, specification=uncounted)
@@ -73,6 +78,9 @@ def _what_ifs(fit: FittedModel) -> Iterator[tuple[str, Callable[[], FittedModel]
     if customers.design.is_survey and customers.has_count.any() and not specification.counts:
         counted = replace(specification, counts=True)
         yield "The remembered counts are right after all", partial(again, specification=counted)
+    if evidence.model.part(Volunteers):
+        name = "Twice the purchases make someone on the mailing list twice as likely to answer"
+        yield name, partial(again, **{"mailing.rare": 0.5, "mailing.frequent": 0.5})
     if opening := Opening.inferred_in(customers):
         for words, factor in (("half", 0.5), ("twice", 2.0)):
             name = f"The oldest customers go back {words} as far as assumed"

@@ -38,3 +38,8 @@ Phrase: TypeAlias = Literal["never", "first_time", "lapsed", "dont_know", "yes",
 Meaning: TypeAlias = Band | Period | Habit | Phrase
 Recruitment: TypeAlias = Literal["list", "current", "purchase", "mailing", "records"]
 """How users say who could answer. The first three name the values of `Recruited`."""
+
+
+def volunteering(way: Recruitment | None) -> float:
+    """Return 1 for those who chose to join a list, 0 for a fair sample, and NaN if it is unsaid."""
+    return math.nan if way in (None, "current") else float(way == "mailing")

@@ -115,9 +115,9 @@ class Facts:
         """Who came into the sample in each way that anyone did, by its name in plain words."""
         is_buying, is_volunteer = self.recruited == Recruited.PURCHASE, self.volunteered == 1
         every = {
-            "at the till": is_buying,
+            "asked at the till": is_buying,
             "from the mailing list": is_volunteer & ~is_buying,
-            "by invitation": ~is_volunteer & ~is_buying,
+            "who were invited": ~is_volunteer & ~is_buying,
         }
         return {name: rows for name, rows in every.items() if (rows * self.weight).any()}
 

@@ -19,6 +19,8 @@ DRIFT, SWINGS = "the business changing", "busy and quiet months"
 COHORTS = "new customers differing from earlier ones"
 PRICES, NEW_PRICES = "the size of orders changing", "new customers spending more or less"
 DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES)
+UNSEEN = Level(1.0, priors.UNSEEN_COHORTS)
+"""The latest cohorts, where the data do not tell them from earlier ones."""
 
 
 class Miss(NamedTuple):
@@ -34,7 +36,7 @@ class Drift:
 
     unsteadiness: float = priors.UNTRIED
     """Against the usual business's."""
-    latest_cohorts: Level = Level(1.0, 0.0)  # noqa: RUF009  # It is immutable.
+    latest_cohorts: Level = UNSEEN
     """Their repeat purchases, over those that the model expects."""
 
     @classmethod

@@ -9,6 +9,7 @@ import numpy as np
 from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers, effective_weights
 from surveyclv.data.earlier import followed
+from surveyclv.forecast.drift import UNSEEN
 from surveyclv.forecast.scores import Scores, digits_for, scores_of
 from surveyclv.inference.result import FittedModel
 from surveyclv.model.entries import Entries
@@ -33,7 +34,7 @@ def latest_cohorts(fit: FittedModel) -> Level:
     """Return the repeat purchases of a log's latest customers, over those that the fit expects."""
     evidence = fit.require_evidence()
     if not evidence.customers.history or fit.specification.is_named:
-        return Level(1.0, 0.0)
+        return UNSEEN
     customers = followed(evidence.customers)
     history, entries = customers.history, Entries.of(customers)
     assert history
@@ -41,7 +42,7 @@ def latest_cohorts(fit: FittedModel) -> Level:
     expected = entries.purchases(evidence.model, evidence.values)
     is_new = customers.first_min < history.recorded_days
     if not (bought[is_new].any() and expected[is_new].any()):
-        return Level(1.0, 0.0)
+        return UNSEEN
     weight = effective_weights(customers.weight[is_new])
     return recent_ratio(1.0 * bought[is_new], expected[is_new], customers.first_min[is_new], weight)
 

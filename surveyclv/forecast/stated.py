@@ -22,12 +22,14 @@ from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.timeline import Timeline
 from surveyclv.forecast.uncertain import ErrorModel
 from surveyclv.inference.blocks import books_of
+from surveyclv.inference.draws import STEP, Source
 from surveyclv.inference.effects.terms import TraitDesign
 from surveyclv.inference.known import Known
 from surveyclv.inference.posterior import DRAWS
 from surveyclv.model import priors
 from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.recall.habit import STATED_PACE
+from surveyclv.model.response.volunteers import VOLUNTEERS, PerhapsVolunteers, Volunteers, readiness
 from surveyclv.model.spend import Paces, SpendModel, fit_spend
 from surveyclv.model.spend.model import relative_error
 from surveyclv.model.spend.stated import fit_stated
@@ -49,6 +51,8 @@ class StatedPace:
     mean: float
     error: float
     """The standard error of `mean`, as a share of it."""
+    leaning: float
+    """The factor on `mean`, if those who may have volunteered leant one SD further to regulars."""
 
     @classmethod
     def of(cls, customers: Customers) -> StatedPace:
@@ -73,15 +77,40 @@ class StatedPace:
         model = fit_stated(low[has_said], high[has_said], customers.weight[has_said])
         answers = customers.changed(spend_min=low, spend_max=high, spend_count=np.nan)
         own = np.where(has_said, model.as_stated(answers), model.mean)
-        is_buying = customers.recruited == Recruited.PURCHASE
-        # A rare buyer at the till stands for many, but must not stand for all.
-        standing = np.where(is_buying, 1 / np.maximum(own, priors.LEAST_PACE_AT_TILL), 1.0)
-        standing[is_buying] /= standing[is_buying].mean() if is_buying.any() else 1
+        standing, further = (_standing(customers, own, sds) for sds in (0, 1))
         weight, share = effective_weights(customers.weight[has_said]), standing[has_said]
         share = share / np.average(share, weights=weight)
         mean = float(np.average(share * own[has_said], weights=weight))
         error = max(relative_error(share * (own[has_said] - mean), weight, mean), model.mean_error)
-        return cls(np.where(has_said, own, mean), has_said, standing, mean, error)
+        leaning = np.average(own[has_said], weights=weight * further[has_said]) / mean
+        return cls(np.where(has_said, own, mean), has_said, standing, mean, error, float(leaning))
+
+
+def _standing(customers: Customers, pace: Floats, sds: float) -> Floats:
+    """Return how many customers each stands for, with any lean so many SDs further than usual."""
+    rare, frequent, unsaid = (
+        each.median * np.exp(-sds * each.sd)
+        for each in (priors.RARE_ON_LIST, priors.FREQUENT_ON_LIST, priors.RARE_REPLY)
+    )
+    chance = np.select(
+        [
+            customers.recruited == Recruited.PURCHASE,
+            Volunteers().covers(customers),
+            PerhapsVolunteers().covers(customers),
+        ],
+        [
+            # A rare buyer at the till stands for many, but must not stand for all.
+            np.maximum(pace, priors.LEAST_PACE_AT_TILL),
+            # With no age to go by, the purchases made are the first and a year's.
+            readiness(1 + pace, rare, frequent),
+            readiness(1 + pace, unsaid, unsaid),
+        ],
+        1.0,
+    )
+    standing = 1 / chance
+    for is_alike in customers.origins.values():
+        standing[is_alike] /= standing[is_alike].mean()
+    return standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,10 +151,12 @@ class PacedSample:
 
     @cached_property
     def forecast(self) -> Forecast:
-        errors = ErrorModel((), (STATED_PACE, *DRIFT_SOURCES), DRAWS, self.seed)
-        pace, known, bias = self.pace, self.known, priors.PACE_BIAS.sd
-        draws = pace.mean * np.exp(pace.error * errors.random(0).standard_normal(DRAWS))
-        yearly = errors.by_chance(pace.mean, draws) * errors.factor(STATED_PACE, bias)
+        pace, known, is_declared = self.pace, self.known, Volunteers().covers(self.customers).any()
+        lean = Source(VOLUNTEERS, 1 if is_declared else priors.RARE_REPLY.upside)
+        errors = ErrorModel((lean,), (STATED_PACE, *DRIFT_SOURCES), DRAWS, self.seed)
+        draws = np.exp(pace.error * errors.random(0).standard_normal(DRAWS))
+        yearly = errors.at_points(pace.mean * np.array([1, pace.leaning**STEP, *draws]))
+        yearly *= errors.factor(STATED_PACE, priors.PACE_BIAS.sd)
 
         timeline, drift = Timeline.of(self.assumptions, for_life=True), Drift()
         steady, factors = (

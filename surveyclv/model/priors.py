@@ -21,7 +21,8 @@ HOW_TO_READ = (
 )
 ASSUMED = "assumed"
 _SIMULATED = "simulated samples, whose fits it keeps finite"
-_BACKTESTS = "backtests on seven real businesses"
+_BACKTESTS = "backtests on twelve real businesses"
+_AMAZON = "665 Amazon customers' answers against their records"
 
 
 class Constant(NamedTuple):
@@ -92,8 +93,13 @@ COUNTED = _listed("Answers", LogNormal(1, 0.12), "Purchases counted for each one
 RECENT_SEASON = _listed(
     "Answers", LogNormal(1, 0.2), "How busy recent months were, if no books say"
 )
-PACE_BIAS = _listed("Answers", LogNormal(1, 0.2), "Stated pace over the true one")
-PACE_NOISE = _listed("Answers", LogNormal(0.45, 0.25), "SD of one person's stated pace")
+PACE_BIAS = _listed("Answers", LogNormal(1, 0.29), "Stated pace over the true one", _AMAZON)
+PACE_NOISE = _listed(
+    "Answers",
+    LogNormal(0.73, 0.4),
+    "SD of one person's stated pace",
+    f"{_AMAZON}; its own SD is assumed",
+)
 LAPSED_HABIT = _listed(
     "Answers", LogNormal(0.5, 1.5), "Odds that the lapsed state their old habit, or none"
 )
@@ -232,11 +238,14 @@ OWN_SHAPES = _listed(
     "Groups", (300, 0.01), "Size, and p-value, at which segments get shapes of their own"
 )
 
-DRIFT = _listed("Drift", 0.15, "SD of buying a year on, growing as the root of time", _BACKTESTS)
-SWING = _listed("Drift", 0.38, "SD of one month's purchases", _BACKTESTS)
-COHORT = _listed("Drift", 0.2, "SD of new customers' buying, over earlier ones'", _BACKTESTS)
-PRICES = _listed("Drift", 0.08, "SD of the mean order a year on, growing likewise", _BACKTESTS)
-NEW_PRICES = _listed("Drift", 0.12, "SD of new customers' orders, over earlier ones'", _BACKTESTS)
+DRIFT = _listed("Drift", 0.24, "SD of buying a year on, growing as the root of time", _BACKTESTS)
+SWING = _listed("Drift", 0.6, "SD of one month's purchases", _BACKTESTS)
+COHORT = _listed("Drift", 0.27, "SD of new customers' buying, over earlier ones'", _BACKTESTS)
+UNSEEN_COHORTS = _listed(
+    "Drift", 0.2, "Further such SD, with no log to show the latest", _BACKTESTS
+)
+PRICES = _listed("Drift", 0.05, "SD of the mean order a year on, growing likewise", _BACKTESTS)
+NEW_PRICES = _listed("Drift", 0.11, "SD of new customers' orders, over earlier ones'", _BACKTESTS)
 UNSTEADINESS = _listed(
     "Drift", LogNormal(1, 0.35), "One business's drift, over the usual", _BACKTESTS
 )

@@ -41,6 +41,8 @@ class Faults:
     """What stated habits are multiplied by."""
     old_habit: float = 0.5
     """Of those who have left, the ones who state their old habit, and not last year's count."""
+    rare_reply: float = 1.0
+    """How often someone replies, against one who has made twice the purchases."""
 
     def __post_init__(self) -> None:
         highest = {"recall_noise": 10, "lapsed_days": math.inf, "count_factor": 100}

@@ -89,6 +89,10 @@ def draw_sample(
     if faults.lapsed_reply < 1:
         is_recent = population.last[willing] < faults.lapsed_days
         willing = willing[is_recent | (rng.random(len(willing)) < faults.lapsed_reply)]
+    if faults.rare_reply < 1:
+        purchases = 1 + population.repeats[willing]
+        chance = faults.rare_reply ** np.log2(purchases.max(initial=1) / purchases)
+        willing = willing[rng.random(len(willing)) < chance]
     who = _some(willing, responses, "customers reply", rng)
     occasion = np.full(len(who), _NOT_BUYING)
     if (at_till := rng.random(len(who)) < faults.at_till).any():

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
-from surveyclv.data.answer import Habit, Meaning, Recruitment
+from surveyclv.data.answer import Habit, Meaning, Recruitment, volunteering
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.errors import InputError
 from surveyclv.questionnaire import Question, Questionnaire, load
@@ -38,6 +38,8 @@ class Survey:
     choices: dict[str, Ints]
     """The option that each respondent picked, for each question that has options."""
     fieldwork: Fieldwork
+    said: Recruitment | None = None
+    """What the reader is told of who was asked."""
 
     def __len__(self) -> int:
         return len(self.respondents.who)
@@ -67,7 +69,7 @@ class Survey:
 
     def customers(self) -> Customers:
         """The usable responses, as read with the true opening date. `id` is the table's."""
-        answered, recruited = self.respondents.answered, self._recruited()
+        answered, (recruited, volunteered) = self.respondents.answered, self._origins()
         age = self.population.business.open_days - answered
         first_min, first_max = self._bounds("first_purchase")
         last_min, last_max = self._bounds("last_purchase")
@@ -108,6 +110,7 @@ class Survey:
             pace_min=pace_min,
             pace_max=pace_max,
             recruited=recruited,
+            volunteered=volunteered,
             answered=answered - answered.min() if answered.any() else 0.0,
         )
         if is_buying.any():
@@ -140,14 +143,15 @@ class Survey:
         stated = [m.per_year if isinstance(m, Habit) else None for m in self._meanings("how_often")]
         return np.array([*stated, None], float)[self.choices["how_often"]]
 
-    def _recruited(self) -> Floats | float:
-        usual = self.fieldwork.recruited
-        if "source" not in self.choices:
-            return Recruited[usual.upper()]
-        names = [o.recruited or usual for o in self.questionnaire.questions["source"].options]
-        kinds = np.array([Recruited[name.upper()] for name in (*names, usual)], float)
-        kinds = kinds[self.choices["source"]]
-        return kinds if np.ptp(kinds) else kinds[0]
+    def _origins(self) -> Floats:
+        """Return each one's `recruited` and `volunteered`, as two rows."""
+        options = self.questionnaire.questions.get("source", Question()).options
+        ways = [*(each.recruited or self.said for each in options), self.said]
+        reaches = [
+            way if way in ("current", "purchase") else self.fieldwork.recruited for way in ways
+        ]
+        facts = [[Recruited[each.upper()] for each in reaches], list(map(volunteering, ways))]
+        return np.array(facts, float)[:, self.choices.get("source", np.full(len(self), -1))]
 
     def _is_before_today(self, role: str) -> np.bool_:
         return np.bool_(self.questionnaire.questions.get(role, Question()).before_today)
@@ -187,12 +191,13 @@ def simulate_survey(
 
     `recruited` is who is asked, by default as the questionnaire has it: the whole "list", "current"
     customers, or people at a "purchase" in the last `fieldwork_days`. With `screened_days`, only
-    those who bought within that time are asked.
+    those who bought within that time are asked. A "mailing" list leans as `faults` say.
     """
     questionnaire, faults = load(questionnaire), faults or Faults()
-    recruited = recruited or questionnaire.sample
-    if recruited not in get_args(Recruitment):
-        raise InputError(f'recruited must be list, current or purchase, not "{recruited}".')
+    if recruited not in (None, *(ways := get_args(Recruitment))):
+        raise InputError(f'recruited must be one of {", ".join(ways)}, not "{recruited}".')
+    said = recruited or questionnaire.recruited
+    recruited = replace(questionnaire, recruited=said).sample
     if recruited == "purchase":
         faults = replace(faults, till_admitted=1.0, strangers=0.0)
     require_between("fieldwork_days", fieldwork_days, 1, LONGEST_SPAN)
@@ -202,4 +207,4 @@ def simulate_survey(
         raise InputError("Nobody answers the survey. Simulate more customers.")
     people = recall(sample, questionnaire, faults, rng)
     choices = choose(questionnaire, people, faults, rng)
-    return Survey(population, questionnaire, people, choices, fieldwork)
+    return Survey(population, questionnaire, people, choices, fieldwork, said)

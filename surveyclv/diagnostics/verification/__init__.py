@@ -20,6 +20,7 @@ from surveyclv.inference.result import FittedModel
 from surveyclv.model.arrivals.trend import Trend
 from surveyclv.model.model import Model
 from surveyclv.model.records import routes
+from surveyclv.model.response.volunteers import VOLUNTEERS, Volunteers
 
 TOLERANCE = 1e-6
 """The check refines its rule until it is this near the engine's value, or its own last one."""
@@ -63,6 +64,13 @@ class Verification:
             # The grid takes growth in steps, which is up to about 1% from the smooth curve.
             params = {**params, "growth": 1.0}
             left_out.append("growth in new customers")
+
+        if model.part(Volunteers):
+            # Its weights are defined on the grid's own stretches of time.
+            model = replace(
+                model, response=tuple(p for p in model.response if not isinstance(p, Volunteers))
+            )
+            left_out.append(VOLUNTEERS)
 
         # How misremembering moves a count has no definition but the engine's own approximation.
         doubts = {

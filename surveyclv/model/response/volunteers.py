@@ -20,9 +20,18 @@ _LAPSED = "The same two years after their last purchase, against at once."
 _SPANS = np.maximum(TYPICAL[:, None] - TYPICAL, np.diff([0, *CUTS, 2 * TYPICAL[-1] - CUTS[-1]]) / 3)
 
 
+def readiness(purchases: Floats, rare: Real, frequent: Real) -> Floats:
+    """Return the chance of answering after so many purchases, up to a factor.
+
+    Half the purchases multiply it by `rare` among rare buyers, and by `frequent` among others.
+    """
+    later = np.log2(1 + purchases / priors.FREQUENT_FROM)
+    return np.exp(np.log(rare) * (later - np.log2(purchases)) - np.log(frequent) * later)
+
+
 @dataclass(frozen=True)
 class Volunteers(Response):
-    """The chance of answering is a power of the purchases made, and fades as in `Silence`.
+    """The chance of answering grows with the purchases made, and fades as in `Silence`.
 
     A repeat buyer is taken to have made two, and those that their rate puts between the two.
     """
@@ -61,12 +70,9 @@ class Volunteers(Response):
 
     def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Floats:
         is_repeat, days, fading = marks
-        rare, frequent, lapsed = (
-            np.log(np.reshape(each, (-1, 1, 1))) for each in self._lean(params)
-        )
+        rare, frequent, lapsed = (np.reshape(each, (-1, 1, 1)) for each in self._lean(params))
         purchases = 1 + is_repeat + rates[:, None] * days / WEEK
-        later = np.log2(1 + purchases / priors.FREQUENT_FROM)
-        return np.exp(lapsed * fading - rare * (np.log2(purchases) - later) - frequent * later)
+        return readiness(purchases, rare, frequent) * lapsed**fading
 
     def _lean(self, params: Params) -> list[Real]:
         return [params[each.name] for each in self.parameters]
@@ -84,7 +90,7 @@ class PerhapsVolunteers(Volunteers):
         return (Parameter("rare_reply", priors.RARE_REPLY, meaning, source=VOLUNTEERS),)
 
     def covers(self, customers: Customers) -> Bools:
-        return np.isnan(customers.volunteered) & (customers.recruited == Recruited.LIST)
+        return np.isnan(customers.volunteered) & (customers.recruited != Recruited.PURCHASE)
 
     def _lean(self, params: Params) -> list[Real]:
         return [params["rare_reply"], params["rare_reply"], 1.0]

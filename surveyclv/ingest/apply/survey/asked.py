@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from surveyclv.arrays import Bools, Floats
-from surveyclv.data.answer import Recruitment
+from surveyclv.data.answer import Recruitment, volunteering
 from surveyclv.data.customers import Recruited
 from surveyclv.ingest.answers.column import Answers, joined
 from surveyclv.ingest.apply.survey.answers import read_answers
@@ -106,8 +106,8 @@ class Asked:
     @property
     def volunteered(self) -> Floats:
         """1 for each row from a mailing list, 0 for one of a fair sample, and NaN if unsaid."""
-        unsaid = 0.0 if self.mapping.is_panel else np.nan
-        return self._by_way(lambda way: unsaid if way in (None, "current") else way == "mailing")
+        stated = self._by_way(volunteering)
+        return np.nan_to_num(stated) if self.mapping.is_panel else stated
 
     def _by_way(self, fact: Callable[[Recruitment | None], float]) -> Floats:
         """Return a fact for each row, from its own way of coming or else that of the survey."""

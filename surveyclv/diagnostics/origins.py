@@ -1,0 +1,40 @@
+"""Whether respondents who came in different ways tell of the same customers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from surveyclv.data.customers import Customers
+from surveyclv.diagnostics.check import Check
+from surveyclv.errors import SurveyCLVError
+from surveyclv.forecast.uncertain import CHANCE
+from surveyclv.valuation.valuation import Valuation
+
+_TOPIC = "Sources of responses"
+# Both are assumed. They decide what is said, and move no figure.
+_FEWEST, _AGREE = 100, 1.5
+
+
+def check_origins(customers: Customers, value: Callable[[Customers], Valuation]) -> Iterator[Check]:
+    """`value` gives the valuation that some of the customers would get on their own."""
+    origins = {name: rows for name, rows in customers.origins.items() if rows.sum() >= _FEWEST}
+    alone = {}
+    for name, rows in origins.items() if len(origins) > 1 else ():
+        with suppress(SurveyCLVError):
+            if new := value(customers.take(rows)).new:
+                alone[name] = 1 + new.total("purchases_5y")
+    if len(alone) < 2:
+        return
+    fewest, *_, most = sorted(alone.values(), key=float)
+    by_chance = 1.96 * np.hypot(fewest.sources[CHANCE], most.sources[CHANCE])
+    each = ", and ".join(f"{float(figure):,.1f} by those {name}" for name, figure in alone.items())
+    finding = f"In five years a new customer makes this many purchases: {each}."
+    if np.log(float(most) / float(fewest)) <= max(np.log(_AGREE), by_chance):
+        yield Check(_TOPIC, "ok", f"They agree. {finding}")
+        return
+    advice = (
+        "The figures use all of them. Where they differ, a mailing list is the least to be "
+        "trusted, so run the other responses alone too, and budget on the lower figure."
+    )
+    yield Check(_TOPIC, "caution", f"They disagree. {finding}", advice)
