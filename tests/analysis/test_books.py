@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import surveyclv as sc
@@ -106,4 +107,4 @@ def test_the_samples_luck_does_not_push_a_calibrated_newcomer_off_their_range(sa
         customers = summary(simulate_population(2000, seed=seed))
         figure = sc.analyse(customers, customer_count=80_000, **sales).figures["new_customer"]
         low, estimate, high = (getattr(figure["value_5y"], e) for e in ("low", "estimate", "high"))
-        assert 0.35 < (estimate - low) / (high - low) < 0.65
+        assert 0.35 < np.log(estimate / low) / np.log(high / low) < 0.65

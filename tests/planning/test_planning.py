@@ -8,6 +8,7 @@ import pytest
 
 import surveyclv as sc
 from surveyclv.inference.specification import Specification
+from surveyclv.model import priors
 from surveyclv.model.clocks.seasons import Seasons
 from surveyclv.model.processes.regular import RegularParetoNBD
 from surveyclv.planning import business as planned
@@ -147,7 +148,10 @@ def test_the_last_purchase_alone_cannot_settle_the_active_share():
 def test_how_often_alone_gives_a_pace_and_no_lifetime(people):
     asked = only("current", "how_often")
     plan = sc.plan(asked, fit=fit_of(MONTHLY), responses=2000)
-    pace = sc.analyse(simulate_survey(people, asked, 2000).customers()).figures["per_customer"]
+    survey = simulate_survey(
+        people, asked, 2000, faults=Faults(habit_noise=priors.PACE_NOISE.median)
+    )
+    pace = sc.analyse(survey.customers()).figures["per_customer"]
     half = (pace["purchases"].chance_high - pace["purchases"].chance_low) / 2
     (margin,) = json.loads(json.dumps(plan.to_dict(), allow_nan=False))["margin"]
     assert margin["purchases"] == pytest.approx(half / pace["purchases"].estimate, rel=0.15)

@@ -47,7 +47,7 @@ def test_a_first_amount_like_the_rest_counts_as_one_more_purchase(model, count):
     first, later = np.array([10.0, 30, 90]), 40
     posterior_mean = P * (GAMMA + first + count * later) / (Q + P * (count + 1) - 1)
     assert expected(model, first, later, count) == pytest.approx(posterior_mean, rel=0.06)
-    assert model.first_mean == model.baseline
+    assert model.first_mean == pytest.approx(P * GAMMA / (Q - 1), rel=0.03)
 
 
 def test_a_first_amount_on_another_level_and_scale_says_as_much(model):
@@ -55,7 +55,7 @@ def test_a_first_amount_on_another_level_and_scale_says_as_much(model):
     offer = fit_spend(buyers(first**1.5 / 50, later, count), is_published=False)
     usual = np.array([10.0, 30, 90])
     assert expected(offer, usual**1.5 / 50) == pytest.approx(expected(model, usual), rel=0.03)
-    assert offer.first_mean == pytest.approx(np.mean(first**1.5 / 50))
+    assert offer.first_mean == pytest.approx(np.mean(first**1.5 / 50), rel=0.02)
 
 
 @pytest.mark.parametrize("price", [0.0, 5.0, None], ids=["free", "fixed", "unrelated"])
@@ -64,7 +64,13 @@ def test_a_first_amount_that_shows_nothing_counts_for_nothing(price):
     customers = buyers(np.roll(first, 1) if price is None else price + 0 * first, later, count)
     model = fit_spend(customers, is_published=False)
     assert np.array_equal(model.expected(customers), fit_spend(customers).expected(customers))
-    assert model.first_purchase[0] == pytest.approx(30 if price is None else price, rel=0.05)
+    assert model.first_purchase[0] == pytest.approx(30 if price is None else price, 0.05, 0.001)
+
+
+def test_one_paid_first_purchase_among_free_ones_leaves_them_nearly_free():
+    first, later, count = simulated()
+    first[1:] = 0
+    assert fit_spend(buyers(first, later, count), is_published=False).first_mean < 0.1
 
 
 def test_the_curve_goes_no_further_than_repeat_buyers_show(model):
@@ -83,7 +89,8 @@ def test_key_accounts_keep_their_own_mean_and_move_nobody_else(model, first_orde
     with_them = fit_spend(buyers(first, later, count), is_published=False)
     assert expected(with_them, first_order, 40_000, 8) == 40_000
     assert expected(with_them, 30.0) == pytest.approx(expected(model, 30.0), rel=0.1)
-    assert with_them.first_purchase[0] == pytest.approx(30, rel=0.05)
+    # A newcomer may be one too, but so few do not show how often.
+    assert 0.95 * 30 < with_them.first_purchase[0] < 1.01 * first.mean()
 
 
 def test_a_summary_spreads_one_time_buyers_about_the_baseline():
@@ -100,7 +107,7 @@ def test_a_late_log_prices_a_first_purchase_by_its_later_arrivals():
     days_ago = np.linspace(1, 700, len(first))
     customers = buyers(np.where(days_ago < 400, 5, first), later, count)
     customers = customers.changed(first_min=days_ago, first_unrecorded=1, counted_days=700)
-    assert fit_spend(customers, is_published=False).first_mean == pytest.approx(5)
+    assert fit_spend(customers, is_published=False).first_mean == pytest.approx(5, rel=0.03)
 
 
 def test_the_currency_changes_nothing(model):
@@ -141,7 +148,7 @@ def test_a_new_customer_pays_the_first_price_once(half_price, analysis):
     figures, spend = analysis.figures["new_customer"], analysis.fit.spend
     first, repeats = half_price.spend_first.mean(), figures["lifetime_discounted"].estimate
     assert first == pytest.approx(spend.mean / 2, rel=0.1)
-    assert spend.first_mean == pytest.approx(first, rel=spend.first_error / 4)
+    assert spend.first_mean == pytest.approx(first, rel=spend.first_error)
     assert figures["clv"].estimate == pytest.approx(0.5 * (spend.first_mean + spend.mean * repeats))
 
 

@@ -9,6 +9,7 @@ import pytest
 import surveyclv as sc
 from surveyclv.data.distinct import distinct
 from surveyclv.inference.specification import Specification
+from surveyclv.model import priors
 from surveyclv.model.spend import Paces, fit_spend
 from surveyclv.questionnaire import load
 from surveyclv.simulation import Business, Faults, simulate_population, simulate_survey
@@ -26,7 +27,8 @@ def people():
 
 
 def survey_of(people, name, days):
-    right_on_average = Faults(habit_noise=0.45, habit_factor=math.exp(-(0.45**2) / 2))
+    noise = priors.PACE_NOISE.median
+    right_on_average = Faults(habit_noise=noise, habit_factor=math.exp(-(noise**2) / 2))
     asked = replace(load(name), spend_days=days)
     return simulate_survey(people, asked, 2500, faults=right_on_average, seed=1)
 

@@ -9,7 +9,7 @@ from surveyclv.data.customers import Customers, Recruited, effective_weights
 from surveyclv.data.earlier import followed
 from surveyclv.model import priors
 from surveyclv.model.recent import Level, recent_price
-from surveyclv.model.shrinkage import NOTABLE, shrunk
+from surveyclv.model.shrinkage import NOTABLE
 from surveyclv.model.spend.model import SpendModel, net_share
 from surveyclv.units import YEAR
 
@@ -27,16 +27,12 @@ def with_recent_orders(model: SpendModel, customers: Customers) -> SpendModel:
 
     def level(orders: Bools, usual: Level) -> Level:
         found = recent_price(amounts[orders], days_ago[orders], own.weight[buyer[orders]])
-        return _drawn_towards(usual, found)
+        return _drawn_towards(usual, found, int(orders.sum()))
 
     recent = level(is_repeat, Level(model.mean, model.mean_error))
     early = level(is_repeat & (age <= YEAR) & _is_new(own)[buyer], recent)
-    notes = model.notes
-    if (
-        abs(recent.value - (ever := amounts[is_repeat].mean() if is_repeat.any() else 0))
-        > (NOTABLE * ever)
-        > 0
-    ):
+    notes, ever = model.notes, amounts[is_repeat].mean() if is_repeat.any() else 0
+    if ever and abs(recent.value / ever - 1) > NOTABLE:
         notes += (
             f"Money is at today's prices. A repeat purchase has lately averaged "
             f"{recent.value:,.2f}, against {ever:,.2f} in the whole log.",
@@ -59,7 +55,7 @@ def with_first_price(model: SpendModel, customers: Customers) -> SpendModel:
         return model
     own, notes = customers.take(rows), model.notes
     found = recent_price(own.spend_first.clip(0), own.first_min, effective_weights(own.weight))
-    first = _drawn_towards(Level(model.baseline, model.mean_error), found)
+    first = _drawn_towards(Level(model.baseline, model.mean_error), found, len(own))
     if abs(first.value - model.mean) > NOTABLE * model.mean:
         notes += (
             f"A new customer's first purchase is valued at {first.value:,.2f}, and each later one "
@@ -84,10 +80,12 @@ def _is_new(customers: Customers) -> Bools:
     return (customers.first_unrecorded == 0) | (customers.first_min < customers.counted_days / 2)
 
 
-def _drawn_towards(usual: Level, found: Level) -> Level:
-    """Return a level that few orders show, as near to the usual one as they leave it."""
-    if not (found.value and usual.value):
-        return found if found.value else usual
-    value = shrunk(found.value, found.error, usual.value, priors.SPEND_GAP)
+def _drawn_towards(usual: Level, found: Level, orders: int) -> Level:
+    """Return the level that so many orders show, as near to the usual one as they leave it."""
+    if not (orders and usual.value):
+        return found if orders else usual
+    # Their error is judged at the usual level, so that many free orders are a sure sign.
+    noise = found.error**2 * found.value / usual.value + orders**-2
+    trust = priors.SPEND_GAP**2 / (priors.SPEND_GAP**2 + noise)
     error = (found.error**-2 + 1 / (priors.SPEND_GAP**2 + usual.error**2)) ** -0.5
-    return Level(value, error, found.lumpiness)
+    return Level(usual.value + trust * (found.value - usual.value), error, found.lumpiness)

@@ -45,17 +45,19 @@ def test_the_likelihood_finds_what_the_reader_cannot(late, fit):
 
 def test_the_other_reading_stays_in_the_range_as_far_as_it_is_likely(late):
     analysis = sc.analyse(sc.read(late))
-    estimate = analysis.figures["new_customer"]["purchases_5y"].estimate
-    complete, surely_late = (
-        np.log(
-            analysis.sensitivity[f"The log {reading}"]["new_customer"]["purchases_5y"] / estimate
-        )
-        for reading in ("is complete", "began after the business")
-    )
+
+    def moves(group):
+        estimate = analysis.figures[group]["purchases_5y"].estimate
+        readings = ("The log is complete", "The log began after the business")
+        others = [analysis.sensitivity[each][group]["purchases_5y"] for each in readings]
+        return *np.log(others) - np.log(estimate), analysis.sources(group, "purchases_5y")[LATE_LOG]
+
+    complete, surely_late, allowed = moves("new_customer")
     # The standard deviation of a choice between the two, whose mean is the estimate.
-    spread = np.sqrt(-complete * surely_late)
-    allowed = analysis.sources("new_customer", "purchases_5y")[LATE_LOG]
-    assert spread <= allowed < abs(complete - surely_late) / 2
+    assert np.sqrt(-complete * surely_late) <= allowed
+    # A new customer follows the latest cohorts on either reading, so these show the whole gap.
+    complete, surely_late, allowed = moves("per_customer")
+    assert allowed < abs(complete - surely_late) / 2
 
 
 def test_a_complete_log_is_left_so():
