@@ -45,8 +45,8 @@ class Drift:
         if not misses:
             return cls()
         months, errors = np.array([(miss.days / MONTH, miss.error) for miss in misses]).T
-        # Drift grows as the root of time, and so averages two thirds of its last size.
-        usual = np.hypot(priors.SWING / months**0.5, priors.DRIFT * (months / 12) ** 0.5 / 1.5)
+        drift, swing = priors.USUAL_MISS
+        usual = np.hypot(swing / months**0.5, drift * (months / 12) ** 0.5)
         logs, (of_misses, of_businesses) = np.linspace(-2.5, 1.5, 41), priors.DRIFT_TAILS
         fits = _student(errors / usual / np.exp(logs[:, None]), of_misses) - logs[:, None]
         prior = _student(logs / priors.UNSTEADINESS.sd, of_businesses)

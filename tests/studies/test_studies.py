@@ -1,11 +1,15 @@
 """A quick slice of each study. The limits allow for the slices' few runs."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from examples.studies import (
     comparisons,
+    drift,
     false_alarms,
     faults,
+    habits,
     interval_coverage,
     legacy_logs,
     midpoints,
@@ -14,7 +18,7 @@ from examples.studies import (
     thesis,
     worlds,
 )
-from surveyclv.simulation import simulate_population
+from surveyclv.simulation import order_log, simulate_population
 from surveyclv.units import YEAR
 
 
@@ -78,3 +82,27 @@ def test_the_models_of_the_thesis_forecast_a_simulated_cohort():
     rows = {row["model"]: row for row in thesis.one_run(thesis.FEATURED["MM"], seed=0)}
     assert rows["RF"]["chi2"] < 20
     assert max(row["DET total"] for row in rows.values()) < 25
+
+
+def test_the_sizes_of_drift_are_fitted_to_the_misses():
+    errors = np.random.default_rng(0).normal(0, 0.3, 4000)
+    sizes = dict.fromkeys(drift.SIZES, 0.0) | {"DRIFT": 0.1**2}
+    table = pd.DataFrame(
+        {"error": errors, "log": "a", "figure": "b", "noise": 0, "rest": 0} | sizes
+    )
+    assert drift.best_factors(table)[0] == pytest.approx(3, rel=0.1)
+
+
+def test_a_steady_log_is_forecast_within_its_ranges(tmp_path, monkeypatch):
+    monkeypatch.setattr(drift, "CUTS", 1)
+    order_log(simulate_population(1500)).to_csv(path := tmp_path / "log.csv")
+    table = drift.left_out(pd.DataFrame(drift.forecasts(path)))
+    assert table.held["total.value"] == table.held["total.purchases (3 months)"] == 1
+
+
+def test_the_bias_and_noise_of_a_habit_are_recovered():
+    rng, edges = np.random.default_rng(0), np.array([0, 12, 50, 100, np.inf])
+    rate = rng.gamma(3, 15, 5000)
+    band = np.digitize(1.3 * rate * rng.lognormal(-(0.6**2) / 2, 0.6, len(rate)), edges)
+    found = habits.bias_and_noise(edges[band - 1], edges[band], rng.poisson(rate))
+    assert found == pytest.approx([1.3, 0.6], rel=0.07)
