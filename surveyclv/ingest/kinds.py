@@ -17,6 +17,7 @@ from surveyclv.ingest.suggest.log.guessing import suggest_log
 from surveyclv.ingest.suggest.summaries import suggest_customer_table, suggest_rfm, suggest_summary
 from surveyclv.ingest.suggest.survey import completed, suggest_survey
 from surveyclv.ingest.table import Table
+from surveyclv.ingest.text import quote
 from surveyclv.options import option
 
 
@@ -70,4 +71,26 @@ def bound(table: Table, mapping: Mapping) -> Table:
     table.options = replace(mapping.completing(table.options), kind=table.options.kind)
     table.mapping = mapping.as_data()
     table.notes += mapping.notes
+    if table.options.tax:
+        table.notes.append(_tax_note(table, mapping))
     return table
+
+
+def _tax_note(table: Table, mapping: Mapping) -> str:
+    """Return what is done about sales tax, unless the rate has no amounts or a rival column."""
+    rate = f"{100 * (table.options.tax or 0):g}%"
+    if not any(map(mapping.has, ("amount", "price", "spend"))):
+        raise table.error(
+            f"there are no amounts for {option('tax', rate)} to come out of. Leave it out, and "
+            f"give any {option('spend')} and {option('books')} without tax."
+        )
+    for role in filter(mapping.has, ("tax", "tax_percent")):
+        raise table.error(
+            f"the tax in {quote(mapping.columns[role])} already comes off, so "
+            f"{option('tax', rate)} would take it out twice. Leave that out, or give "
+            f"{option('columns', f'{role}=none')}."
+        )
+    return (
+        f"Sales tax of {rate} is taken out of every amount. Any books, costs and other sums that "
+        "you give are taken to be without it."
+    )

@@ -31,7 +31,7 @@ from surveyclv.ingest.option_parsers import (
 )
 from surveyclv.ingest.option_parsers import parse_date as parse_date
 from surveyclv.options import option
-from surveyclv.units import parse_span, type_span
+from surveyclv.units import parse_share, parse_span, type_span
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -156,6 +156,12 @@ class ReadOptions:
     spend_period: str | None = _option(
         "SPAN", "What a survey's spend covers: purchase, all, or such as 1m.", only_for=("survey",)
     )
+    tax: float | None = _option(
+        "RATE",
+        "Sales tax that the amounts include, such as 20%. It is taken out.",
+        parse_share,
+        only_for=("survey", "log", "summary", "rfm"),
+    )
     by: tuple[str, ...] | None = _option(
         "COLUMN",
         'Divide the customers into segments, as in "Age:25,40". Up to twice.',
@@ -277,6 +283,8 @@ class ReadOptions:
         given = {name: value for name in names if (value := getattr(self, name)) is not None}
         if "screened" in given:
             given["screened"] = type_span(given["screened"])
+        if "tax" in given:
+            given["tax"] = f"{100 * given['tax']:.12g}%"
         if "where" in given:
             given["where"] = tuple(map(str, given["where"]))
         return given
@@ -302,6 +310,11 @@ class ReadOptions:
         """Return the options with one more, as it would be typed."""
         value, before = DECLARED[name].parse(typed, option(name)), getattr(self, name)
         return replace(self, **{name: before | value if isinstance(before, dict) else value})
+
+    @property
+    def with_tax(self) -> float:
+        """What 1 comes to with the sales tax that the amounts include."""
+        return 1 + (self.tax or 0)
 
     def accepts(self, doubt: Doubt) -> bool:
         return doubt in (self.accept or ())

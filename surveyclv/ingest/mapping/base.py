@@ -22,6 +22,7 @@ Origin: TypeAlias = Literal["given", "preset", "guessed"]
 
 Ids: TypeAlias = Literal["codes", "personal", "shown"]
 IDS = "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown."
+TAX = 'The rate of sales tax that the money includes, such as "20%". It is taken out.'
 
 
 def entry(meaning: str, default: Any = None) -> Any:
@@ -70,6 +71,10 @@ class Mapping:
         """Return the entries as plain data, which `read` takes as its `mapping` too."""
         held = (each.name for each in fields(self) if "meaning" in each.metadata)
         return dict(_plain({name: getattr(self, name) for name in held}))
+
+    def has(self, role: str) -> bool:
+        """Return whether a role has a column."""
+        return role in self.columns
 
     def origin_of(self, *key: str) -> Origin:
         prefixes = (key[:length] for length in range(len(key), -1, -1))

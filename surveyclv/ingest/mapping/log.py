@@ -11,7 +11,7 @@ from fnmatch import translate
 from typing import ClassVar, Literal, Self, TypeAlias, cast, get_args
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import IDS, Ids, Mapping, entry
+from surveyclv.ingest.mapping.base import IDS, TAX, Ids, Mapping, entry
 from surveyclv.ingest.options import NO_COLUMN, AmountPer, ReadOptions
 from surveyclv.ingest.text import name_key
 from surveyclv.options import option
@@ -117,6 +117,7 @@ class LogMapping(Mapping):
         "Beside amounts by line, these roles have the whole order's figure on each row.", ()
     )
     scale: float | None = entry("Money is multiplied by this, such as 0.01 for cents.")
+    tax: str | float | None = entry(TAX)
     zero_is_unadjusted: bool | None = entry("An adjusted amount of 0 means no refund.")
     overlaps: tuple[Overlap, ...] = entry("Days whose rows were exported several times.", ())
     statuses: dict[str, dict[str, FateName]] = entry(

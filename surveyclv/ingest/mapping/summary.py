@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import IDS, Ids, Mapping, entry
+from surveyclv.ingest.mapping.base import IDS, TAX, Ids, Mapping, entry
 from surveyclv.ingest.options import ReadOptions, SpendIs, Unit
 
 
@@ -46,6 +46,7 @@ class SummaryMapping(CustomersMapping):
         "mean",
     )
     scale: float | None = entry("Money is multiplied by this, such as 0.01 for cents.")
+    tax: str | float | None = entry(TAX)
 
     def __post_init__(self) -> None:
         for name in ("span", "scale"):

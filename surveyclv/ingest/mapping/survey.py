@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self, cast
 
 from surveyclv.data.answer import Meaning, Recruitment
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import IDS, Ids, Mapping, entry, names_in
+from surveyclv.ingest.mapping.base import IDS, TAX, Ids, Mapping, entry, names_in
 from surveyclv.ingest.mapping.writing import UNANSWERED
 from surveyclv.ingest.options import NO_COLUMN, DateOrder, ReadOptions
 from surveyclv.ingest.text import quote
@@ -87,6 +87,7 @@ class SurveyMapping(Mapping):
     last_placeholder: date | None = entry("A last purchase on this day means then or earlier.")
     blank_last_is_first: bool | None = entry("On a list, no last purchase means one purchase.")
     scale: float | None = entry("The spend is multiplied by this, such as 0.01 for cents.")
+    tax: str | float | None = entry(TAX)
     largest_spend: float | None = entry("A typed spend above this is a slip, and is not known.")
     totals: tuple[str, ...] = entry("Among counted rows, the labels of those that sum others.", ())
     filled_down: tuple[str, ...] = entry("The columns in which a gap repeats the label above.", ())

@@ -76,6 +76,9 @@ def read_money(
             refunded = refunded * share if refunded is not None and role == "tax" else refunded
     if whole is not None:
         refunded = whole if refunded is None else np.where(refunded > 0, refunded, whole)
+    if table.options.tax:
+        amount = amount / table.options.with_tax
+        refunded = None if refunded is None else refunded / table.options.with_tax
     return OrderMoney(amount, is_refund, refunded, lines)
 
 

@@ -123,6 +123,7 @@ def mean_spend(figures: Figures, mapping: SummaryMapping, repeats: Floats | None
     if refunded := np.count_nonzero((spend < 0) & table.kept):
         table.notes.append(f"Negative spend is taken as not known ({refunded:,} customers).")
         spend = np.where(spend < 0, np.nan, spend)
+    spend = spend / table.options.with_tax
     if mapping.spend_is == "mean":
         return spend
     if repeats is None:

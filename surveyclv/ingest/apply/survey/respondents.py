@@ -179,8 +179,8 @@ def _spend(asked: Asked) -> dict[str, Any]:
         )
     is_known = ((low > 0) | ((high > 0) & np.isfinite(high))) & ~is_slip
     return {
-        "spend_min": np.where(is_known, low, np.nan),
-        "spend_max": np.where(is_known, high, np.nan),
+        "spend_min": np.where(is_known, low, np.nan) / table.options.with_tax,
+        "spend_max": np.where(is_known, high, np.nan) / table.options.with_tax,
         "spend_days": asked.spend_days,
     }
 
