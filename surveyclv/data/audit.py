@@ -75,6 +75,10 @@ class Audit:
     """Whether the input carries the simulator's mark."""
     is_list: bool = False
     """Whether a "survey" or a customer table comes from the business's records."""
+    closed: tuple[str, ...] = ()
+    """The days on which nobody could buy, each stretch as in "2020-03-23..2020-06-14"."""
+    accepted: tuple[str, ...] = ()
+    """The checks that the user has vouched for."""
     currency: str | None = None
     """The sign or code that the amounts are written with."""
     mapping: Mapping[str, Any] | None = None

@@ -73,7 +73,9 @@ class Model:
                 case Arrivals():
                     model = replace(model, arrivals=part)
                 case Clock():
-                    model = replace(model, clock=part)
+                    # Closures are facts, which hold in any season.
+                    closed = part.closed or model.clock.closed
+                    model = replace(model, clock=replace(part, closed=closed) if closed else part)
                 case Response():
                     model = replace(model, response=_with(model.response, part))
                 case Recall():

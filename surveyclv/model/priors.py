@@ -180,6 +180,8 @@ TREND_SIZES = _listed(
     "Seasons", (0.001, 0.003, 0.01, 0.03, 0.08), "The same for a month's change in the trend"
 )
 MONTHLY_GROWTH = _listed("Seasons", 0.1, "SD of steady monthly growth in the books")
+CLOSED_PACE = _listed("Seasons", 0.01, "The pace of the clock while the business is closed")
+LEAST_OPEN = _listed("Seasons", 0.25, "Share of a month that must be open for it to show a season")
 LAUNCH_MONTHS = _listed("Seasons", 1.5, "Months over which a launch fades")
 SEASON_NEIGHBOURS = _listed(
     "Seasons", 0.5, "Share of a month's season that its neighbours have too"

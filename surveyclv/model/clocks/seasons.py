@@ -48,7 +48,8 @@ class Seasons(Clock):
             date.fromisoformat(f"{self.first_month}-01" if self.past else self.today)
         except ValueError:
             return False
-        return len(self.levels) == 12 and min(self.levels + self.past) > 0 and self.shift <= 31
+        is_whole = len(self.levels) == 12 and min(self.levels + self.past) > 0
+        return is_whole and self.shift <= 31 and super().is_sound
 
     @property
     def assumes(self) -> tuple[str, ...]:
@@ -61,7 +62,7 @@ class Seasons(Clock):
             f"of the usual pace, and {MONTHS[levels.argmin()]} at {levels.min():.0%}.",
         )
 
-    def elapsed(self, params: Params, days: Real) -> Floats:
+    def _if_open(self, params: Params, days: Real) -> Floats:
         return self._since_new_year(days) - self._now
 
     @cached_property
@@ -86,4 +87,4 @@ class Seasons(Clock):
         return edges, np.append(0, np.cumsum(np.diff(edges) * np.subtract(self.past, 1)))
 
     def on(self, day: date | None) -> Seasons:
-        return replace(self, today=day.isoformat()) if day else self
+        return replace(self, today=str(day), closed=super().on(day).closed) if day else self

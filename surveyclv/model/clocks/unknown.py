@@ -34,6 +34,6 @@ class UnknownSeasons(Clock):
             for name, when in _STRETCHES.items()
         )
 
-    def elapsed(self, params: Params, days: Real) -> Floats:
+    def _if_open(self, params: Params, days: Real) -> Floats:
         levels = np.array([*(params[name] for name in _STRETCHES), 1.0])
         return -yearly(-days, _EDGES_AGO, levels)
