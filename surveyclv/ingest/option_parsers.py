@@ -23,6 +23,39 @@ def parse_date(value: object, option: str) -> date:
     return day
 
 
+def parse_closures(value: Any, option: str) -> tuple[str, ...] | None:
+    """Return stretches of days as "2020-03-23..2020-06-14", in order and joined where they meet.
+
+    Each is given so, or as a pair of dates.
+    """
+    is_list = isinstance(value, list | tuple)
+    if is_list and any(isinstance(each, date) for each in value):
+        value = [value]
+    texts = (
+        "..".join(map(str, each)) if isinstance(each, list | tuple) else str(each)
+        for each in (value if is_list else [value])
+    )
+    joined: list[list[date]] = []
+    for first, last in sorted(_stretch(x, option) for text in texts for x in text.split(",")):
+        if joined and (first - joined[-1][1]).days <= 1:
+            joined[-1][1] = max(joined[-1][1], last)
+        else:
+            joined.append([first, last])
+    return tuple(f"{first}..{last}" for first, last in joined) or None
+
+
+def _stretch(text: str, option: str) -> tuple[date, date]:
+    if len(ends := text.split("..")) != 2 or not all(map(str.strip, ends)):
+        raise InputError(
+            f'{option} takes a first and a last day, as in 2020-03-23..2020-06-14, not "{text}". '
+            "If the business is still shut, give the last day that you expect."
+        )
+    first, last = (parse_date(end, option) for end in ends)
+    if last < first:
+        raise InputError(f"{option} {text} ends before it starts.")
+    return first, last
+
+
 def one_of(choices: Collection[str], initials: bool = False) -> Callable[[object, str], str]:
     def parse(value: object, option: str) -> str:
         typed = str(value).strip().lower()

@@ -21,6 +21,7 @@ from surveyclv.ingest.conditions import Condition, parse_conditions
 from surveyclv.ingest.option_parsers import (
     as_given,
     one_of,
+    parse_closures,
     parse_columns,
     parse_encoding,
     parse_fates,
@@ -121,6 +122,9 @@ class ReadOptions:
     records_start: date | None = _option(
         "DATE", "The first day of the records.", parse_date, only_for=("survey", "log")
     )
+    closed: tuple[str, ...] | None = _option(
+        "FROM..TO", "Days on which nobody could buy. Repeatable.", parse_closures, repeats=True
+    )
     signups: Source | None = _option(
         "FILE", "For a log: each customer_id and its first_purchase.", as_given, only_for=("log",)
     )
@@ -208,7 +212,6 @@ class ReadOptions:
         "WHAT",
         "Vouch for ids, gaps, copies, amounts, statuses or sellers. Repeatable.",
         several(one_of(get_args(Doubt))),
-        only_for=("log", "summary", "rfm", "survey"),
         repeats=True,
     )
     sheet: str | None = _option(

@@ -304,6 +304,9 @@ class Table:
     ) -> Audit:
         """The account so far. `details` are further fields of `Audit`."""
         details.setdefault("columns", dict(self.matched))
+        closed = self.options.closed or ()
+        days = " or ".join(f"from {each.replace('..', ' to ')}" for each in closed)
+        shut = f"Nobody could buy {days}, so that time does not count as silence."
         return Audit(
             source=self.source,
             kind=kind,
@@ -312,7 +315,9 @@ class Table:
             layout=self.layout,
             checksum=self.checksum,
             as_of=as_of,
-            notes=(*self.notes, *notes),
+            notes=(*self.notes, *notes, *[shut] * bool(closed)),
+            closed=closed,
+            accepted=self.options.accept or (),
             options=self.options.as_typed(),
             is_simulated=any(c.cells.head(1).eq("simulated").any() for c in self.named("data")),
             currency=self._currency(),

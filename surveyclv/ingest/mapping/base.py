@@ -22,6 +22,7 @@ Origin: TypeAlias = Literal["given", "preset", "guessed"]
 
 Ids: TypeAlias = Literal["codes", "personal", "shown"]
 IDS = "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown."
+CLOSED = 'Days on which nobody could buy, such as ["2020-03-23..2020-06-14"].'
 TAX = 'The rate of sales tax that the money includes, such as "20%". It is taken out.'
 
 

@@ -11,7 +11,7 @@ from fnmatch import translate
 from typing import ClassVar, Literal, Self, TypeAlias, cast, get_args
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import IDS, TAX, Ids, Mapping, entry
+from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, Ids, Mapping, entry
 from surveyclv.ingest.options import NO_COLUMN, AmountPer, ReadOptions
 from surveyclv.ingest.text import name_key
 from surveyclv.options import option
@@ -103,6 +103,7 @@ class LogMapping(Mapping):
 
     opened: date | None = entry("The first day that anyone could buy.")
     records_start: date | None = entry("The first day of complete records.")
+    closed: tuple[str, ...] = entry(CLOSED, ())
     screened: str | None = entry('The log holds only those who bought within this, such as "12m".')
     first_day: date | None = entry("The day on which the log begins.")
     starts_late: float | None = entry("The chance, from 0 to 1, that the business is older.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import IDS, TAX, Ids, Mapping, entry
+from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, Ids, Mapping, entry
 from surveyclv.ingest.options import ReadOptions, SpendIs, Unit
 
 
@@ -16,6 +16,7 @@ class CustomersMapping(Mapping):
 
     ROLES: ClassVar[dict[str, str]] = {"customer": "the ID", "weight": "a survey weight"}
 
+    closed: tuple[str, ...] = entry(CLOSED, ())
     screened: str | None = entry('It holds only those who bought within this, such as "12m".')
     ids: Ids = entry(IDS, "personal")
 

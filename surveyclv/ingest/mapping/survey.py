@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self, cast
 
 from surveyclv.data.answer import Meaning, Recruitment
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import IDS, TAX, Ids, Mapping, entry, names_in
+from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, Ids, Mapping, entry, names_in
 from surveyclv.ingest.mapping.writing import UNANSWERED
 from surveyclv.ingest.options import NO_COLUMN, DateOrder, ReadOptions
 from surveyclv.ingest.text import quote
@@ -73,6 +73,7 @@ class SurveyMapping(Mapping):
 
     opened: date | None = entry("The first day that anyone could buy.")
     records_start: date | None = entry("The first day of a list's records.")
+    closed: tuple[str, ...] = entry(CLOSED, ())
     screened: str | None = entry('Everyone has bought within this, such as "12m".')
     recruited: Recruitment | None = entry(
         "Who could answer: list, mailing, current or purchase. Or records, if nobody was asked."

@@ -190,7 +190,8 @@ def _date_notes(log: Log, options: ReadOptions) -> list[str]:
             f"The as-of date is the log's last day, {latest}. For another, give {option('as_of')}."
         ]
     if latest and (options.as_of - latest).days > 31:
-        return [f"The log ends on {latest}, so nobody is taken to have bought since."]
+        hint = "" if options.closed else f" If the business is shut, give {option('closed')}."
+        return [f"The log ends on {latest}, so nobody is taken to have bought since.{hint}"]
     return []
 
 

@@ -19,7 +19,7 @@ from surveyclv.ingest.mapping.questions import OpenQuestions
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.listing import list_statuses
 from surveyclv.ingest.orders.record import AnyLog, Orders
-from surveyclv.ingest.orders.timeline import last_day, refuse_holes
+from surveyclv.ingest.orders.timeline import check_holes, last_day
 from surveyclv.ingest.slips import Sizes, refuse_slips
 from surveyclv.ingest.suggest.log.amending import amended
 from surveyclv.ingest.suggest.log.crowds import find_crowds
@@ -52,7 +52,7 @@ def vetted(
     days = census.days
     if log.audit.left_out or any(log.each(lambda orders: orders.is_refund.any())):
         days = reduce(add, log.each(lambda orders: tally_days(orders.day[~orders.is_refund])))
-    refuse_holes(source, days, options)
+    log = log.noting(*check_holes(source, days, options))
     if "amount" in log.audit.columns and not options.accepts("amounts"):
         refuse_slips(source, log.audit.columns["amount"], log.each(_sizes))
     return log

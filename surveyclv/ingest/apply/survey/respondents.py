@@ -85,6 +85,8 @@ def histories_of(sample: Sample) -> Histories:
 def read_sample(sample: Sample) -> Customers:
     table, mapping, found = sample.table, sample.mapping, histories_of(sample)
     asked, bought, days, day = found.asked, found.bought, found.dates.days, found.day
+    if not mapping.closed:
+        table.options = replace(table.options, closed=None)
     age = mapping.presumed_age.get(sample.name) or mapping.presumed_age.get(EVERYONE)
     first_max, is_inferred = close_first(asked, bought, days, age)
     is_one_day = days is None or day is None or (days[table.kept] == day).all()
@@ -106,13 +108,14 @@ def read_sample(sample: Sample) -> Customers:
     )
     if "count" in asked.answers:
         customers = _with_counts(customers, asked, found.dates)
-    customers = keep_possible(table, customers, "survey")
+    customers = keep_possible(
+        table, customers, "survey", as_of=None if day is None else day.astype(date)
+    )
     if not len(customers):
         raise table.nothing_left()
     assert customers.audit is not None
     audit = replace(
         customers.audit,
-        as_of=None if day is None else day.astype(date),
         labels=tuple(r for each in asked.answers.values() for r in label_readings(each, day)),
         never_bought=found.never_bought,
         is_list=mapping.is_from_records,

@@ -62,8 +62,8 @@ def brands_of(wave: Sample) -> tuple[list[Sample], str | None]:
     own, samples = _own_brand(table, mapping.brand, list(parts)), []
     for brand, part in parts.items():
         its = mapping_of(table, mapping, brand) if brand in mapping.brands else mapping
-        if own not in (None, brand):  # The other brands may well be older.
-            its = replace(its, opened=None, records_start=None)
+        if own not in (None, brand):  # The other brands may well be older, and have stayed open.
+            its = replace(its, opened=None, records_start=None, closed=())
         samples.append(Sample(part, its, wave.wave, brand))
     return samples or [wave], own
 

@@ -74,7 +74,7 @@ def _assumed_days(asked: Asked) -> Days | None:
                 f"the survey or of the records with {option('as_of')}, or a column with "
                 f"{option('date_column')}."
             )
-    if not (asked.mapping.opened or asked.mapping.records_start):
+    if not (asked.mapping.opened or asked.mapping.records_start or asked.mapping.closed):
         return None
     today = date.today()
     table.notes.append(
