@@ -97,7 +97,12 @@ class Split:
         """Those with a purchase on record, with the first such taken for their first ever."""
         first, last, x = self.first_recorded, self.customers.last_min, self.recorded - 1
         is_seen = x >= 0
-        return Customers.of_summary(x=x[is_seen], t_x=(first - last)[is_seen], T=first[is_seen])
+        return Customers.of_summary(
+            x=x[is_seen],
+            t_x=(first - last)[is_seen],
+            T=first[is_seen],
+            audit=calendar_of(self.customers),
+        )
 
     @cached_property
     def revenue(self) -> Floats | None:
@@ -151,6 +156,13 @@ class Split:
         spread = np.full(self._size, fill, values.dtype)
         spread[self.places] = values
         return spread
+
+
+def calendar_of(customers: Customers) -> Audit | None:
+    """Return an audit with only their date and closures, for other records of the same people."""
+    if not ((own := customers.audit) and own.closed):
+        return None
+    return Audit(own.source, "customers", len(customers), as_of=own.as_of, closed=own.closed)
 
 
 def _after(day: date) -> str:

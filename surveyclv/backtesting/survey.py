@@ -3,6 +3,7 @@
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints
+from surveyclv.backtesting.split import calendar_of
 from surveyclv.data.answer import Band
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
@@ -41,6 +42,7 @@ def answers(customers: Customers, questionnaire: Questionnaire, recent_count: In
         last_min=np.where(is_dormant, recorded_days, last_min),
         last_max=np.where(is_dormant, np.inf, np.minimum(last_max, recorded_days)),
         screened_days=customers.screened_days,
+        audit=calendar_of(customers),
         **facts,  # type: ignore[arg-type]  # mypy takes the keys for named parameters
     )
 

@@ -24,7 +24,8 @@ class SurveyForm:
     def of(cls, customers: Customers) -> SurveyForm | None:
         first = Recruited(customers.recruited[0])
         is_shared = first != Recruited.LIST and (customers.recruited == first).all()
-        way = first.name.lower() if is_shared else None
+        # "Current" would overrule the fit's mapping, which knows that it is a mailing list.
+        way = first.name.lower() if is_shared and not (customers.volunteered == 1).all() else None
         paces = _paces(customers.audit)
         return cls(way, paces) if way or paces else None
 

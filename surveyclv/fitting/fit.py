@@ -144,7 +144,10 @@ class Fit(CalibratedModel, Displayed):
 
         def read(mapping: Any) -> Customers:
             given = needed | {"mapping": mapping} | options
-            return customers_like(source, given, by=effects.by, recruited=form and form.recruited)
+            usual = {"by": effects.by, "recruited": form and form.recruited}
+            if self.layout and given["mapping"] is None:
+                usual |= self.layout.of_the_business
+            return customers_like(source, given, **usual)
 
         if self.layout is None or "mapping" in options:
             return read(None), []

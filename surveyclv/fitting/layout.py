@@ -35,6 +35,11 @@ class Layout:
         kept = {name: value for name, value in entries.items() if name not in _NOT_KEPT}
         return cls(kept | {name: [] for name in _FOUND_AGAIN if name in kept})
 
+    @property
+    def of_the_business(self) -> dict[str, Any]:
+        """The reading options that hold for its data in any layout."""
+        return {n: self.entries[n] for n in ("recruited", "closed", "tax") if n in self.entries}
+
     def read(
         self, source: Source, options: dict[str, Any], read: Callable[[Any], Customers]
     ) -> tuple[Customers, list[str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from surveyclv.data.closures import Closures
 from surveyclv.data.customers import Customers
 from surveyclv.data.distinct import distinct, pooled_to
 from surveyclv.data.earlier import days_earlier, followed
@@ -16,6 +17,7 @@ from surveyclv.inference.selection.candidate import Candidate
 from surveyclv.inference.selection.seasonality import from_log
 from surveyclv.model import priors
 from surveyclv.model.arrivals.trend import Trend
+from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.model import Model
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.process import Span
@@ -50,12 +52,13 @@ def _forecast(fit: FittedModel, customers: Customers, days: int) -> float:
     """Return the customers' purchases by a rough fit in closed form, which sees nothing later."""
     used, is_late = fit.specification.composed, customers.design.is_late
     model = Model(used.process if used.process.has_closed_form else ParetoNBD())
+    model = model.with_parts(Clock(closed=Closures.of(customers.audit)))
     if is_late:
         model = model.with_parts(Trend()).fixing(**fit.specification.held)
     kinds = distinct(fit.specification.readable(customers).changed(weight=1))[0]
     pools = pooled_to(kinds, _POOLS)[0]
     best = Candidate.of(model, pools, fit.params if model == used and not fit.limit else None)
-    if not used.clock.is_steady and (seasons := from_log(customers, model, best.values)):
+    if used.clock.has_seasons and (seasons := from_log(customers, model, best.values)):
         best = Candidate.of(model.with_parts(seasons), pools, best.values)
     scores = scores_of(best.model, best.values, pools, [Span(days / WEEK)], ROUGH)
     return float(scores.purchases[0] @ pools.weight)

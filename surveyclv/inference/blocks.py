@@ -1,18 +1,25 @@
 """The books in blocks of time, within which a campaign and the lull after it even out."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from surveyclv.arrays import Floats
+from surveyclv.data.closures import open_share
 from surveyclv.errors import InputError
 from surveyclv.inference.known import Known, Ledger
 from surveyclv.model import priors
 from surveyclv.model.books import Books
 from surveyclv.model.clocks.clock import Clock
+from surveyclv.options import option
 from surveyclv.units import YEAR
 
 
 def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) -> Books:
-    """Return the books in half-years, or in years where they have few rows."""
+    """Return the books in half-years, or in years where they have few rows.
+
+    On a clock that lacks their closures, they are as if the business had stayed open.
+    """
     amounts = ledger.orders
     level_error: float | None = priors.LEVEL_ERROR
     if np.isnan(amounts).all():
@@ -25,12 +32,16 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
     if not (amounts > 0).any():
         raise InputError("The books need orders or revenue, and not only new customers.")
 
-    is_given, days = np.isfinite(amounts), ledger.distant - ledger.recent
+    share = open_share(known.closed, ledger.recent, ledger.distant)
+    is_given, days = np.isfinite(amounts) & (share > 0), ledger.distant - ledger.recent
+    if not (amounts[is_given] > 0).any():
+        raise InputError(f"The books have no sales but on the days of {option('closed')}.")
     length = YEAR / 2 if len(days) > 8 and np.median(days) < YEAR / 2 else YEAR
     number = (ledger.recent - ledger.recent[is_given].min() + 5) // length
-    busy = clock.elapsed({}, -ledger.recent) - clock.elapsed({}, -ledger.distant)
-    is_unseasoned = length < YEAR and clock.is_steady
-    error = _block_error(amounts, days, is_unseasoned)
+    real = replace(clock, closed=known.closed)
+    busy = real.elapsed({}, -ledger.recent) - real.elapsed({}, -ledger.distant)
+    is_unseasoned = length < YEAR and not clock.has_seasons
+    error = _block_error(amounts, days, share, is_unseasoned)
     blocks: list[tuple[float, ...]] = []
     for block in np.unique(number[is_given & (number < priors.BOOK_YEARS * YEAR / length)]):
         rows = is_given & (number == block)
@@ -39,9 +50,12 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
         recent, distant = ledger.recent[rows].min(), ledger.distant[rows].max()
         # A missing month is taken to be like the others.
         filled = np.diff(clock.elapsed({}, -np.array([distant, recent])))[0] / busy[rows].sum()
+        # Closed days are not missing, but those that remain even out less.
+        shown = rows | ((share == 0) & (number == block))
+        open_part = np.average(share[shown], weights=days[shown])
         errors = [
-            error if blocks or is_unseasoned else error / 2,
-            priors.MISSING_ERROR * max(0.97 - days[rows].sum() / length, 0),
+            (error if blocks or is_unseasoned else error / 2) / np.sqrt(open_part),
+            priors.MISSING_ERROR * max(0.97 - days[shown].sum() / length, 0),
             2 / np.sqrt(total) if level_error else 0,
         ]
         new = ledger.new_customers[rows].sum() * filled
@@ -60,12 +74,14 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
     )
 
 
-def _block_error(amounts: Floats, days: Floats, is_unseasoned: bool) -> float:
+def _block_error(amounts: Floats, days: Floats, share: Floats, is_unseasoned: bool) -> float:
     """Return the error of a block, which is smaller than usual where monthly sales run smoothly."""
     least, usual = priors.BLOCK_ERRORS
     usual = priors.UNSEASONED_ERROR if is_unseasoned else usual
-    if len(days) < 24 or days.max() > 31 or not (amounts[:36] > 0).all():
+    is_open = share[:36] >= priors.LEAST_OPEN
+    if is_open.sum() < 24 or days.max() > 31 or not (amounts[:36][is_open] > 0).all():
         return usual
-    logs = np.log(amounts[:36] / days[:36])
+    logs = np.log(amounts[:36] / np.where(is_open, (days * share)[:36], np.nan))
     swings = np.diff(logs[6:] - logs[:-6] if is_unseasoned else logs[12:] - logs[:-12])
-    return float(np.clip(swings.std() / 4, least, usual))
+    swings = swings[np.isfinite(swings)]
+    return float(np.clip(swings.std() / 4, least, usual)) if len(swings) > 5 else usual

@@ -37,7 +37,9 @@ def needed_parts(
     design, ledger = customers.design, known.ledger
     books = books_of(ledger, known, clock, spend) if ledger else None
     if books or not design.shows_arrivals:
-        parts.append(_levels(customers, known, books))
+        # Growth is judged as if the business had stayed open.
+        if_open = books_of(ledger, known, replace(clock, closed=None), spend) if ledger else None
+        parts.append(_levels(customers, known, if_open))
     elif known.growth is not None:
         raise InputError(
             f"{option('growth')} is for surveys that cannot show how fast customers arrived. These "
@@ -83,7 +85,7 @@ def biases(model: Model, customers: Customers) -> list[Part]:
         found.append(PerhapsVolunteers())
     if customers.has_count.any():
         found.append(Miscount())
-    is_season_known = not model.clock.is_steady or (books and books.has_parts_of_years)
+    is_season_known = model.clock.has_seasons or (books and books.has_parts_of_years)
     if customers.has_last.any() and not is_season_known:
         found.append(UnknownSeasons())
     return found

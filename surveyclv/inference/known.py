@@ -10,9 +10,11 @@ import numpy as np
 
 from surveyclv.arrays import ONE_DAY, Bools, Floats
 from surveyclv.data.amounts import positive
+from surveyclv.data.closures import Closures
 from surveyclv.data.customers import Customers
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
+from surveyclv.ingest.holes import Takings
 from surveyclv.model import priors
 from surveyclv.options import option
 from surveyclv.units import YEAR, parse_change
@@ -86,6 +88,8 @@ class Known:
     """Yearly, in new customers: 0.2 for 20%."""
     as_of: date | None = None
     """The day from which the books count back."""
+    closed: Closures | None = None
+    """The days on which the books can show no sales."""
     population_error: Floats | None = None
     """Draws of a factor on `population`, where that is itself an estimate."""
 
@@ -100,8 +104,11 @@ class Known:
         books, as_of = books_beside(customers, books, **how), customers.as_of
         if books is not None:
             as_of = as_of or (books.end[-1] - ONE_DAY).item()
+        closed, audit = Closures.of(customers.audit), customers.audit
+        if books is not None and as_of and not (audit and "gaps" in audit.accepted):
+            Takings.of_books(books, as_of, closed).check(books.source, closed)
         growth = None if growth is None else parse_change(growth, option("growth"))
-        return cls(**totals, books=books, growth=growth, as_of=as_of)
+        return cls(**totals, books=books, growth=growth, as_of=as_of, closed=closed)
 
     def __post_init__(self) -> None:
         for name in _TOTALS:
@@ -156,7 +163,7 @@ class Known:
     def as_typed(self) -> dict[str, object]:
         """Return the options that were given, as the command would take them."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
-        del given["as_of"], given["population_error"]
+        del given["as_of"], given["closed"], given["population_error"]
         if self.books:
             files = {name: path.name for name, path in self.books.paths.items()}
             given |= {"books": "BOOKS", **files, **self.books.options}

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints
+from surveyclv.data.closures import Closures
 from surveyclv.data.customers import Customers
 from surveyclv.data.distinct import distinct
 from surveyclv.errors import InputError
@@ -110,7 +111,8 @@ class FittedModel:
     def applied_to(self, observed: Customers) -> tuple[Model, dict[str, float]]:
         """Return the model and its values, on these customers' day and able to read their paces."""
         model = self.specification.composed
-        model = model.with_parts(model.clock.on(observed.as_of))
+        clock = replace(model.clock, closed=Closures.of(observed.audit) or model.clock.closed)
+        model = model.with_parts(clock.on(observed.as_of))
         if observed.has_pace.any() and not model.part(Habit):
             model = model.with_parts(Habit())
         return model, model.values(model.point(self.params)) | dict(self.params)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from surveyclv.arrays import ONE_DAY, Floats
+from surveyclv.data.closures import Closures, open_share
 from surveyclv.data.customers import Customers
 from surveyclv.data.earlier import followed
 from surveyclv.data.sales import Sales
@@ -23,6 +24,7 @@ from surveyclv.model.entries import Entries
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
 from surveyclv.model.shrinkage import weight_of_gain
+from surveyclv.units import MONTH
 
 # Standard deviations, in logs.
 _BLIPS = np.array([0.005, *priors.SEASON_SIZES])
@@ -33,11 +35,13 @@ _APART = np.abs((np.arange(12)[:, None] - np.arange(12) + 6) % 12 - 6)
 _ALIKE = np.where(_APART, priors.SEASON_NEIGHBOURS * np.exp(-(_APART**2) / 3), 1)
 
 
-def from_books(books: Sales, as_of: date) -> Seasons | None:
+def from_books(books: Sales, as_of: date, closed: Closures | None = None) -> Seasons | None:
     """Return the seasons in at least a year of monthly books, unless sales are plainly steady."""
     has_orders = np.isfinite(books.orders).any()
     amounts, days = books.orders if has_orders else books.revenue, books.end - books.start
-    is_month = (days <= 31 * ONE_DAY) & (amounts >= 0)
+    recent = (np.datetime64(as_of) + ONE_DAY - books.end) / ONE_DAY
+    share = open_share(closed, recent, recent + days / ONE_DAY)
+    is_month = (days <= 31 * ONE_DAY) & (amounts >= 0) & (share >= priors.LEAST_OPEN)
     if is_month.sum() < 12 or not amounts[is_month].any():
         return None
     months, amounts = books.start[is_month].astype("M8[M]"), amounts[is_month]
@@ -48,7 +52,7 @@ def from_books(books: Sales, as_of: date) -> Seasons | None:
         has_orders / (amounts + 0.5)
     )
     trend = earlier**2 * (3 * later - earlier) / 6
-    return _learnt(months, amounts, days[is_month] / ONE_DAY, known, trend, as_of)
+    return _learnt(months, amounts, (share * (days / ONE_DAY))[is_month], known, trend, as_of)
 
 
 def from_log(customers: Customers, model: Model, params: Params) -> Seasons | None:
@@ -68,7 +72,10 @@ def from_log(customers: Customers, model: Model, params: Params) -> Seasons | No
     repeats = history.days_ago[history.days_ago < entries.days_ago[history.buyer]]
     actual = np.bincount(np.searchsorted(-ends_ago, -repeats), minlength=len(months)) * 1.0
     expected = np.diff(entries.cumulative_purchases(model, params, ends_ago), prepend=0)
-    if (is_seen := expected > 0.5).sum() < 3 or not actual[is_seen].any():
+    share = open_share(model.clock.closed, 1.0 * ends_ago, ends_ago + MONTH)
+    if (is_seen := (expected > 0.5) & (share >= priors.LEAST_OPEN)).sum() < 3 or not actual[
+        is_seen
+    ].any():
         return None
     months, actual, expected = months[is_seen], actual[is_seen], expected[is_seen]
     since = (months - months[0]).astype(float)

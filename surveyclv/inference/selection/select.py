@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+from surveyclv.data.closures import Closures
 from surveyclv.data.customers import Customers
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.composition import needed_parts, survey_weight
@@ -32,19 +33,22 @@ def select(
 ) -> Selection:
     """Return the named model with every part that these data call for."""
     is_open = not choice.model or choice.learns_seasons or choice.regularity is None
-    is_weighed = bool(customers.history and is_open)
+    is_weighed, closed = bool(customers.history and is_open), Closures.of(customers.audit)
 
     def composed(
         customers: Customers, known: Known, clock: Clock, regularity: float
     ) -> Specification:
-        needed = needed_parts(named.readable(customers), known, clock, spend)
+        needed = needed_parts(
+            named.readable(customers), known, replace(clock, closed=closed), spend
+        )
         process = RegularParetoNBD(regularity, joins_mid_cycle=customers.design.is_complete)
         added = [clock] * (not clock.is_steady) + [process] * (regularity > 1)
         # Added parts bring ridges of their own, and have no published fit to agree with. In a small
         # log the prior stays when their weight falls to 0, or it would make a step there.
         is_small = is_weighed and len(customers) < priors.LARGE_LOG
         keeps_prior = choice.prior or not (is_small or added or (needed and not choice.model))
-        return replace(named, prior=named.prior if keeps_prior else "weak", parts=(*added, *needed))
+        parts = (*[Clock(closed=closed)] * bool(closed), *added, *needed)
+        return replace(named, prior=named.prior if keeps_prior else "weak", parts=parts)
 
     clock = choice.clock(known.as_of)
     if known.is_covered_by(customers):
@@ -57,12 +61,12 @@ def select(
             clock, fit = seasons, Candidate.of(fit.model.with_parts(seasons), fit.kinds, fit.values)
         customers, held = (customers, {}) if choice.model else weigh_start(customers, fit)
         assert customers.history
-        regularity = choice.regularity or regularity_of(customers.history, clock)
+        regularity = choice.regularity or regularity_of(customers.history, fit.model.clock)
         chosen = composed(customers, known, clock, regularity)
         return Selection(replace(chosen, held=held).without(), customers, fit.values)
 
     if choice.learns_seasons and known.books and known.as_of:
-        clock = from_books(known.books, known.as_of) or clock
+        clock = from_books(known.books, known.as_of, closed) or clock
     chosen = composed(customers, known, clock, choice.regularity or 1)
     if not (is_open and survey_weight(customers)):
         return Selection(chosen, customers)
