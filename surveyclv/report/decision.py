@@ -10,10 +10,7 @@ from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, phrase, 
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.valuation.rediscounting import weights
 
-RETENTION = (
-    "First- and second-year retention are the shares of all new customers who have not left for "
-    "good, one and two years after their first purchase."
-)
+RETENTION = "“Not gone for good” is the model's estimate of who may yet buy, even after years away."
 _EXAMPLE_MARGIN = 0.3
 
 
@@ -66,7 +63,7 @@ def _value(live: LiveValuation) -> Answer:
         when(has_money, _between(*map(inputs.in_words, value[1:])), _between(*counts)),
         when(
             has_money,
-            phrase("{}, with the first purchase, in today's money.", money),
+            phrase("{}, with the first purchase, at today's prices.", money),
             "No spend is known, so there is no value in money.",
         ),
     )

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.polynomial import polyfit, polyval
 
 from surveyclv.arrays import Floats, Ints
+from surveyclv.forecast.drift import price_drift
+from surveyclv.forecast.forecast import drift_over
 from surveyclv.forecast.timeline import MONTHS
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.units import MONTH
@@ -27,13 +30,29 @@ def by_period(
 ) -> pd.DataFrame:
     """Return `forecast` for periods of so many months, or the spend on those purchases."""
     scale, so_far = valuation.scale, valuation.existing.so_far
+    errors, horizon = valuation.forecast.errors, valuation.assumptions.horizon_days
     size: Uncertain | float = 1.0 if scale.customers is None else scale.customers
     if is_money and scale.revenue_per_purchase is not None:
         size = scale.revenue_per_purchase
     elif is_money and valuation.spend:
-        size = size * valuation.spend.usual
-    purchases = so_far(starts + float(length)) - so_far(starts + 0.0)
-    return _by_month(purchases * size * valuation.existing.swings(length), starts)
+        size = size * valuation.spend.usual / drift_over(errors, "purchases", horizon)
+    every = MONTHS if length == 1 else starts + 0.0
+    if is_money:  # A period's orders drift as the mean order does until twice as far as its middle.
+        size = size * Uncertain.stacked([price_drift(errors, 2 * at + length) for at in every])
+    purchases = so_far(every + length) - so_far(every)
+    table = _by_month(purchases * size * valuation.existing.swings(length), every)
+    return _evened(table).iloc[starts.astype(int)] if length == 1 else table
+
+
+def _evened(table: pd.DataFrame) -> pd.DataFrame:
+    """Return monthly figures whose ends are multiples of the estimate that change smoothly.
+
+    Unknown seasons are drawn for only some months of the year, which would leave teeth in the band.
+    """
+    estimate, age = table["estimate"].to_numpy(), np.sqrt(table["month"].to_numpy() + 0.5)
+    multiples = (table[["low", "high"]].to_numpy().T + 1e-200) / (estimate + 1e-200)
+    low, high = polyval(age, polyfit(age, multiples.T, 3, w=(estimate > 1e-200) + 1e-9))
+    return table.assign(low=estimate * low.clip(0, 1), high=estimate * high.clip(1))
 
 
 def past_sales(valuation: Valuation) -> pd.DataFrame:
@@ -68,7 +87,7 @@ def past_sales(valuation: Valuation) -> pd.DataFrame:
 
 
 def retention(valuation: Valuation) -> pd.DataFrame:
-    """Return the share of new customers still active."""
+    """Return the share of new customers who have not left for good."""
     shares = valuation.forecast.retention
     assert shares is not None
     return _by_month(shares)
