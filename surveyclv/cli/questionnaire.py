@@ -9,7 +9,7 @@ from surveyclv.errors import InputError
 
 _INVITATIONS = {
     "panel": "Invite a random sample of the whole market, buyers or not.",
-    "list": "Invite everyone who ever bought, lapsed customers too.",
+    "list": "Invite everyone who ever bought, lapsed customers too, by name and not by newsletter.",
     "mailing": "Invite the whole mailing list, and ask some people at the till too.",
     "records": "Fill it in from the records of everyone who ever bought.",
     "current": "Invite a random sample of those who still buy, light buyers too.",

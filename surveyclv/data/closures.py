@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from surveyclv.arrays import ONE_DAY, Floats, Real
+from surveyclv.arrays import ONE_DAY, Bools, Floats, Real
 from surveyclv.data.audit import Audit
 
 
@@ -46,6 +46,12 @@ class Closures:
 def within(times: Real, edges: Floats) -> Floats:
     """Return how much of the time up to each of `times` lies between a start and its end."""
     return np.interp(times, edges, np.append(0, np.diff(edges)[::2].cumsum()).repeat(2)[1:-1])
+
+
+def open_days(stretches: tuple[str, ...], first: date, count: int) -> Bools:
+    """Return whether anyone could buy on each of so many days."""
+    closed, days = Closures(stretches, first.isoformat()), np.arange(float(count))
+    return open_share(closed if stretches else None, -days, 1 - days) > 0
 
 
 def open_share(closed: Closures | None, recent: Floats, distant: Floats) -> Floats:

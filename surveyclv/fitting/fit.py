@@ -146,7 +146,7 @@ class Fit(CalibratedModel, Displayed):
             given = needed | {"mapping": mapping} | options
             usual = {"by": effects.by, "recruited": form and form.recruited}
             if self.layout and given["mapping"] is None:
-                usual |= self.layout.of_the_business
+                usual |= {k: v for k, v in self.layout.of_the_business.items() if k not in options}
             return customers_like(source, given, **usual)
 
         if self.layout is None or "mapping" in options:

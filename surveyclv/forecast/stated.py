@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from surveyclv.arrays import Bools, Floats
+from surveyclv.data.closures import Closures, open_share
 from surveyclv.data.customers import Customers, Recruited, effective_weights
 from surveyclv.errors import FitError
 from surveyclv.forecast.assumptions import Assumptions
@@ -63,7 +64,9 @@ class StatedPace:
                 "Too few respondents say how often they buy. Ask “How often do you buy from us?”, "
                 "or when they first and last bought."
             )
-        years = np.where(is_counted, customers.counted_days, YEAR) / YEAR
+        days, ago = np.where(is_counted, customers.counted_days, YEAR), customers.answered
+        open_part = open_share(Closures.of(customers.audit), ago, ago + days)
+        years = days * np.maximum(open_part, priors.CLOSED_PACE) / YEAR
         half = 0.5 * (customers.count_min < customers.count_max)
         is_exact = np.isfinite(customers.pace)
         low, high = (

@@ -106,7 +106,7 @@ class Known:
             as_of = as_of or (books.end[-1] - ONE_DAY).item()
         closed, audit = Closures.of(customers.audit), customers.audit
         if books is not None and as_of and not (audit and "gaps" in audit.accepted):
-            Takings.of_books(books, as_of, closed).check(books.source, closed)
+            Takings.of_books(books, as_of, closed.stretches if closed else ()).check(books.source)
         growth = None if growth is None else parse_change(growth, option("growth"))
         return cls(**totals, books=books, growth=growth, as_of=as_of, closed=closed)
 

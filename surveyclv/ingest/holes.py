@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
-from surveyclv.data.closures import Closures, open_share
+from surveyclv.data.closures import open_days
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
 from surveyclv.ingest.suggest.stakes import WORTH_ASKING
@@ -43,34 +43,29 @@ class Takings:
 
     first: date
     amounts: Floats
+    is_open: Bools
     periods: Ints | None = None
     """In the books, the edges of the periods over whose open days the amounts are spread."""
 
     @classmethod
-    def of_books(cls, books: Sales, as_of: date, closed: Closures | None) -> Takings:
+    def of_books(cls, books: Sales, as_of: date, closed: tuple[str, ...]) -> Takings:
         first, now = books.start[0], max(np.datetime64(as_of) + ONE_DAY, books.end[-1])
         starts, ends = ((days - first).astype(int) for days in (books.start, books.end))
-        empty = cls(first.item(), np.full((now - first).astype(int), np.nan))
-        is_open = empty.is_open(closed)
+        amounts = np.full((now - first).astype(int), np.nan)
+        is_open = open_days(closed, first.item(), len(amounts))
         totals = books.orders if np.isfinite(books.orders).any() else books.revenue
         for start, end, total in zip(starts, ends, np.maximum(totals, 0), strict=True):
             days = is_open[start:end] | ~is_open[start:end].any()
-            empty.amounts[start:end] = total * days / days.sum()
-        return cls(empty.first, empty.amounts, np.union1d(starts, ends))
+            amounts[start:end] = total * days / days.sum()
+        return cls(first.item(), amounts, is_open, np.union1d(starts, ends))
 
     def day(self, place: int) -> date:
         return self.first + timedelta(int(place))
 
-    def is_open(self, closed: Closures | None) -> Bools:
-        """Return whether anyone could buy on each day."""
-        ago = np.arange(len(self.amounts), 0.0, -1)
-        return open_share(closed and closed.on(self.day(len(ago) - 1)), ago - 1, ago) > 0
-
-    def check(self, source: str, closed: Closures | None) -> None:
+    def check(self, source: str) -> None:
         """Ask about holes that matter, and refuse closures in which business plainly went on."""
-        is_open = self.is_open(closed)
-        known = np.where(is_open, self.amounts, np.nan)
-        for start, end in _runs(~is_open):
+        known = np.where(self.is_open, self.amounts, np.nan)
+        for start, end in _runs(~self.is_open):
             sold = np.nansum(self.amounts[start:end])
             due = _mean(known[max(start - _YEAR, 0) : end + _YEAR]) * (end - start)
             if sold >= FEWEST_DENYING and not sold <= NEXT_TO_NONE * due:
@@ -166,15 +161,16 @@ def _stake(known: Floats, holes: list[Hole]) -> float:
 
 
 def _is_off_season(known: Floats, hole: Hole) -> bool:
-    """Return whether the same days are quiet in most other years, or else bound the records."""
+    """Return whether the same days are quiet in the median other year, or else end the records."""
     if hole.end - hole.start >= YEAR:
         return False
-    verdicts, is_bound, margin = [], False, (hole.end - hole.start) // 5
+    levels, is_bound, margin = [], False, (hole.end - hole.start) // 5
     for year in set(range(-hole.end // _YEAR, (len(known) - hole.start) // _YEAR + 2)) - {0}:
         start, end = (place + round(year * YEAR) for place in hole[:2])
         edges = np.maximum([start - _AROUND, start, start + margin, end - margin, end], 0)
         before, _, during, _, after = np.split(known[: max(end + _AROUND, 0)], edges)[1:]
         if np.count_nonzero(during >= 0) >= min(end - start - 2 * margin, 28):
-            verdicts.append(_mean(during) <= _OFF_SEASON * np.fmax(_mean(before), _mean(after)))
+            around = np.fmax(_mean(before), _mean(after))
+            levels.append(_mean(during) / around if around > 0 else float(_mean(during) > 0))
         is_bound |= min(abs(end), abs(start - len(known))) <= 28
-    return 2 * sum(verdicts) > len(verdicts) if verdicts else is_bound
+    return bool(np.median(levels) <= _OFF_SEASON) if levels else is_bound

@@ -74,6 +74,8 @@ def _is_true(meaning: Meaning | None, role: str, fact: Floats) -> Bools:
 def _answer_screener(name: str, options: tuple[Option, ...], people: Respondents) -> Ints:
     """Everyone passes, but for those who admit to `source` that they came from the till."""
     is_till = [bool(option.leave_out) or option.recruited == "purchase" for option in options]
-    passing = is_till.index(False) if False in is_till else _SKIPPED
+    # An option that names no kind of sample is true of any.
+    others = (place for place, till in enumerate(is_till) if not till)
+    passing = min(others, key=lambda place: bool(options[place].recruited), default=_SKIPPED)
     admitting = is_till.index(True) if True in is_till else passing
     return np.where(people.admits_till & (name == "source"), admitting, passing)

@@ -6,6 +6,7 @@ import pytest
 
 import surveyclv as sc
 from surveyclv.data.closures import Closures
+from surveyclv.forecast.stated import StatedPace
 from surveyclv.inference.blocks import books_of
 from surveyclv.inference.known import Known
 from surveyclv.inference.selection.seasonality import from_books
@@ -14,7 +15,7 @@ from surveyclv.model.clocks.seasons import Seasons
 from surveyclv.simulation import order_log, simulate_population
 
 TODAY, DAY = "2025-12-31", pd.Timedelta("1D")
-SPRING = "2025-03-01..2025-05-31"
+SPRING, AUTUMN = "2025-03-01..2025-05-31", "2025-09-20..2025-12-29"
 NAMED = {"model": "pareto-nbd"}
 
 
@@ -53,7 +54,7 @@ def respondents(last="1-3 months ago", **options):
 @pytest.mark.parametrize(
     "closed",
     [
-        ["2025-09-20..2025-12-29"],
+        [AUTUMN],
         ["2025-10-01..2025-12-31"],
         ["2025-08-01..2025-09-15", "2023-01-01..2023-12-31"],
     ],
@@ -67,6 +68,34 @@ def test_a_log_scores_as_its_twin_does(twin, twins_fit, closed, tmp_path):
     np.testing.assert_allclose(scores.purchases, twins_fit.predict(twin).purchases, 0.03, 0.005)
 
 
+def test_a_summary_and_a_mapping_keep_the_closure(twin, twins_fit, tmp_path):
+    log = shut(twin, AUTUMN).assign(date=lambda log: log.date.dt.normalize())
+    days = log.groupby("customer_id").date.agg(["min", "max", "nunique"])
+    summary = pd.DataFrame(
+        {
+            "x": days["nunique"] - 1,
+            "t_x": (days["max"] - days["min"]) / DAY,
+            "T": (pd.Timestamp(TODAY) - days["min"]) / DAY,
+        }
+    )
+    sc.suggest(summary, unit="day", as_of=TODAY, closed=AUTUMN).save(tmp_path / "mapping.toml")
+    fit = sc.fit(sc.read(summary, as_of=TODAY, mapping=tmp_path / "mapping.toml"), **NAMED)
+    assert fit.params == pytest.approx(twins_fit.params, rel=0.05)
+
+
+def test_a_closure_is_no_sign_of_a_late_start(twin):
+    """The log opens with its old customers, and so has some surge for a closure to disturb."""
+    log, closed = twin[twin.date >= "2023-01-01"], "2025-03-01..2025-11-30"
+    surge = sc.read(log).history.surge
+    assert 0 < surge < 1
+    assert sc.read(shut(log, closed), closed=closed).history.surge == pytest.approx(surge, abs=0.02)
+
+
+def test_a_years_count_is_of_the_open_days():
+    counts = pd.DataFrame({"count": [3, 6, 9] * 10})
+    assert StatedPace.of(sc.read(counts, as_of=TODAY, closed=SPRING)).mean == pytest.approx(8, 0.01)
+
+
 def test_a_closure_that_goes_on_shortens_the_forecast(twin, twins_fit):
     closed = "2025-12-01..2026-03-31"
     scores = twins_fit.predict(
@@ -74,6 +103,16 @@ def test_a_closure_that_goes_on_shortens_the_forecast(twin, twins_fit):
     )
     expected = twins_fit.predict(twin, horizon="30d")
     assert scores.purchases.sum() == pytest.approx(expected.purchases.sum(), rel=0.04)
+
+
+def test_a_fit_keeps_closure_and_tax_for_another_layout(twin):
+    log = shut(twin, AUTUMN)
+    fit = sc.fit(log, closed=AUTUMN, tax="25%", **NAMED)
+    renamed = log.rename(columns={"amount": "Total"})
+    usual, untaxed = (fit.read(renamed, options)[0].audit for options in ({}, {"tax": 0}))
+    assert usual.closed == untaxed.closed == (AUTUMN,)
+    revenue = [audit.totals["revenue_last_year"] for audit in (usual, untaxed)]
+    assert 1.25 * revenue[0] == pytest.approx(revenue[1])
 
 
 def test_a_closure_takes_its_own_season_out_of_the_year():

@@ -112,8 +112,8 @@ def test_the_newest_format_is_written(sample):
 )
 def test_a_format_1_file_still_inherits_the_exclusions_of_its_day(name, reason):
     own = loads(f'format = 1\nextends = "{name}"')
-    reasons = [option.leave_out for option in own.questions["source"].options]
-    assert reasons == [None, None, f"recruited {reason}", "recruited from a receipt", None]
+    reasons = {way.code: way.leave_out for way in own.questions["source"].options if way.leave_out}
+    assert reasons == {"3": f"recruited {reason}", "4": "recruited from a receipt"}
     assert loads(dump(own)) == own
 
 

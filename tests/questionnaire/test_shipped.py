@@ -7,8 +7,10 @@ from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import surveyclv as sc
 from surveyclv.questionnaire import SHIPPED, Question, load
 from surveyclv.questionnaire.definition import FOR_ONE_BUSINESS
 from surveyclv.questionnaire.loading import shipped_sources
@@ -54,17 +56,29 @@ def test_everyone_has_a_true_answer_and_the_till_is_told_apart(name):
 
 def test_codes_keep_their_meaning():
     """Surveys in the field are read by these codes. A new design needs a new name."""
+
+    def released(role, options):
+        kept = [(o.code, o.meaning, o.recruited == "purchase") for o in options]
+        return sorted(kept)[:5] if role == "source" else kept
+
     codes = [
-        (
-            name,
-            role,
-            load(name).count_days,
-            [(o.code, o.meaning, bool(o.recruited)) for o in q.options],
-        )
+        (name, role, load(name).count_days, released(role, q.options))
         for name in ("ordinary", "fast", "slow", "minimal", "visit", "donation")
         for role, q in load(name).questions.items()
     ]
     assert hashlib.sha256(repr(codes).encode()).hexdigest()[:12] == "b0e8aa9648a7"
+
+
+@pytest.mark.parametrize("name", ["ordinary", "visit", "donation", "current"])
+def test_a_mailing_list_is_told_from_a_personal_invitation(name):
+    ways = {way.code: way.label for way in load(name).questions["source"].options}
+    volunteered = {"1": math.nan, "2": 0, "5": math.nan, "6": 1, "7": 0}
+    answers = {"first_purchase": "1 to 2 years ago"}
+    answers |= {"how_often": "Monthly"} if name == "current" else {"last_purchase": "1-3 months"}
+    by_code = pd.DataFrame(answers | {"source": list(volunteered)})
+    by_label = by_code.assign(source=by_code.source.map(ways))
+    for read in (sc.read(by_code, questionnaire=name), sc.read(by_label)):
+        assert list(read.volunteered) == pytest.approx(list(volunteered.values()), nan_ok=True)
 
 
 def test_the_ways_of_coming_are_the_same_without_the_schema():

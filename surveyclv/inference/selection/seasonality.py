@@ -73,9 +73,8 @@ def from_log(customers: Customers, model: Model, params: Params) -> Seasons | No
     actual = np.bincount(np.searchsorted(-ends_ago, -repeats), minlength=len(months)) * 1.0
     expected = np.diff(entries.cumulative_purchases(model, params, ends_ago), prepend=0)
     share = open_share(model.clock.closed, 1.0 * ends_ago, ends_ago + MONTH)
-    if (is_seen := (expected > 0.5) & (share >= priors.LEAST_OPEN)).sum() < 3 or not actual[
-        is_seen
-    ].any():
+    is_seen = (expected > 0.5) & (share >= priors.LEAST_OPEN)
+    if is_seen.sum() < 3 or not actual[is_seen].any():
         return None
     months, actual, expected = months[is_seen], actual[is_seen], expected[is_seen]
     since = (months - months[0]).astype(float)

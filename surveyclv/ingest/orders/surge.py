@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
+from surveyclv.data.closures import open_days
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.orders.record import Log, Orders
 from surveyclv.ingest.orders.totals import Totals
@@ -24,8 +25,10 @@ def opening_surge(log: Log, totals: Totals, among: Bools) -> float:
     if np.count_nonzero(among) < priors.FEWEST_JUDGED:
         return 0.0
     start = totals.first[among].min()
-    length = int((totals.last[among].max() - start).astype(int)) + 1
-    first = (totals.first[among] - start).astype(np.int32)
+    days = int((totals.last[among].max() - start).astype(int)) + 1
+    # Only open days count, or a closure would pass for a fall in arrivals.
+    clock = np.append(0, open_days(log.audit.closed, start.item(), days)[:-1].cumsum())
+    first, length = clock[(totals.first[among] - start).view(np.int64)], int(clock[-1]) + 1
     # In a single cohort, first purchases stop early.
     if length < priors.SHORTEST_JUDGED or np.mean(first >= 0.75 * length) < 0.002:
         return 0.0
@@ -41,7 +44,7 @@ def opening_surge(log: Log, totals: Totals, among: Bools) -> float:
     crowd = math.log(_surge(arrivals, stages) / priors.SURGE) * math.sqrt(arrivals[0])
     if crowd < -1:
         return 0.0
-    step = partial(_activity, start=start, late_start=late_start, length=length)
+    step = partial(_activity, start=start, late_start=late_start, clock=clock)
     *by_stretch, lately = np.hstack(log.each(step, totals.first, among))
     keenness = _z_of_seniority(first, by_stretch, length) - priors.SURGE_ERRORS
     # A season can favour the crowd's first months. But in the same months as younger customers,
@@ -51,15 +54,13 @@ def opening_surge(log: Log, totals: Totals, among: Bools) -> float:
 
 
 def _activity(
-    orders: Orders, first: Days, among: Bools, start: np.datetime64, late_start: int, length: int
+    orders: Orders, first: Days, among: Bools, start: np.datetime64, late_start: int, clock: Ints
 ) -> Floats:
     """The square roots of some customers' purchases in each stretch of their age, and lately."""
-    buyer, day = orders.purchases(start, start + (length - 1) * ONE_DAY)
-    stretch = (day - first[buyer] - ONE_DAY).view(np.int64) // (length // 6)
-    periods = [
-        *(stretch == number for number in range(_STRETCHES)),
-        day >= start + late_start * ONE_DAY,
-    ]
+    buyer, day = orders.purchases(start, start + (len(clock) - 1) * ONE_DAY)
+    now, then = (clock.take((x - start).view(np.int64), mode="clip") for x in (day, first[buyer]))
+    stretch = (now - then - 1) // ((clock[-1] + 1) // 6)
+    periods = [*(stretch == number for number in range(_STRETCHES)), now >= late_start]
     return np.sqrt([np.bincount(buyer[rows], minlength=len(first))[among] for rows in periods])
 
 

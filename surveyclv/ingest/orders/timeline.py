@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from surveyclv.arrays import Floats
-from surveyclv.data.closures import Closures
+from surveyclv.data.closures import open_days
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.holes import Takings
 from surveyclv.ingest.options import ReadOptions
@@ -23,8 +23,8 @@ def last_day(log: Log, days: Counter[int], options: ReadOptions) -> date:
         raise InputError(
             f"{place}: no row has a date. Name the right column with {option('date_column')}."
         )
-    daily = _daily(days)
-    counted = np.flatnonzero(daily.is_open(_closures(options)) | (daily.amounts > 0))
+    daily = _daily(days, options)
+    counted = np.flatnonzero(daily.is_open | (daily.amounts > 0))
     latest = daily.day(counted[-1])
     end = daily.day(counted[_end_before_strays(daily.amounts[counted])])
     if options.as_of is not None:
@@ -63,19 +63,15 @@ def check_holes(source: str, days: Counter[int], options: ReadOptions) -> list[s
     )
     if not (days := Counter({day: rows for day, rows in days.items() if low <= day <= high})):
         return []
-    daily, closed = _daily(days), _closures(options)
+    daily = _daily(days, options)
     if not options.accepts("gaps"):
-        daily.check(source, closed)
-    strays = daily.amounts[~daily.is_open(closed)].sum()
+        daily.check(source)
+    strays = daily.amounts[~daily.is_open].sum()
     return [f"Rows dated within a closure ({strays:,.0f}) are kept."] if strays else []
 
 
-def _daily(days: Counter[int]) -> Takings:
+def _daily(days: Counter[int], options: ReadOptions) -> Takings:
     """Return the number of rows on each day from the first to the last."""
-    first = min(days)
-    rows = np.bincount(np.fromiter(days, int) - first, list(days.values()))
-    return Takings(date(1970, 1, 1) + timedelta(first), rows.astype(float))
-
-
-def _closures(options: ReadOptions) -> Closures | None:
-    return Closures(options.closed, str(date.today())) if options.closed else None
+    first = date(1970, 1, 1) + timedelta(min(days))
+    rows = np.bincount(np.fromiter(days, int) - min(days), list(days.values())).astype(float)
+    return Takings(first, rows, open_days(options.closed or (), first, len(rows)))
