@@ -21,6 +21,7 @@ from surveyclv.ingest.conditions import Condition, parse_conditions
 from surveyclv.ingest.option_parsers import (
     as_given,
     one_of,
+    parse_closures,
     parse_columns,
     parse_encoding,
     parse_fates,
@@ -31,7 +32,7 @@ from surveyclv.ingest.option_parsers import (
 )
 from surveyclv.ingest.option_parsers import parse_date as parse_date
 from surveyclv.options import option
-from surveyclv.units import parse_span, type_span
+from surveyclv.units import parse_share, parse_span, type_span
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -121,6 +122,9 @@ class ReadOptions:
     records_start: date | None = _option(
         "DATE", "The first day of the records.", parse_date, only_for=("survey", "log")
     )
+    closed: tuple[str, ...] | None = _option(
+        "FROM..TO", "Days on which nobody could buy. Repeatable.", parse_closures, repeats=True
+    )
     signups: Source | None = _option(
         "FILE", "For a log: each customer_id and its first_purchase.", as_given, only_for=("log",)
     )
@@ -155,6 +159,12 @@ class ReadOptions:
     )
     spend_period: str | None = _option(
         "SPAN", "What a survey's spend covers: purchase, all, or such as 1m.", only_for=("survey",)
+    )
+    tax: float | None = _option(
+        "RATE",
+        "Sales tax that the amounts include, such as 20%. It is taken out.",
+        parse_share,
+        only_for=("survey", "log", "summary", "rfm"),
     )
     by: tuple[str, ...] | None = _option(
         "COLUMN",
@@ -202,7 +212,6 @@ class ReadOptions:
         "WHAT",
         "Vouch for ids, gaps, copies, amounts, statuses or sellers. Repeatable.",
         several(one_of(get_args(Doubt))),
-        only_for=("log", "summary", "rfm", "survey"),
         repeats=True,
     )
     sheet: str | None = _option(
@@ -277,6 +286,8 @@ class ReadOptions:
         given = {name: value for name in names if (value := getattr(self, name)) is not None}
         if "screened" in given:
             given["screened"] = type_span(given["screened"])
+        if "tax" in given:
+            given["tax"] = f"{100 * given['tax']:.12g}%"
         if "where" in given:
             given["where"] = tuple(map(str, given["where"]))
         return given
@@ -302,6 +313,11 @@ class ReadOptions:
         """Return the options with one more, as it would be typed."""
         value, before = DECLARED[name].parse(typed, option(name)), getattr(self, name)
         return replace(self, **{name: before | value if isinstance(before, dict) else value})
+
+    @property
+    def with_tax(self) -> float:
+        """What 1 comes to with the sales tax that the amounts include."""
+        return 1 + (self.tax or 0)
 
     def accepts(self, doubt: Doubt) -> bool:
         return doubt in (self.accept or ())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import IDS, Ids, Mapping, entry
+from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, Ids, Mapping, entry
 from surveyclv.ingest.options import ReadOptions, SpendIs, Unit
 
 
@@ -16,6 +16,7 @@ class CustomersMapping(Mapping):
 
     ROLES: ClassVar[dict[str, str]] = {"customer": "the ID", "weight": "a survey weight"}
 
+    closed: tuple[str, ...] = entry(CLOSED, ())
     screened: str | None = entry('It holds only those who bought within this, such as "12m".')
     ids: Ids = entry(IDS, "personal")
 
@@ -46,6 +47,7 @@ class SummaryMapping(CustomersMapping):
         "mean",
     )
     scale: float | None = entry("Money is multiplied by this, such as 0.01 for cents.")
+    tax: str | float | None = entry(TAX)
 
     def __post_init__(self) -> None:
         for name in ("span", "scale"):
