@@ -84,7 +84,7 @@ def analyse(
         raise InputError(f"{option('seed')} must be 0 or more, not {seed}.")
     analyse_one = partial(_analyse_one, assumptions, choice, retention, seed)
     if peers := brand_peers(customers):
-        market = Market(peers, analyse_one, known)
+        market = Market(peers, analyse_one, known, seed)
         return replace(market.leading[1], market=market)
     return analyse_one(customers, known, Borrowed())
 
@@ -98,7 +98,11 @@ def _analyse_one(
     known: Mapping[str, Any],
     borrowed: Borrowed,
 ) -> Analysis:
-    facts = replace(Known.of(customers, **known), population_error=borrowed.population_error)
+    facts = replace(
+        Known.of(customers, **known),
+        population_error=borrowed.population_error,
+        corrections=borrowed.corrections,
+    )
     spend = assumptions.spend
     if facts.books and not assumptions.currency:
         assumptions = replace(assumptions, currency=facts.books.currency)
@@ -107,7 +111,7 @@ def _analyse_one(
             f"Your orders and revenue already fix the spend, so leave out {option('spend')}."
         )
     if customers.design.shows_leaving and retention is None:
-        estimation = borrowed.applied_to(estimate(customers, facts, choice, spend))
+        estimation = borrowed.estimation or estimate(customers, facts, choice, spend)
         customers = estimation.marginal.require_evidence().customers
         return FittedAnalysis(customers, assumptions, facts, choice, seed, estimation)
 

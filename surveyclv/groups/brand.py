@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.check import Checks
 from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.groups.segments import Segments
+from surveyclv.inference.estimation import Estimation
 from surveyclv.inference.known import Known
 from surveyclv.valuation.decision import Decision
 from surveyclv.valuation.valuation import Valuation
@@ -36,6 +37,14 @@ class Brand(Protocol):
     def waves(self) -> Segments | None: ...
     @property
     def effects(self) -> pd.DataFrame | None: ...
+
+
+@runtime_checkable
+class Fitted(Protocol):
+    """A brand that has a model, as one valued at a stated pace has not."""
+
+    @property
+    def estimation(self) -> Estimation: ...
 
 
 B = TypeVar("B", bound=Brand)

@@ -21,8 +21,6 @@ from surveyclv.groups.market import Market
 from surveyclv.inference.posterior import DRAWS
 from surveyclv.model.arrivals.trend import ASSUMED_GROWTH
 from surveyclv.model.recall.opening import OPENING
-from surveyclv.model.recall.telescoping import Telescoping
-from surveyclv.model.response.silence import Silence
 from surveyclv.options import option
 from surveyclv.tables import records
 from surveyclv.valuation.figures import Estimate, described
@@ -39,6 +37,16 @@ _SHARED_OUT = {
 }
 _TOTALS = {"customers": "customers", "active": "active", "purchases": "purchases"}
 _NEWCOMER = {"new_purchases": "purchases_5y", "new_value": "value_5y"}
+_BIASES = {
+    "recalled": "times are remembered as {:.0%} of what they were",
+    "lapsed_reply": (
+        "someone who last bought two years ago is {:.0%} as likely to be among the buyers as a "
+        "recent one"
+    ),
+    "counted": "{:.2f} purchases are counted for each one made",
+    "pace_bias": "a stated habit is {:.0%} of the true one",
+}
+_GAPS = {"buying": "purchases", "price": "spend"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,9 +62,9 @@ class Brands(Displayed, Generic[B]):
     def of(cls, market: Market[B], leading: B) -> Brands[B]:
         """`leading` is the market's, or a copy of it whose figures may be worked out already."""
         each, missing = {}, dict(market.peers.unread)
-        for name, customers in market.peers.samples.items():
+        for name in market.peers.samples:
             try:
-                analysis = leading if name == market.leading[0] else market.rival(customers)
+                analysis = leading if name == market.leading[0] else market.rival(name)
             except (FitError, InputError) as error:
                 missing[name] = str(error)
                 continue
@@ -115,7 +123,7 @@ class Brands(Displayed, Generic[B]):
             notes.append(
                 'There are no shares, which need a "never" among the answers for each brand.'
             )
-        return (*notes, *self._on_scale(), *self._on_biases(), *self._on_spend())
+        return (*notes, *self._on_scale(), *self._on_books(), *self._on_spend())
 
     def to_dict(self) -> dict[str, Any]:
         """Return the part of `report --json` that is about brands."""
@@ -204,10 +212,10 @@ class Brands(Displayed, Generic[B]):
         With one seed, every brand has the same draws of each source of error, which therefore
         cancel. Those of chance, and of a brand's own sources, must be made independent.
         """
-        rng = np.random.default_rng([figure.errors.seed, 9, list(self.each).index(name)])
+        rng = np.random.default_rng([figure.errors.seed, 10, list(self.each).index(name)])
         own = np.linalg.norm([figure.sources.get(source, 0.0) for source in _OWN_SOURCES])
         figure = figure.clip(1e-200)
-        shuffled = rng.permutation(figure.by_chance)
+        shuffled = figure.by_chance[self._market.order(name)]
         others = figure.outcomes / figure.by_chance * rng.lognormal(0, own, DRAWS)
         return Uncertain.of_draws(float(figure), shuffled, shuffled * others)
 
@@ -221,32 +229,24 @@ class Brands(Displayed, Generic[B]):
                 f"{population:,.0f} people, which sets the size of the other brands."
             )
 
-    def _on_biases(self) -> Iterator[str]:
-        shown, findings = self._market.shown, []
-        if Telescoping.kind in shown:
-            factor = shown[Telescoping.kind].median
-            way = "more recent" if factor < 1 else "longer ago"
-            findings.append(
-                f"purchases are remembered as {abs(factor - 1):.0%} {way} than they were"
-            )
-        if Silence.kind in shown:
-            findings.append(
-                f"someone who last bought two years ago is {shown[Silence.kind].median:.0%} as "
-                "likely to be among the buyers as a recent one"
-            )
-        if findings:
-            found = ", and ".join(findings)
-            yield f"By the books of {self.own}, {found}. Every brand allows for that."
-        elif self._market.leading[1].known.ledger:
+    def _on_books(self) -> Iterator[str]:
+        market, own = self._market, self._market.leading[1]
+        biases = market.biases
+        if found := [text.format(biases[n].median) for n, text in _BIASES.items() if n in biases]:
+            yield f"With the books of {self.own}, {'; '.join(found)}. Every brand allows for that."
+        for kind, (gap, share) in market.gaps.items():
+            why = ": the rest may be chance in who answered about one brand" * (share < 1)
             yield (
-                "The books do not show how far the answers are off, so the other brands' are "
-                f"taken as they are. That needs a size, such as {option('customer_count')}, and "
-                "banded dates."
+                f"The books change the {_GAPS[kind]} of {self.own} by {float(gap) - 1:+.0%}, and "
+                f"the other brands' by {float(gap) ** share - 1:+.0%}{why}."
+            )
+        if own.known.ledger and "buying" not in market.gaps:
+            yield (
+                "The books do not show how far the answers overstate purchases, for any brand. "
+                f"That needs a size, such as {option('customer_count')}, and orders or a spend."
             )
 
     def _on_spend(self) -> Iterator[str]:
         own = self._market.leading[1]
         if own.assumptions.spend:
             yield f"{option('spend')} stands for every brand, in place of any stated spend."
-        elif not own.withheld and own.valuation.scale.spend is not None:
-            yield f"Spend is from the books for {self.own}, and as people stated it for the others."
