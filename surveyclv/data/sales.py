@@ -2,14 +2,23 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surveyclv.arrays import ONE_DAY, Floats
+from surveyclv.arrays import ONE_DAY, Bools, Floats
 
 _UNITS = {1: "month", 3: "quarter", 6: "half-year", 12: "year"}
+
+
+class Line(NamedTuple):
+    """A part of the sales, such as one site's."""
+
+    names: tuple[str, ...]
+    """Its own, and then those of what it lies within, as far as they tell it from the others."""
+    amounts: Floats
+    """For each period: revenue or, in books that have none, orders."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +45,21 @@ class Sales:
     """The files that were read, by their option, so that nothing is written over them."""
     options: dict[str, str] = field(default_factory=dict)
     """The other options that they were read with, as the command would take them."""
+    lines: tuple[Line, ...] = field(default=(), repr=False)
+    segments: dict[str, str] = field(default_factory=dict)
+    """What the books call a segment, where that is not its own name."""
+
+    @property
+    def latest_year(self) -> Bools:
+        ends = self.end.astype("M8[M]")
+        return ends > ends[-1] - np.timedelta64(12, "M")
 
     def describe(self) -> str:
         """Return their periods and their latest year, in numbers that the owner knows."""
         first, last = self.start[0].item(), (self.end[-1] - ONE_DAY).item()
-        ends = self.end.astype("M8[M]")
-        months = (ends - self.start.astype("M8[M]")).astype(int)
+        months = (self.end.astype("M8[M]") - self.start.astype("M8[M]")).astype(int)
         unit = _UNITS.get(months[0], "period") if len(set(months)) == 1 else "period"
-        latest = ends > ends[-1] - np.timedelta64(12, "M")
+        latest = self.latest_year
         sign = f"{self.currency}{' ' * self.currency.isalpha()}" if self.currency else ""
         figures = {
             "{:,.0f} orders": self.orders[latest],

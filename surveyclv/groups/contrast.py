@@ -15,7 +15,7 @@ import numpy as np
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers
 from surveyclv.data.distinct import distinct, pooled_to
-from surveyclv.forecast.newcomer import newcomer_pattern, retention
+from surveyclv.forecast.newcomer import buying_again, newcomer_pattern, retention
 from surveyclv.forecast.pools import Pools
 from surveyclv.forecast.timeline import MONTHS
 from surveyclv.inference.posterior import DRAWS
@@ -40,6 +40,8 @@ class Contrast(Protocol):
 
     def retention(self, group: int) -> Floats: ...
 
+    def bought_again(self, group: int) -> Floats: ...
+
     @property
     def standing(self) -> Floats:
         """How many customers one respondent of each group stands for."""
@@ -61,8 +63,7 @@ class PaceContrast:
     def p_alive(self, group: int) -> Floats:
         return np.ones(self.paces.shape[1])
 
-    def retention(self, group: int) -> Floats:
-        return self.p_alive(group)
+    retention = bought_again = p_alive
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +127,9 @@ class ModelContrast:
     def retention(self, group: int) -> Floats:
         return self._drawn(self.jacobians.retention, group)
 
+    def bought_again(self, group: int) -> Floats:
+        return 1 - 1 / (1 + self._drawn(odds(self.jacobians.bought_again), group))
+
     @property
     def standing(self) -> Floats:
         return self.jacobians.standing
@@ -162,6 +166,7 @@ class Jacobians:
         average = np.tile(estimates[0] + (estimates - estimates[0]).mean(axis=0), (len(each), 1))
         self.by_cohort = cohorts.population.pattern(average, each, edges)
         self.retention = retention(model, self._points, MONTHS * MONTH)
+        self.bought_again = buying_again(model, self._points)
 
     @cached_property
     def standing(self) -> Floats:
@@ -170,3 +175,7 @@ class Jacobians:
             return np.ones(len(self._estimates))
         ever = cohorts.sampled.ever_bought(self._estimates, cohorts.counts + 1e-100)
         return ever / cohorts.population.ever_bought(self._estimates, cohorts.mixes)
+
+
+def odds(share: Floats) -> Floats:
+    return share / np.maximum(1 - share, 1e-12)

@@ -9,12 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints
+from surveyclv.data.customers import Recruited
 from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.forecast.forecast import Forecast
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.uncertain import Uncertain
-from surveyclv.groups.contrast import Contrast
+from surveyclv.groups.contrast import Contrast, odds
 from surveyclv.model.effects import means_by
+from surveyclv.units import YEAR
 from surveyclv.valuation.scale import Scale
 from surveyclv.valuation.valuation import Valuation
 
@@ -69,6 +71,27 @@ class Parts:
         """Return a figure from its estimate and its draws from chance, along the last axis."""
         return self.whole.forecast.errors.by_chance(draws[..., 0], draws[..., 1:])
 
+    def sales(self, is_money: bool) -> Floats:
+        """Return today's rate of sales for each customer of each group, up to a factor."""
+        stream = self._base.existing
+        yearly = float(stream.by_period[0]) * 12 / stream.timeline.months[1]
+        rates = np.array([self.contrast.existing(group)[0] for group in range(len(self.shares))])
+        orders = yearly * rates / self._mean("existing")[0] + self._first_purchases[:, None]
+        return orders * (self.spends if is_money else 1) + 1e-100
+
+    @property
+    def _first_purchases(self) -> Floats:
+        """Those of the last year, for each customer of each group. A stated pace has them in it."""
+        customers = self._base.customers
+        weight = customers.weight * (customers.has_first & (customers.recruited == Recruited.LIST))
+        if self.codes is None or self._base.paced or not weight.any():
+            return np.zeros(len(self.shares))
+        width = np.maximum(customers.first_max - customers.first_min, 1e-9)
+        is_new = ((YEAR - customers.first_min) / width).clip(0, 1)
+        # A group with nobody who shows it is like the rest.
+        new = np.bincount(self.codes, weight * is_new) + weight @ is_new / len(weight)
+        return new / (np.bincount(self.codes, weight) + weight.mean())
+
     def _forecast(self, group: int) -> Forecast:
         whole, existing, new = self._base, self._existing(group), self._new(group)
         p_alive = whole.p_alive and whole.p_alive * self._relative("p_alive", group)
@@ -85,6 +108,8 @@ class Parts:
             p_alive=p_alive and p_alive.clip(high=1),
             retention=whole.retention
             and (whole.retention * self._relative("retention", group)).clip(high=1),
+            bought_again=whole.bought_again
+            and whole.bought_again.with_odds_times(self._keener(group)),
             booked=None,
             draws=None,
             paced=whole.paced and (existing, new),
@@ -110,11 +135,19 @@ class Parts:
 
     def _relative(self, name: str, group: int) -> Uncertain:
         """Return one of the contrast's figures for a group, over its mean for all."""
-        figure: Callable[[int], Floats] = getattr(self.contrast, name)
+        return self.figure(getattr(self.contrast, name)(group) / self._mean(name))
+
+    def _keener(self, group: int) -> Uncertain:
+        """Return a group's odds of buying again, over the whole's."""
+        own, mean = self.contrast.bought_again(group), self._mean("bought_again")
+        return self.figure(odds(own) / odds(mean))
+
+    def _mean(self, name: str) -> Floats:
         if name not in self._means:
+            figure: Callable[[int], Floats] = getattr(self.contrast, name)
             each = (self.shares[counted] * figure(counted) for counted in self._counted)
             self._means[name] = sum(each, np.zeros(1)) + 1e-300
-        return self.figure(figure(group) / self._means[name])
+        return self._means[name]
 
     @cached_property
     def _means(self) -> dict[str, Floats]:

@@ -14,6 +14,7 @@ from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import effective_weights
 from surveyclv.display import Displayed, View
 from surveyclv.forecast.uncertain import Uncertain
+from surveyclv.groups.booked import BookedShares
 from surveyclv.groups.differences import Difference, compared, variance_of_one
 from surveyclv.groups.grouping import Grouping
 from surveyclv.groups.parts import GroupScores, Parts
@@ -59,6 +60,8 @@ class Segments(Displayed):
     """For each way in which they might differ: the chance of gaps this large between like ones."""
     differences: tuple[Difference, ...]
     verdict: str
+    notes: tuple[str, ...] = ()
+    """On the lines of the books that match the segments."""
 
     @classmethod
     def of(
@@ -76,13 +79,15 @@ class Segments(Displayed):
         sizes = np.bincount(codes, effective_weights(whole.forecast.customers.weight)) + 1e-9
         shares = _shares(whole, sizes, grouping.contrast.standing)
         parts = Parts(whole, grouping.contrast, grouping.spends, shares, codes, scores)
+        parts, notes = _following_books(parts, names)
         groups = Groups(parts, grouping, names, np.bincount(codes), sizes)
         # Bonferroni's allowance for asking several questions at once.
         level = _SIGNIFICANT / max(len(grouping.p_values), 1)
         ways = [what for what, p in grouping.p_values.items() if p < level]
         pairs = [(1, 0)] if len(names) == 2 else [(group, None) for group in range(len(names))]
         differences = tuple(groups.differences(pairs, may_be_clear=bool(ways)))
-        return cls(groups.each, grouping.p_values, differences, _verdict(ways, differences, groups))
+        verdict = _verdict(ways, differences, groups)
+        return cls(groups.each, grouping.p_values, differences, verdict, notes)
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each figure of each segment."""
@@ -99,7 +104,8 @@ class Segments(Displayed):
         keys = dict.fromkeys((each.group, each.figure) for each in self.differences)
         shown = table[table.droplevel("segment").index.isin(keys)] if keys else table
         shown = shown[["size", "estimate", "low", "high"]].sort_index(level=0, sort_remaining=False)
-        return View(self.verdict, shown, [d.sentence for d in self.differences if d.is_clear])
+        clear = [each.sentence for each in self.differences if each.is_clear]
+        return View(self.verdict, shown, [*clear, *self.notes])
 
     def to_dict(self) -> dict[str, Any]:
         each = [
@@ -113,7 +119,7 @@ class Segments(Displayed):
             for segment in self.each
         ]
         differences = list(map(asdict, self.differences))
-        return vars(self) | {"each": each, "differences": differences}
+        return vars(self) | {"each": each, "differences": differences, "notes": list(self.notes)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,6 +193,20 @@ def _shares(whole: Valuation, sizes: Floats, standing: Floats) -> Floats:
     if whole.forecast.customers.design.is_survey and (whole.known.has_size or whole.known.ledger):
         draws[1:] = whole.forecast.errors.random(3).gamma(draws[1:]) + 1e-100
     return (draws * standing).T / (draws @ standing)
+
+
+def _following_books(parts: Parts, names: Sequence[str]) -> tuple[Parts, tuple[str, ...]]:
+    """Return the parts with the shares that the books give them, and what to say of that."""
+    books, forecast = parts.whole.known.books, parts.whole.forecast
+    if not (books and books.lines):
+        return parts, ()
+    booked = BookedShares.of(books, names)
+    if not forecast.customers.design.is_survey:
+        note = "These records show each segment's size, so the books' lines for them are not used."
+        return parts, (note,) * bool(booked.lines)
+    spent = parts.sales(is_money=bool(np.isfinite(books.revenue).any()))
+    shares = booked.shares(parts.shares, spent, forecast.errors.random(4))
+    return replace(parts, shares=shares), tuple(booked.notes())
 
 
 def _verdict(ways: Sequence[str], differences: Sequence[Difference], groups: Groups) -> str:

@@ -66,9 +66,9 @@ def _with_entries(mapping: BooksMapping, entries: dict[str, str]) -> BooksMappin
         return mapping
     data, origins = mapping.as_data(), dict(mapping.origins)
     for name, value in entries.items():
-        key = tuple(name.split(".", 1)) if name.startswith("words.") else (name,)
+        key = tuple(name.split(".", 1)) if name.startswith(("words.", "segments.")) else (name,)
         is_list = name in ("skipped", "other_sheets", "ignored")
-        place = data.setdefault("words", {}) if key[1:] else data
+        place = data.setdefault(key[0], {}) if key[1:] else data
         place[key[-1]], origins[key] = value.split(PLUS) if is_list else value, "given"
     with inside(option("books_settings")):
         changed = load_mapping(data)

@@ -83,9 +83,10 @@ def _waves(subject: Subject) -> Comparison:
 
 
 def _notes(segments: Segments) -> list[str]:
-    """Return one line for them all, since there may be a hundred."""
+    """Return how they follow the books, and one line for all that are small."""
     few = [segment.name or "(blank)" for segment in segments.each if segment.note]
-    return [f"Small segments lean on the others' figures: {', '.join(few)}."] * bool(few)
+    small = f"Small segments lean on the others' figures: {', '.join(few)}."
+    return [*segments.notes, *[small] * bool(few)]
 
 
 def _effects_in_words(effects: pd.DataFrame) -> Passage:

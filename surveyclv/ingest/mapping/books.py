@@ -32,6 +32,8 @@ class BooksMapping(Mapping):
         "revenue": "the sales",
         "less": "tax, discounts, refunds or grants that the revenue includes",
         "new_customers": "the number who bought for the first time",
+        "parts": "the sales of each site or channel, where the revenue is their total",
+        "segment": "the site or channel that each row is for",
     }
 
     other_sheets: tuple[str, ...] = entry("The sheets that are not read. Any others are.", ())
@@ -65,6 +67,9 @@ class BooksMapping(Mapping):
         "A last period that falls far short is unfinished, or true.", "unfinished"
     )
     words: dict[str, str] = entry('Words in the periods, in English: maj = "May".', {})
+    segments: dict[str, str] = entry(
+        'What the books call a segment, or none: Town = "High Street".', {}
+    )
 
     def __post_init__(self) -> None:
         if not all(month is None or 1 <= month <= 12 for month in (self.year_end, self.restart)):
@@ -85,6 +90,11 @@ class BooksMapping(Mapping):
     def scale(self, measure: Measure) -> float:
         scale: float | None = getattr(self, f"{measure}_scale")
         return 1.0 if scale is None else scale
+
+    @property
+    def sales(self) -> Measure:
+        """The measure that `parts` and `segment` divide."""
+        return "revenue" if self.names("revenue") else "orders"
 
     @property
     def running(self) -> tuple[str, ...]:

@@ -4,10 +4,10 @@ Each sheet is split into series (`layout`), whose rows are dated (`calendar`). T
 are added up (`amounts`, `months`), and cut to the periods that are over (`finished`).
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from surveyclv.ingest.apply.books.calendar import find_subtotals
 from surveyclv.ingest.apply.books.checks import check_currency, check_series, rows_left_out
 from surveyclv.ingest.apply.books.finished import count, finished_periods
 from surveyclv.ingest.apply.books.layout import Series
+from surveyclv.ingest.apply.books.lines import in_periods, lines_in
 from surveyclv.ingest.apply.books.months import into_months
 from surveyclv.ingest.mapping.books import MEASURES, THE_REST, BooksMapping, Measure
 from surveyclv.ingest.opening.sheets import Sheet
@@ -42,10 +43,8 @@ def apply_books(sheets: Sequence[Sheet], mapping: BooksMapping, as_of: date | No
             f"{books.source}: no finished period has any sales. {' '.join(unfinished)} Check that "
             "the books are of the data's time. If they hold formulas, open the file and save it."
         )
-    values = {
-        measure: np.array([amounts[p].value if p in amounts else math.nan for p in periods])
-        for measure in MEASURES
-        for amounts in [monthly.get(measure, {})]
+    values: dict[str, Any] = {
+        measure: in_periods(monthly.get(measure, {}), periods) for measure in MEASURES
     }
     notes = (
         *_describe_series(books, used, sheets),
@@ -55,21 +54,28 @@ def apply_books(sheets: Sequence[Sheet], mapping: BooksMapping, as_of: date | No
         *filter(None, [sheets[0].encoding_note, *unfinished]),
     )
     start, end = np.array(periods, "datetime64[D]").T
-    details = {"source": books.source, "currency": mapping.currency, "mapping": mapping.as_data()}
-    return Sales(start, end, **values, notes=notes, **details)  # type: ignore[arg-type]
+    details: dict[str, Any] = {
+        "source": books.source,
+        "currency": mapping.currency,
+        "mapping": mapping.as_data(),
+    }
+    details |= {"lines": lines_in(books, periods), "segments": mapping.segments}
+    return Sales(start, end, **values, notes=notes, **details)
 
 
 def _checked_series(books: Books) -> dict[str, list[Series]]:
     """Return the series for each role that has any, once they are known to be readable."""
     mapping, layouts = books.mapping, books.layouts.values()
     naming = f"Correct the mapping, or give {option('books_columns', 'ROLE=NAME')}."
-    for role in ("period", "period_end", "year", "label", "currency"):
+    for role in ("period", "period_end", "year", "label", "currency", "segment"):
         is_there = any(each.axes if role == "period" else each.columns(role) for each in layouts)
         if not is_there and (role == "period" or mapping.names(role)):
             names = ", ".join(map(quote, mapping.names(role))) or "any name"
             raise InputError(f"{books.source}: found no {role} under {names}. {naming}")
     if not (mapping.names("orders") or mapping.names("revenue")):
         raise InputError(f"{books.source}: the books need orders or revenue. {naming}")
+    if not books.named("parts"):
+        books.parts_of("parts")  # It refuses names of which none is there.
     parts = {role: books.parts_of(role) for role in (*MEASURES, "less")}
     used = {role: [s for part in each for s in part] for role, each in parts.items() if each}
     for layout in {books.layouts[s.sheet] for each in used.values() for s in each}:
@@ -97,7 +103,9 @@ def _describe_series(
         names["revenue"] += f", less {names['less']}"
     sources = (f"{role.replace('_', ' ')} from {names[role]}" for role in MEASURES if role in names)
     yield f"Read {'; '.join(sources)}."
-    chosen = {series for each in used.values() for series in each}
+    if parts := books.named("parts"):
+        yield f"Parts of the sales, for any segments of these names: {list_series(parts)}."
+    chosen = {series for each in (*used.values(), parts) for series in each}
     known = chosen | {series for name in mapping.ignored for series in books.matching(name)}
     idle = [series for series in books.series if series not in chosen]
     if idle and THE_REST in mapping.ignored:

@@ -102,6 +102,14 @@ class Books:
                 within[name_key(name)].add(place)
         return called, within
 
+    def named(self, role: str) -> list[Series]:
+        """Return the series for a role, without any that a later export has dropped."""
+        names = self.mapping.names(role)
+        each = (
+            one for name in names for one in ([name] if self.matching(name) else name.split(PLUS))
+        )
+        return list(dict.fromkeys(series for name in each for series in self.matching(name)))
+
     def parts_of(self, role: str) -> list[list[Series]]:
         """Return what is added up for a role. Each part is one series, or its several years."""
         parts: list[list[Series]] = []
@@ -128,6 +136,12 @@ class Books:
             for period in (p for p, amount in less.items() if amount.is_given and p in found):
                 value = found[period].value - factor * less[period].value
                 found[period] = found[period]._replace(value=value)
+        return self._rises(found) if measure in self.mapping.running else found
+
+    def alone(self, series: Series, measure: Measure) -> Amounts:
+        """Return what one series adds to a measure, before anything is taken off."""
+        scale = self.mapping.scale(measure)
+        found = {p: a._replace(value=a.value * scale) for p, a in self.amounts(series).items()}
         return self._rises(found) if measure in self.mapping.running else found
 
     def joined(self, series: Sequence[Series]) -> Amounts | None:

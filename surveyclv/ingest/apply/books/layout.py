@@ -149,6 +149,18 @@ class Layout:
     def texts_in(self, row: int) -> tuple[str, ...]:
         return tuple(as_text(self.sheet.rows[row][column]) for column in self.texts)
 
+    def divided(self, series: Series, role: str) -> list[Series]:
+        """Return a series for each text that its rows have in the columns with a role."""
+        if not (columns := self.columns(role)):
+            return [series]
+        parts: dict[tuple[str, ...], dict[int, Label]] = defaultdict(dict)
+        for row, label in series.labels.items():
+            parts[tuple(self._cells([row], columns))][row] = label
+        return [
+            replace(series, headings=(*texts, *series.headings), labels=labels)
+            for texts, labels in parts.items()
+        ]
+
     def _labelled(self, role: str) -> dict[int, Labels]:
         found = {each: labels_in(self.sheet, each, self.mapping) for each in self.columns(role)}
         return {column: labels for column, labels in found.items() if labels}
@@ -167,7 +179,7 @@ class Layout:
                     section = [*above][-1:] if self.sheet.is_turned else []
                     labels = with_years(block.labels, headings, [*section, *titles], self.mapping)
                     series = Series(self.sheet, column, headings, "".join(section), titles, labels)
-                    yield from self._by_label(series)
+                    yield from self.divided(series, "label")
 
     def _blocks(self, axis: int, columns: Sequence[int]) -> list[_Block]:
         labels, usual = self.axes[axis], usual_months(self.axes[axis])
@@ -235,19 +247,6 @@ class Layout:
         left = [text for column, text in self.lone.items() if column < axis]
         titles = [*(text for row in above for text in row), *left[::-1], self.sheet.name]
         return tuple(filter(None, titles))
-
-    def _by_label(self, series: Series) -> list[Series]:
-        """Return a series for each label that a column's rows have."""
-        if not self.mapping.names("label"):
-            return [series]
-        columns = self._naming[len(self.texts) :]
-        parts: dict[tuple[str, ...], dict[int, Label]] = defaultdict(dict)
-        for row, label in series.labels.items():
-            parts[tuple(self._cells([row], columns))][row] = label
-        return [
-            replace(series, headings=(*texts, *series.headings), labels=labels)
-            for texts, labels in parts.items()
-        ]
 
     def _cells(self, rows: Sequence[int], columns: Sequence[int]) -> list[str]:
         cells = (self.sheet.rows[row][column] for row in rows for column in columns)

@@ -8,13 +8,14 @@ from surveyclv.ingest.mapping.books import MEASURES, THE_REST, BooksMapping
 from surveyclv.ingest.mapping.questions import Key
 from surveyclv.ingest.opening.sheets import Sheet, open_sheets
 from surveyclv.ingest.options import ReadOptions, Source
-from surveyclv.ingest.suggest.books.accounts import accounts_in
+from surveyclv.ingest.suggest.books.accounts import Account, accounts_in
 from surveyclv.ingest.suggest.books.axis import drafts_by_layout
 from surveyclv.ingest.suggest.books.calendar import guess_calendar, guess_closed_days
 from surveyclv.ingest.suggest.books.draft import Draft
 from surveyclv.ingest.suggest.books.figures import ask_if_swapped, guess_decimal, guess_units
 from surveyclv.ingest.suggest.books.measures import guess_measures
 from surveyclv.ingest.suggest.books.netting import guess_deductions
+from surveyclv.ingest.suggest.books.parts import guess_parts
 from surveyclv.ingest.suggest.books.rows import ask_for_words, guess_repeats, guess_rows
 from surveyclv.ingest.suggest.books.words import said_in
 from surveyclv.options import option
@@ -69,22 +70,25 @@ def _guess_the_rest(draft: Draft) -> None:
         guess_deductions(draft, accounts)
         guess_closed_days(draft)
         ask_if_swapped(draft)
-        _guess_unused(draft)
+        _guess_unused(draft, accounts)
     else:
         text = "Found no amounts beside a period. Which column or row holds the revenue?"
         draft.ask(("columns", "revenue"), text, {}, "NAME")
 
 
-def _guess_unused(draft: Draft) -> None:
+def _guess_unused(draft: Draft, accounts: Sequence[Account]) -> None:
     books = draft.books
+    # Customers' names are kept out of the mapping, which results record.
+    is_by_customer = said_in(*draft.titles[:9], *draft.mapping.names("label")).has("customer")
+    if not is_by_customer:
+        guess_parts(draft, accounts)
     used = {each for role in (*MEASURES, "less") for part in books.parts_of(role) for each in part}
     if used:
+        used.update(books.named("parts"))
         read = {series.sheet.name for series in used}
         draft.guess(other_sheets=tuple(s.name for s in draft.sheets if s.name not in read))
     idle = [each for each in books.series if each not in used]
     ignored = tuple(dict.fromkeys(each.names[0] for each in idle))
-    # Customers' names are kept out of the mapping, which results record.
-    is_by_customer = said_in(*draft.titles[:9], *draft.mapping.names("label")).has("customer")
     draft.guess(ignored=(THE_REST,) if idle and is_by_customer else ignored)
 
 

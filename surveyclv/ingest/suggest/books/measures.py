@@ -44,7 +44,7 @@ def guess_measures(draft: Draft, accounts: Sequence[Account]) -> None:
         _ask_for_revenue(draft, [each for each in verdicts if not verdicts[each]], accounts)
 
 
-def _verdict(text: str, has_costs: bool = False) -> _Verdict:
+def verdict_on(text: str, has_costs: bool = False) -> _Verdict:
     said = said_in(text)
     is_money = said.has("revenue", "currency_code")
     if said.has(*_NOT_SALES) or any(map(said.fits, (*_AVERAGES, "quantity !orders"))):
@@ -63,8 +63,8 @@ def _verdicts(accounts: Sequence[Account], has_measure: bool) -> dict[Account, _
     has_costs = any(said_in(*a.series.headings, a.section).has("cost", "profit") for a in accounts)
     verdicts: dict[Account, _Verdict] = {}
     for each in accounts:
-        own = next(filter(None, (_verdict(t, has_costs) for t in each.series.headings)), None)
-        section = _verdict(each.section, has_costs)
+        own = next(filter(None, (verdict_on(t, has_costs) for t in each.series.headings)), None)
+        section = verdict_on(each.section, has_costs)
         # "Sales staff" under "Expenses" is not revenue.
         is_overruled = own is None or (section == "something else" and not is_plain(each.heading))
         verdicts[each] = section if is_overruled else own
@@ -88,7 +88,7 @@ def _by_title(unnamed: Sequence[Account], has_costs: bool) -> dict[Account, _Ver
     """Return what the titles say of accounts whose headings are just years, shops or "Total"."""
     under: dict[str, list[Account]] = defaultdict(list)
     for each in unnamed:
-        titles = (title for title in each.series.titles if _verdict(title, has_costs) in MEASURES)
+        titles = (title for title in each.series.titles if verdict_on(title, has_costs) in MEASURES)
         under[next(titles, "")].append(each)
     verdicts: dict[Account, _Verdict] = {}
     for title, group in under.items():
@@ -97,7 +97,7 @@ def _by_title(unnamed: Sequence[Account], has_costs: bool) -> dict[Account, _Ver
         is_divided = said.has("unit", "customer", "product", "place", "trait")
         is_one_thing = len(strangers) < 2 or has_total or is_divided
         if is_one_thing and not said.fits("orders revenue|sales"):
-            verdicts |= dict.fromkeys(group, _verdict(title, has_costs))
+            verdicts |= dict.fromkeys(group, verdict_on(title, has_costs))
     return verdicts
 
 
@@ -130,7 +130,7 @@ def _rank(account: Account, verdicts: dict[Account, _Verdict]) -> tuple[bool, ..
     said, is_narrow = account.said, not is_plain(account.heading)
     is_total = said.has("total") or bool(account.parts)
     # Under "Income", "Sales" is one account among others.
-    is_listed = _verdict(account.section) in MEASURES and not is_total
+    is_listed = verdict_on(account.section) in MEASURES and not is_total
     is_part = is_listed or (is_narrow and not account.parts)
     beside = [verdicts.get(each) for each in account.whole.parts] if account.whole else []
     is_net = said.has("net") and beside.count("revenue") < 2

@@ -1,0 +1,118 @@
+"""Each segment's share of sales, where the books have a line for it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveyclv.arrays import Bools, Floats
+from surveyclv.data.sales import Line, Sales
+from surveyclv.errors import name_some
+from surveyclv.ingest.answers.vocabulary import words
+from surveyclv.ingest.text import name_key, quote
+from surveyclv.model import priors
+from surveyclv.options import option
+
+_CROSSED = " / "
+"""What joins the levels of two columns in a segment's name."""
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class BookedShares:
+    """The levels of one column that have lines in the books."""
+
+    books: Sales
+    lines: dict[str, list[Line]]
+    levels: list[str]
+    """Each segment's level of that column."""
+
+    @classmethod
+    def of(cls, books: Sales, names: Sequence[str]) -> BookedShares:
+        """Return the matches for the column of `--by` that has the most."""
+        crossed = zip(*(name.split(_CROSSED) for name in names), strict=False)
+        is_crossed = all(_CROSSED in name for name in names)
+        columns = map(list, crossed if is_crossed else [names])
+        each = (cls(books, _matches(books, levels), levels) for levels in columns)
+        return max(each, key=lambda one: len(one.lines))
+
+    @property
+    def sales(self) -> dict[str, float]:
+        """Each level's share among them, in the latest year or since the newest of them opened."""
+        by_period = {
+            level: amounts
+            for level, lines in self.lines.items()
+            for amounts in [np.nansum([line.amounts for line in lines], axis=0)]
+            if amounts[self.books.latest_year].sum() > 0
+        }
+        since = max((np.argmax(each > 0) for each in by_period.values()), default=0)
+        periods = self.books.latest_year & (np.arange(len(self.books.end)) >= since)
+        sums = {level: total for level, x in by_period.items() if (total := x[periods].sum()) > 0}
+        return {level: float(x / sum(sums.values())) for level, x in sums.items() if len(sums) > 1}
+
+    def shares(self, shares: Floats, spent: Floats, rng: np.random.Generator) -> Floats:
+        """Return the segments' shares of customers at which their sales follow the books.
+
+        `spent` is the sales to one customer. Like `shares`, it is (segments, draws). The answers
+        show that far better than they show a segment's size, which depends on who was asked.
+        """
+        sales, found = self.sales, shares.copy()
+        members: dict[str, Bools] = {level: np.array(self.levels) == level for level in sales}
+        for level, rows in members.items():
+            # A customer of one site sometimes buys at another.
+            off = np.append(1, rng.lognormal(0, priors.LEVEL_ERROR, shares.shape[1] - 1))
+            found[rows] *= sales[level] * off / (shares[rows] * spent[rows]).sum(axis=0)
+        if members:
+            rows = np.any(list(members.values()), axis=0)
+            found[rows] *= shares[rows].sum(axis=0) / found[rows].sum(axis=0)
+        return found
+
+    def notes(self) -> Iterator[str]:
+        sales = self.sales
+        if sales:
+            each = name_some(sales, _MOST_NAMED, lambda level: self._matched(level, sales[level]))
+            yield f"The segments' sizes are set so that their sales follow the books: {each}."
+        elif self.lines:
+            found = name_some(self.lines, _MOST_NAMED, quote)
+            yield f"The books have a line for {found}, but shares need two with recent sales."
+        matched = sales or self.lines
+        if others := [level for level in dict.fromkeys(self.levels) if level not in matched]:
+            yield (
+                f"The books show no recent sales under {name_some(others, _MOST_NAMED, quote)}, so "
+                "the answers set the size there. If they use another name, give "
+                f"{option('books_settings', f'segments.{others[0]}=NAME')}."
+            )
+
+    def _matched(self, level: str, share: float) -> str:
+        names = dict.fromkeys(" > ".join(line.names[::-1]) for line in self.lines[level])
+        return f"{level} {share:.0%} (from {name_some(names, 2, quote)})"
+
+
+def _matches(books: Sales, levels: Sequence[str]) -> dict[str, list[Line]]:
+    """Return each level's lines: those whose name holds its own, or is held in it.
+
+    Words that all lines share, or all levels, need not be in both. A line goes to the closest
+    level, and to none in a tie.
+    """
+    given = {name_key(level): name for level, name in books.segments.items()}
+    called = {level: _words(given.get(name_key(level), level)) for level in levels}
+    named = [_words(*line.names) for line in books.lines]
+    of_levels, of_lines = set.intersection(*called.values()), set.intersection(*named or [set()])
+    found = defaultdict(list)
+    for line, its in zip(books.lines, named, strict=True):
+        closeness = {
+            level: len(own & its) / len(own | its)
+            for level, own in called.items()
+            if set() < own - of_levels <= its or set() < its - of_lines <= own
+        }
+        closest = [level for level in closeness if closeness[level] == max(closeness.values())]
+        if len(closest) == 1:
+            found[closest[0]].append(line)
+    return {level: found[level] for level in called if level in found}
+
+
+def _words(*texts: str) -> set[str]:
+    return {word for text in texts for word in words(text) if any(map(str.isalnum, word))}
