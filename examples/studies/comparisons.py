@@ -9,7 +9,9 @@ import pandas as pd
 
 import surveyclv as sc
 from examples.studies import worlds
-from surveyclv.simulation import Business
+from surveyclv.arrays import Floats
+from surveyclv.simulation import Business, simulate_population, simulate_survey
+from surveyclv.units import YEAR
 from surveyclv.valuation.what_if import what_if
 
 VALUES = {"new CLV": ("new_customer", "clv"), "purchases": ("per_customer", "purchases")}
@@ -90,6 +92,44 @@ def claims(runs: int) -> Iterator[dict[str, object]]:
         }
 
 
+def survey_of_sites(seed: int) -> tuple[sc.Analysis, pd.DataFrame, Floats]:
+    """Return an analysis by site, the books, and each site's true share of next year's purchases.
+
+    Each site gives 300 responses, though their customers are as 3 to 2 to 1.
+    """
+    businesses = [scaled(worlds.CDNOW, *rates) for rates in ((1, 1), (2, 1), (1, 0.3))]
+    people = [
+        simulate_population(size, business, 10 * seed + place)
+        for place, (size, business) in enumerate(
+            zip((15_000, 10_000, 5000), businesses, strict=True)
+        )
+    ]
+    parts = [worlds.as_read(simulate_survey(each, "ordinary", 300, seed=seed)) for each in people]
+    sites = np.array(["A", "B", "C"], object)
+    customers = replace(
+        sc.Customers.joined(parts),
+        segment=sites.repeat(list(map(len, parts))),
+        audit=parts[0].audit,
+    )
+    books = pd.concat(map(worlds.books, people), keys=sites, names=["site"]).reset_index("site")
+    true = np.array([each.expected_purchases(YEAR).sum() for each in people])
+    return sc.analyse(customers, books=books), books, true / true.sum()
+
+
+def sites(runs: int) -> Iterator[dict[str, object]]:
+    errors: dict[str, list[Floats]] = {"by site": [], "in total": []}
+    for seed in range(runs):
+        analysis, books, true = survey_of_sites(seed)
+        blind = sc.analyse(
+            analysis.customers, books=books.groupby("month").orders.sum().reset_index()
+        )
+        for found, each in zip(errors.values(), (analysis, blind), strict=True):
+            totals = [site.figures["total"]["purchases"].estimate for site in each.segments.each]
+            found.append(np.log(totals / np.sum(totals) / true))
+    for name, found in errors.items():
+        yield {"books": name, "RMS error of a site's share": np.mean(np.square(found)) ** 0.5}
+
+
 def effects(runs: int, size: int = 2000) -> Iterator[dict[str, object]]:
     fits = [sc.fit(survey_with_effects(size, seed)).summary(profile=True) for seed in range(runs)]
     for name, true in EFFECTS.items():
@@ -104,5 +144,5 @@ def effects(runs: int, size: int = 2000) -> Iterator[dict[str, object]]:
 
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 100
-    for table in (pooling(worlds.CDNOW, runs), claims(runs), effects(runs)):
+    for table in (pooling(worlds.CDNOW, runs), claims(runs), effects(runs), sites(runs // 5 + 1)):
         worlds.show(table)

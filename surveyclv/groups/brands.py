@@ -36,7 +36,9 @@ _SHARED_OUT = {
     "purchases": "existing customers' purchases over the horizon",
 }
 _TOTALS = {"customers": "customers", "active": "active", "purchases": "purchases"}
-_NEWCOMER = {"new_purchases": "purchases_5y", "new_value": "value_5y"}
+_NEWCOMER = {"new_purchases": "purchases_5y", "new_value": "value_5y", "new_value_horizon": "value"}
+_FEW = 100
+"""Buyers below which a brand's figures are shown with every range."""
 _BIASES = {
     "recalled": "times are remembered as {:.0%} of what they were",
     "lapsed_reply": (
@@ -93,6 +95,12 @@ class Brands(Displayed, Generic[B]):
         }
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("brand")
 
+    @property
+    def few(self) -> list[str]:
+        """The brands with so few buyers that a single figure would mislead."""
+        sizes = {name: effective_weights(a.customers.weight).sum() for name, a in self.each.items()}
+        return [name for name, size in sizes.items() if size < _FEW]
+
     @cached_property
     def share_of(self) -> str | None:
         """The name in `Analysis.figures` of what is shared out. None without a common base."""
@@ -137,8 +145,14 @@ class Brands(Displayed, Generic[B]):
         }
 
     def _view(self) -> View:
-        estimates = self.table.drop(columns=self.table.filter(regex="_(low|high)$").columns)
-        return View("The brands side by side", estimates, list(self.notes))
+        rows: dict[str, dict[str, float]] = {}
+        for name, figures in self.figures.items():
+            rows[name] = {"size": len(self.each[name].customers)}
+            rows[name] |= {key: each.estimate for key, each in figures.items()}
+            for end in ("low", "high") * (name in self.few):
+                rows[f"{name}, {end}"] = {key: getattr(each, end) for key, each in figures.items()}
+        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("brand")
+        return View("The brands side by side", table, list(self.notes))
 
     def _described(self, name: str) -> dict[str, Any]:
         analysis = self.each[name]
@@ -147,7 +161,7 @@ class Brands(Displayed, Generic[B]):
         )
         content |= described(analysis.valuation.figures)
         content["decision"] = asdict(analysis.decision)
-        for key in ("penetration", "retention", "share"):
+        for key in ("penetration", "bought_again", "retention", "share"):
             content |= {key: asdict(self.figures[name][key])} if key in self.figures[name] else {}
         groups = {"segments": analysis.segments, "waves": analysis.waves}
         content |= {key: each.to_dict() for key, each in groups.items() if each}
@@ -165,6 +179,8 @@ class Brands(Displayed, Generic[B]):
         total = figures["total"] if known.has_size or known.ledger else {}
         yield from ((key, total[own]) for key, own in _TOTALS.items() if own in total)
         yield "purchases_each", figures["per_customer"]["purchases"]
+        if share := analysis.valuation.bought_again:
+            yield "bought_again", Estimate.of(share)
         if forecast.retention:
             yield "retention", Estimate.of(forecast.retention[12])
         new = figures["new_customer"]

@@ -13,10 +13,11 @@ from surveyclv.groups.brands import Brands
 from surveyclv.options import option
 from surveyclv.report import findings, groups
 from surveyclv.report.comparison import Column, Comparison
-from surveyclv.report.content import Block, Passage, Section, Table
+from surveyclv.report.content import Block, Passage, Section, Table, shown
 from surveyclv.report.decision import in_digits
 from surveyclv.report.formats import SHARE
 from surveyclv.report.formulas import BLANK, Formula, phrase, when
+from surveyclv.report.headline import ENDS, ends
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE
 from surveyclv.report.subject import Subject
 
@@ -25,7 +26,8 @@ _NOTE = (
     "customer's. Customer equity is the value of all existing customers over 5 years."
 )
 _HEADINGS = {"Value": "New customer's value", "Repeat purchases": "New customer's repeats"}
-_IN_BRIEF = ("Penetration", "Active customers", "Customer equity", "Share")
+_EQUITY, _EQUITY_ENDS = "Customer equity", ("Equity, low", "Equity, high")
+_IN_BRIEF = ("Penetration", "Active customers", _EQUITY, *_EQUITY_ENDS, "Share")
 
 
 def overview(subject: Subject, brands: Brands[Analysis]) -> Iterator[Block]:
@@ -38,6 +40,7 @@ def overview(subject: Subject, brands: Brands[Analysis]) -> Iterator[Block]:
     yield _comparison(subject).brief()
     if sizes:
         yield replace(table, title="The market", frame=table.frame[["Brand", *sizes]])
+    yield from (each.plain for each in _ranges_of_few(subject, brands, is_brief=True))
     yield Passage("", [*groups.in_brief(brands.differences), *brands.notes])
     if not subject.has_headline:
         yield _doubt(subject, brands)
@@ -90,31 +93,68 @@ def _figures(subject: Subject, brands: Brands[Analysis]) -> list[Block]:
     shared = "equity" if brands.share_of == "value_5y" else "the coming purchases or spend"
     share = f" Share is of {shared}, among these brands." * bool(brands.share_of)
     meaning = Passage("What this means", [*_ranking(brands), comparison.note, _NOTE + share])
-    return [_table(subject, brands), next(comparison.charts()), meaning]
+    tables = _table(subject, brands), *_ranges_of_few(subject, brands)
+    return [*tables, next(comparison.charts()), meaning]
 
 
 def _table(subject: Subject, brands: Brands[Analysis]) -> Table:
-    comparison, figures = _comparison(subject), list(brands.figures.values())
-
-    def column(key: tuple[str, str]) -> Column:
-        return next(iter(comparison.figure(key).values()))
-
+    comparison = _comparison(subject)
     columns = comparison.decisions() | comparison.retention()
     columns = {_HEADINGS.get(heading, heading): column for heading, column in columns.items()}
+    for heading, each in _of_market(subject, brands).items():
+        headings = (heading, *_EQUITY_ENDS * (heading == _EQUITY))
+        columns |= dict(zip(headings, each, strict=False))
+    return comparison.table("table", "The brands", columns, _basis(subject))
+
+
+def _of_market(subject: Subject, brands: Brands[Analysis]) -> dict[str, list[Column]]:
+    """Return the columns of each figure's estimate, low and high, by its heading."""
+    comparison, figures = _comparison(subject), list(brands.figures.values())
+    found: dict[str, list[Column]] = {}
     if any("penetration" in each for each in figures):
-        shares = [
-            each["penetration"].estimate if "penetration" in each else None for each in figures
-        ]
-        columns["Penetration"] = shares, SHARE
-    columns |= comparison.figure(("per_customer", "purchases"))
+        rows = (ends(f["penetration"]) if "penetration" in f else [None] * 3 for f in figures)
+        found["Penetration"] = [(column, SHARE) for column in zip(*rows, strict=True)]
+    found |= _ranged(comparison, ("per_customer", "purchases"))
     if _has_sizes(brands):
         active = ("total", "active" if any("active" in each for each in figures) else "customers")
         if all(active in row.live.lines for row in subject.brands):
-            columns["Active customers"] = column(active)
-        columns["Customer equity"] = column(("total", "value_5y"))
+            found |= _ranged(comparison, active, "Active customers")
+        found |= _ranged(comparison, ("total", "value_5y"), _EQUITY)
     if brands.share_of:
-        columns["Share"] = _shares(subject, brands), SHARE
-    return comparison.table("table", "The brands", columns, _basis(subject))
+        found["Share"] = [(column, SHARE) for column in zip(*_shares(subject, brands), strict=True)]
+    return found
+
+
+def _ranged(
+    comparison: Comparison, key: tuple[str, str], heading: str = ""
+) -> dict[str, list[Column]]:
+    columns = comparison.figure(key, has_range=True)
+    return {heading or next(iter(columns)): list(columns.values())}
+
+
+def _ranges_of_few(
+    subject: Subject, brands: Brands[Analysis], is_brief: bool = False
+) -> Iterator[Table]:
+    """Yield every figure's range, for any brands whose single figures would mislead."""
+    comparison = _comparison(subject)
+    to_pay = zip(*(row.live.decided("most_to_pay") for row in subject.brands), strict=True)
+    figures: dict[str, list[Column]] = {
+        "Most to pay": [(column, comparison.first.money) for column in to_pay]
+    }
+    for key in comparison.retention_keys:
+        figures |= _ranged(comparison, key)
+    rows = [
+        ((name, heading, *(cells[place] for cells, _ in each)), each[0][1])
+        for place, name in enumerate(brands.each)
+        if name in brands.few
+        for heading, each in (figures | _of_market(subject, brands)).items()
+        if not (is_brief and shown(each[0][0][place]) in (None, BLANK))
+    ]
+    if rows:
+        cells, formats = zip(*rows, strict=True)
+        frame = pd.DataFrame(cells, columns=["Brand", "Figure", *ENDS])
+        title = "With so few buyers, go by the range"
+        yield Table("brands_few", title, frame, dict.fromkeys(ENDS, formats))
 
 
 def _ranking(brands: Brands[Analysis]) -> Iterator[str]:
@@ -137,17 +177,20 @@ def _has_sizes(brands: Brands[Analysis]) -> bool:
     return all("customers" in figures for figures in brands.figures.values())
 
 
-def _shares(subject: Subject, brands: Brands[Analysis]) -> list[Formula]:
-    """Return each brand's share, moved in proportion to its average customer's figure."""
+def _shares(subject: Subject, brands: Brands[Analysis]) -> Iterator[list[Formula]]:
+    """Yield each brand's share and its ends, moved with its average customer's figure."""
     assert brands.share_of
-    shares, parts = [each["share"].estimate for each in brands.figures.values()], []
+    shares, parts = [each["share"] for each in brands.figures.values()], []
     for row, share in zip(subject.brands, shares, strict=True):
         key = "per_customer", brands.share_of
         each = row.live.cells(key if key in row.live.lines else ("per_customer", "revenue"))[0]
-        parts.append(f"{each.text}*{share / max(each.value, 1e-300)!r}")
-    total = "+".join(parts)
-    formulas = (f'IFERROR({part}/({total}),"{BLANK}")' for part in parts)
-    return list(map(Formula, formulas, shares))
+        parts.append(f"{each.text}*{share.estimate / max(each.value, 1e-300)!r}")
+    for part, share in zip(parts, shares, strict=True):
+        moved = f"{part}/({'+'.join(parts)})"
+        yield [
+            Formula(f'IFERROR(MIN({moved}*{end / max(share.estimate, 1e-300)!r},1),"{BLANK}")', end)
+            for end in ends(share)
+        ]
 
 
 def _lead(subject: Subject) -> Passage:

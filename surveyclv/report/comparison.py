@@ -17,6 +17,8 @@ from surveyclv.report.subject import Row
 
 SIZE = "In the data"
 Column = tuple[Sequence[object], Format]
+_RETENTION = [("new_customer", n) for n in ("bought_again_1y", "retention_1y", "retention_2y")]
+_OVER_HORIZON = "new_customer", "value"
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,17 @@ class Comparison:
         new, *total = self.charts()
         return [self.new_customers(), new, self.existing_customers(), *total]
 
-    def new_customers(self) -> Table:
+    def new_customers(self, is_brief: bool = False) -> Table:
         """Return what a new customer is worth, what may be paid for one, and their retention."""
         columns = self.decisions() | self.retention()
+        if not is_brief and _OVER_HORIZON in self.first.lines:
+            columns |= self.figure(_OVER_HORIZON)
         return self.table("new", GROUPS["new_customer"], columns, self.note)
 
     def brief(self) -> Table:
         """Return `new_customers` for a terminal, which shows no notes."""
-        return replace(self.new_customers().filled, title=f"A new customer, {self.first.period}")
+        title = f"A new customer, {self.first.period}"
+        return replace(self.new_customers(is_brief=True).filled, title=title)
 
     def decisions(self) -> dict[str, Column]:
         return {
@@ -59,15 +64,15 @@ class Comparison:
             "Chance that it pays": (self._decided("chance_of_paying"), CHANCE),
         }
 
-    def retention(self) -> dict[str, Column]:
-        """Return each year's, unless it is only what the user supposes."""
+    @property
+    def retention_keys(self) -> list[tuple[str, str]]:
+        """The two shares to lead with, unless they are only what the user supposes."""
         if self.first.keeps_retention or self.first.retention:
-            return {}
-        return {
-            heading: column
-            for year in (1, 2)
-            for heading, column in self.figure(("new_customer", f"retention_{year}y")).items()
-        }
+            return []
+        return [key for key in _RETENTION if key in self.first.lines][:2]
+
+    def retention(self) -> dict[str, Column]:
+        return {h: each for key in self.retention_keys for h, each in self.figure(key).items()}
 
     @property
     def note(self) -> Formula:

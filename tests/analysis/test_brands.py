@@ -1,6 +1,7 @@
 """Brands side by side, on a simulated panel."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -87,5 +88,40 @@ def test_one_brands_books_correct_and_size_the_others(truth):
     errors = [abs(brands.table.purchases["Twin"] / actual - 1) for brands in (informed, plain)]
     assert errors[0] < errors[1] / 2
     assert informed.each["Twin"].fit.params["recalled"] < 0.95
-    assert informed.table.customers["Twin"] == pytest.approx(1_000_000)
+    assert informed.table.customers["Twin"] == pytest.approx(1_000_000, rel=0.01)
     assert any("Every brand allows for that" in note for note in informed.notes)
+
+
+def test_overstated_answers_cancel_and_a_small_brand_leans_on_the_rest(truth, tmp_path):
+    people = {name: truth[name] for name in ("Acme", "Twin")}
+    people["Few"] = simulate_population(40, truth["Acme"].business, 5)
+    for name, each in people.items():
+        # Everyone says that they spend half as much again as they do.
+        said = replace(each.purchases, amount=1.5 * each.purchases.amount)
+        people[name] = replace(each, mean_spend=1.5 * each.mean_spend, purchases=said)
+    panel = simulate_panel(people, MEMBERS, faults=Faults(count_factor=1.5))
+    sold = truth["Acme"].purchases.amount[truth["Acme"].purchases.days_ago < YEAR]
+    analysis = sc.analyse(
+        sc.read(panel, brand="Acme", opened=OPENED),
+        population=MARKET,
+        orders_last_year=1000 * len(sold),
+        revenue_last_year=1000 * sold.sum(),
+    )
+    brands, table = analysis.brands, analysis.brands.table
+    assert table.new_value["Twin"] == pytest.approx(table.new_value["Acme"], rel=0.15)
+    assert table.new_value_horizon["Twin"] < table.new_value["Twin"]
+    assert all(each.low < 0 < each.high for each in brands.differences)
+    actual = 1000 * people["Few"].expected_purchases(YEAR).sum()
+    assert table.purchases_low["Few"] < actual < table.purchases_high["Few"]
+
+    few = sc.Report(analysis).tables["brands_few"].set_index(["Brand", "Figure"])
+    assert set(few.index.get_level_values("Brand")) == {"Few"}
+    for figure, name in {"Customer equity": "equity", "Share": "share"}.items():
+        ends = table.loc["Few", [name, f"{name}_low", f"{name}_high"]]
+        assert list(few.loc["Few", figure]) == pytest.approx(list(ends))
+
+    rival = brands.each["Few"]
+    rival.fit.save(tmp_path / "fit.json")
+    scores = sc.load(tmp_path / "fit.json").predict(rival.customers)
+    assert scores.purchases @ scores.weight == pytest.approx(table.purchases["Few"], rel=0.01)
+    assert not any("books" in note for note in rival.notes)

@@ -49,12 +49,23 @@ def test_those_asked_as_they_bought_stand_for_their_segments_true_size(base):
     assert share == pytest.approx(base.is_member.mean(), rel=0.25)
 
 
+def test_books_by_site_mend_a_survey_that_asked_too_many_at_one():
+    analysis, _, true = comparisons.survey_of_sites(0)
+    totals = [each.figures["total"]["purchases"].estimate for each in analysis.segments.each]
+    assert totals / np.sum(totals) == pytest.approx(true, abs=0.05)
+    assert "follow the books" in analysis.segments.notes[0]
+    assert_adds_up(analysis)
+
+
 def test_a_difference_holds_the_truth_and_owes_nothing_to_shared_doubts():
     businesses = [comparisons.scaled(worlds.CDNOW, rate) for rate in (1, 2)]
     segments = sc.analyse(comparisons.survey_of(businesses, 3000, 0)).segments
     difference = next(each for each in segments.differences if each.figure == "purchases")
     assert difference.is_clear
     assert 0 < difference.low < 1 < difference.high
+    for segment, business in zip(segments.each, businesses, strict=True):
+        new = simulate_population(20_000, replace(business, open_days=0)).future_purchases(YEAR)
+        assert float(segment.valuation.bought_again) == pytest.approx((new > 0).mean(), abs=0.04)
     own = segments.each[0].figures["per_customer"]["purchases"]
     assert (1 + difference.high) / (1 + difference.low) < (own.high / own.low) ** 0.5
 

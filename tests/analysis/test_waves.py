@@ -5,6 +5,8 @@ import pytest
 import surveyclv as sc
 from examples.studies import comparisons, worlds
 from surveyclv.data.peers import Peers
+from surveyclv.simulation import simulate_population
+from surveyclv.units import YEAR
 
 
 def tracked(earlier, later, size):
@@ -33,6 +35,9 @@ def test_a_change_has_a_range_that_holds_it(later):
         analysis.figures["total"]["value"].estimate
     )
     assert not spring.figures["total"]
+    for wave, business in ((spring, worlds.CDNOW), (autumn, later)):
+        new = simulate_population(20_000, replace(business, open_days=0)).future_purchases(YEAR)
+        assert float(wave.valuation.bought_again) == pytest.approx((new > 0).mean(), abs=0.06)
 
 
 def test_small_waves_are_too_few_to_tell():
