@@ -268,7 +268,7 @@ class Analysis(Displayed, ABC):
     @property
     def _books_gap(self) -> Uncertain | None:
         """The orders in the books, over those that the customers alone imply."""
-        return self.valuation.scale.buying
+        return self.valuation.scale.buying if self.known.ledger else None
 
     @property
     @abstractmethod

@@ -141,7 +141,7 @@ class FittedAnalysis(Analysis):
 
     @property
     def _books_gap(self) -> Uncertain | None:
-        return self._influences.books_gap or self.valuation.scale.buying
+        return self._influences.books_gap or super()._books_gap
 
     @cached_property
     @single_threaded

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.data.panel import brand_peers
 from surveyclv.errors import InputError
 from surveyclv.inference.blocks import books_of
 from surveyclv.inference.known import Known
@@ -36,7 +37,9 @@ def needed_parts(
     parts: list[Part] = []
     design, ledger = customers.design, known.ledger
     books = books_of(ledger, known, clock, spend) if ledger else None
-    if books or not design.shows_arrivals:
+    # A brand's few buyers may happen to hold no loyal customer, which resampling cannot make up
+    # for. With levels the model infers the population, and does so alike for every brand.
+    if books or not design.shows_arrivals or known.corrections or brand_peers(customers):
         parts.append(_levels(customers, known, books))
     elif known.growth is not None:
         raise InputError(

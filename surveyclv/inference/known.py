@@ -10,6 +10,7 @@ import numpy as np
 
 from surveyclv.arrays import ONE_DAY, Bools, Floats
 from surveyclv.data.amounts import positive
+from surveyclv.data.corrections import Corrections
 from surveyclv.data.customers import Customers
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
@@ -88,6 +89,8 @@ class Known:
     """The day from which the books count back."""
     population_error: Floats | None = None
     """Draws of a factor on `population`, where that is itself an estimate."""
+    corrections: Corrections | None = None
+    """For one of a panel's several brands: what another's books show of the answers."""
 
     @classmethod
     def of(
@@ -156,7 +159,7 @@ class Known:
     def as_typed(self) -> dict[str, object]:
         """Return the options that were given, as the command would take them."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
-        del given["as_of"], given["population_error"]
+        del given["as_of"], given["population_error"], given["corrections"]
         if self.books:
             files = {name: path.name for name, path in self.books.paths.items()}
             given |= {"books": "BOOKS", **files, **self.books.options}

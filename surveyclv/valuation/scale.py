@@ -13,6 +13,7 @@ from surveyclv.forecast.forecast import Forecast
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.inference.known import Known
 from surveyclv.options import option
+from surveyclv.valuation.corrections import corrected
 
 # Both are assumed, and far beyond the errors of answers, which seldom reach a factor of three.
 _WIDEST_GAP = 30
@@ -36,7 +37,8 @@ class Scale:
         booked, ledger, errors = forecast.booked, known.ledger, forecast.errors
         size = (booked and booked.customers) or _size(known, forecast, reply_rate)
         if not (booked and ledger):
-            return cls(size or errors.certain(len(forecast.customers)))
+            size = size or errors.certain(len(forecast.customers))
+            return cls(size, *corrected(forecast, known.corrections))
 
         scale, spend = booked.scale, None
         if booked.is_revenue:

@@ -137,7 +137,7 @@ class Valuation:
     def notes(self) -> list[str]:
         """How the books bear on the figures, and what is missing from them."""
         notes, scale = [], self.scale
-        if scale.spend is not None:
+        if self.known.ledger and scale.spend is not None:
             note = f"Your books put a purchase at {float(scale.spend):,.2f}"
             if (stated := self.forecast.spend) and (level := self.price_level):
                 note += (
