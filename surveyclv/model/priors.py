@@ -20,8 +20,9 @@ HOW_TO_READ = (
     "median of a log-normal prior."
 )
 ASSUMED = "assumed"
-_SIMULATED = "simulated surveys, whose fits it keeps finite"
-_BACKTESTS = "backtests on seven real businesses"
+_SIMULATED = "simulated samples, whose fits it keeps finite"
+_BACKTESTS = "backtests on twelve real businesses"
+_AMAZON = "665 Amazon customers' answers against their records"
 
 
 class Constant(NamedTuple):
@@ -74,9 +75,11 @@ LAPSED_REPLY = _listed(
 REPLY_MONTHS = _listed("Answers", 6, "Months after buying over which the reply rate fades")
 RARE_ON_LIST = _listed(
     "Answers",
-    LogNormal(0.7, 0.17),
+    LogNormal(0.65, 0.25),
     "Reply rate on a mailing list, over that at twice the buying",
 )
+FREQUENT_ON_LIST = _listed("Answers", LogNormal(0.8, 0.25), "The same among frequent buyers")
+FREQUENT_FROM = _listed("Answers", 8, "Purchases at which the one gives way to the other")
 LAPSED_ON_LIST = _listed(
     "Answers", LogNormal(0.5, 0.4), "The same two years after buying, over that at once"
 )
@@ -90,8 +93,13 @@ COUNTED = _listed("Answers", LogNormal(1, 0.12), "Purchases counted for each one
 RECENT_SEASON = _listed(
     "Answers", LogNormal(1, 0.2), "How busy recent months were, if no books say"
 )
-PACE_BIAS = _listed("Answers", LogNormal(1, 0.2), "Stated pace over the true one")
-PACE_NOISE = _listed("Answers", LogNormal(0.45, 0.25), "SD of one person's stated pace")
+PACE_BIAS = _listed("Answers", LogNormal(1, 0.29), "Stated pace over the true one", _AMAZON)
+PACE_NOISE = _listed(
+    "Answers",
+    LogNormal(0.73, 0.4),
+    "SD of one person's stated pace",
+    f"{_AMAZON}; its own SD is assumed",
+)
 LAPSED_HABIT = _listed(
     "Answers", LogNormal(0.5, 1.5), "Odds that the lapsed state their old habit, or none"
 )
@@ -146,7 +154,7 @@ GROWTH = _listed(
 )
 UNSEEN_GROWTH = _listed("Arrivals", LogNormal(1, 0.2), "The same where they do not")
 GROWTH_SHOWN = _listed(
-    "Arrivals", (0.02, 0.25), "Shares of answers from a list that show none of it, and all"
+    "Arrivals", (0.02, 0.25), "Shares of rows from a list that show none of it, and all"
 )
 TREND_YEARS = _listed("Arrivals", 8, "Years for which that growth counts, at most")
 ARRIVAL_JITTER = _listed("Arrivals", 0.1, "SD of arrivals from one stretch to the next")
@@ -221,7 +229,7 @@ LARGE_VALUE = _listed(
 EFFECT_SD = _listed("Groups", 1.0, "SD of a covariate's effect")
 SEGMENT_SD = _listed("Groups", 0.3, "Half-Cauchy scale of the SD between segments")
 BORROWED_COHORTS = _listed(
-    "Groups", 1000, "Most responses that all first purchases count for in a segment"
+    "Groups", 1000, "Most customers that all first purchases count for in a segment"
 )
 MUCH_LARGER_WAVE = _listed(
     "Groups", 3, "Multiple of the latest wave's size at which another keeps its own level"
@@ -230,11 +238,14 @@ OWN_SHAPES = _listed(
     "Groups", (300, 0.01), "Size, and p-value, at which segments get shapes of their own"
 )
 
-DRIFT = _listed("Drift", 0.15, "SD of buying a year on, growing as the root of time", _BACKTESTS)
-SWING = _listed("Drift", 0.38, "SD of one month's purchases", _BACKTESTS)
-COHORT = _listed("Drift", 0.2, "SD of new customers' buying, over earlier ones'", _BACKTESTS)
-PRICES = _listed("Drift", 0.08, "SD of the mean order a year on, growing likewise", _BACKTESTS)
-NEW_PRICES = _listed("Drift", 0.12, "SD of new customers' orders, over earlier ones'", _BACKTESTS)
+DRIFT = _listed("Drift", 0.24, "SD of buying a year on, growing as the root of time", _BACKTESTS)
+SWING = _listed("Drift", 0.6, "SD of one month's purchases", _BACKTESTS)
+COHORT = _listed("Drift", 0.27, "SD of new customers' buying, over earlier ones'", _BACKTESTS)
+UNSEEN_COHORTS = _listed(
+    "Drift", 0.2, "Further such SD, with no log to show the latest", _BACKTESTS
+)
+PRICES = _listed("Drift", 0.05, "SD of the mean order a year on, growing likewise", _BACKTESTS)
+NEW_PRICES = _listed("Drift", 0.11, "SD of new customers' orders, over earlier ones'", _BACKTESTS)
 UNSTEADINESS = _listed(
     "Drift", LogNormal(1, 0.35), "One business's drift, over the usual", _BACKTESTS
 )

@@ -12,7 +12,7 @@ from surveyclv.analysis.analysis import Analysis
 from surveyclv.groups.brands import Brands
 from surveyclv.options import option
 from surveyclv.report import findings, groups
-from surveyclv.report.comparison import Column, Comparison
+from surveyclv.report.comparison import BOUGHT_AGAIN, Column, Comparison
 from surveyclv.report.content import Block, Passage, Section, Table, shown
 from surveyclv.report.decision import in_digits
 from surveyclv.report.formats import SHARE
@@ -141,8 +141,8 @@ def _ranges_of_few(
     figures: dict[str, list[Column]] = {
         "Most to pay": [(column, comparison.first.money) for column in to_pay]
     }
-    for key in comparison.retention_keys:
-        figures |= _ranged(comparison, key)
+    if comparison.retention():
+        figures |= _ranged(comparison, BOUGHT_AGAIN)
     rows = [
         ((name, heading, *(cells[place] for cells, _ in each)), each[0][1])
         for place, name in enumerate(brands.each)

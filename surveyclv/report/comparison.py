@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from surveyclv.report.content import Block, Chart, Table
-from surveyclv.report.decision import RETENTION, prompt
+from surveyclv.report.decision import prompt
 from surveyclv.report.formats import CHANCE, MONTHS, WHOLE, Format
 from surveyclv.report.formulas import Formula, phrase, when
 from surveyclv.report.headline import ENDS, GROUPS, label
@@ -17,7 +17,7 @@ from surveyclv.report.subject import Row
 
 SIZE = "In the data"
 Column = tuple[Sequence[object], Format]
-_RETENTION = [("new_customer", n) for n in ("bought_again_1y", "retention_1y", "retention_2y")]
+BOUGHT_AGAIN = "new_customer", "bought_again_1y"
 _OVER_HORIZON = "new_customer", "value"
 
 
@@ -64,22 +64,17 @@ class Comparison:
             "Chance that it pays": (self._decided("chance_of_paying"), CHANCE),
         }
 
-    @property
-    def retention_keys(self) -> list[tuple[str, str]]:
-        """The two shares to lead with, unless they are only what the user supposes."""
-        if self.first.keeps_retention or self.first.retention:
-            return []
-        return [key for key in _RETENTION if key in self.first.lines][:2]
-
     def retention(self) -> dict[str, Column]:
-        return {h: each for key in self.retention_keys for h, each in self.figure(key).items()}
+        """Return the share who buy again within a year, where the data show it."""
+        is_shown = any(BOUGHT_AGAIN in row.live.lines for row in self.rows)
+        return self.figure(BOUGHT_AGAIN) if is_shown else {}
 
     @property
     def note(self) -> Formula:
         cost = self.first.inputs.cost
         in_words = self.first.inputs.in_words(cost, is_rounded=False)
         return phrase(
-            "A new customer's figures are {}, and the most to pay is for a {} return. {}{}{}",
+            "A new customer's figures are {}, and the most to pay is for a {} return. {}{}",
             self.first.period,
             self.first.inputs.target,
             when(
@@ -88,7 +83,6 @@ class Comparison:
                     "Payback is on a cost of {}, which “pays” if the value is above it. ", in_words
                 ),
             ),
-            f"{RETENTION} " * bool(self.retention()),
             prompt(self.first),
         )
 
