@@ -70,12 +70,14 @@ def coverage(runs: int) -> Iterator[dict[str, object]]:
         for name, faults in FAULTS.items():
             found = pd.DataFrame(row for s in range(runs) for row in outcomes(faults, size, s))
             totals, few = found[found.figure == "total"], found[found.brand == "Few"]
+            leads = found[found.figure == "difference, new_customer"]
             yield {
                 "size": size,
                 "fault": name,
                 **{f"{key} held": each.held.mean() for key, each in found.groupby("figure")},
                 "the fewest's held": few.held.mean(),
                 "bias in totals": totals.error.median(),
+                "bias in a new customer's lead": leads.error.median(),
             }
 
 

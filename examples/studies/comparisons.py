@@ -9,12 +9,16 @@ import pandas as pd
 
 import surveyclv as sc
 from examples.studies import worlds
-from surveyclv.arrays import Floats
 from surveyclv.simulation import Business, simulate_population, simulate_survey
 from surveyclv.units import YEAR
 from surveyclv.valuation.what_if import what_if
 
 VALUES = {"new CLV": ("new_customer", "clv"), "purchases": ("per_customer", "purchases")}
+SITE_FIGURES = {
+    "customers": ("total", "customers"),
+    "purchases": ("total", "purchases"),
+    "new CLV": ("new_customer", "clv"),
+}
 EFFECTS = {"purchase.member": 0.4, "dropout.member": -0.5, "purchase.age": 0.02, "dropout.age": 0}
 
 
@@ -92,42 +96,52 @@ def claims(runs: int) -> Iterator[dict[str, object]]:
         }
 
 
-def survey_of_sites(seed: int) -> tuple[sc.Analysis, pd.DataFrame, Floats]:
-    """Return an analysis by site, the books, and each site's true share of next year's purchases.
+def survey_of_sites(
+    asked: Sequence[int], seed: int
+) -> tuple[sc.Customers, pd.DataFrame, pd.DataFrame]:
+    """Return the responses of three sites, their books, and each one's true `SITE_FIGURES`.
 
-    Each site gives 300 responses, though their customers are as 3 to 2 to 1.
+    Their customers are as 3 to 2 to 1, and their rates differ by a log-SD of 0.4.
     """
-    businesses = [scaled(worlds.CDNOW, *rates) for rates in ((1, 1), (2, 1), (1, 0.3))]
+    rates = np.random.default_rng(seed).lognormal(0, 0.4, (3, 2))
     people = [
-        simulate_population(size, business, 10 * seed + place)
-        for place, (size, business) in enumerate(
-            zip((15_000, 10_000, 5000), businesses, strict=True)
-        )
+        simulate_population(5000 * (3 - place), scaled(worlds.CDNOW, *each), 10 * seed + place)
+        for place, each in enumerate(rates)
     ]
-    parts = [worlds.as_read(simulate_survey(each, "ordinary", 300, seed=seed)) for each in people]
+    parts = [
+        worlds.as_read(simulate_survey(each, "ordinary", size, seed=seed))
+        for each, size in zip(people, asked, strict=True)
+    ]
     sites = np.array(["A", "B", "C"], object)
-    customers = replace(
-        sc.Customers.joined(parts),
-        segment=sites.repeat(list(map(len, parts))),
-        audit=parts[0].audit,
-    )
+    segment = sites.repeat(list(map(len, parts)))
+    customers = replace(sc.Customers.joined(parts), segment=segment, audit=parts[0].audit)
     books = pd.concat(map(worlds.books, people), keys=sites, names=["site"]).reset_index("site")
-    true = np.array([each.expected_purchases(YEAR).sum() for each in people])
-    return sc.analyse(customers, books=books), books, true / true.sum()
+    true = [
+        (len(each), each.expected_purchases(YEAR).sum(), worlds.truth(each.business)["new CLV"])
+        for each in people
+    ]
+    return customers, books, pd.DataFrame(true, columns=list(SITE_FIGURES))
+
+
+def site_errors(customers: sc.Customers, books: pd.DataFrame, true: pd.DataFrame) -> pd.DataFrame:
+    """Return the log error of each site's figures, apart from the level that all share."""
+    segments = sc.analyse(customers, books=books, spend=1).segments
+    assert segments
+    found = [[s.figures[g][key].estimate for g, key in SITE_FIGURES.values()] for s in segments.each]
+    errors = np.log(np.array(found) / true)
+    return errors - errors.mean()
 
 
 def sites(runs: int) -> Iterator[dict[str, object]]:
-    errors: dict[str, list[Floats]] = {"by site": [], "in total": []}
-    for seed in range(runs):
-        analysis, books, true = survey_of_sites(seed)
-        blind = sc.analyse(
-            analysis.customers, books=books.groupby("month").orders.sum().reset_index()
-        )
-        for found, each in zip(errors.values(), (analysis, blind), strict=True):
-            totals = [site.figures["total"]["purchases"].estimate for site in each.segments.each]
-            found.append(np.log(totals / np.sum(totals) / true))
-    for name, found in errors.items():
-        yield {"books": name, "RMS error of a site's share": np.mean(np.square(found)) ** 0.5}
+    for asked in ((300, 200, 100), (200, 200, 200)):
+        errors: dict[str, list[pd.DataFrame]] = {"by site": [], "in total": []}
+        for seed in range(runs):
+            customers, books, true = survey_of_sites(asked, seed)
+            total = books.groupby("month").orders.sum().reset_index()
+            for found, each in zip(errors.values(), (books, total), strict=True):
+                found.append(site_errors(customers, each, true))
+        for name, found in errors.items():
+            yield {"responses": asked, "books": name, **(pd.concat(found) ** 2).mean() ** 0.5}
 
 
 def effects(runs: int, size: int = 2000) -> Iterator[dict[str, object]]:

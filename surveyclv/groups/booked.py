@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Floats
+from surveyclv.arrays import Floats
 from surveyclv.data.sales import Line, Sales
 from surveyclv.errors import name_some
+from surveyclv.groups.conditioned import ConditionedContrast, conditioned
+from surveyclv.groups.parts import Parts
+from surveyclv.inference.posterior import DRAWS
 from surveyclv.ingest.answers.vocabulary import words
 from surveyclv.ingest.text import name_key, quote
 from surveyclv.model import priors
@@ -39,7 +43,7 @@ class BookedShares:
         each = (cls(books, _matches(books, levels), levels) for levels in columns)
         return max(each, key=lambda one: len(one.lines))
 
-    @property
+    @cached_property
     def sales(self) -> dict[str, float]:
         """Each level's share among them, in the latest year or since the newest of them opened."""
         by_period = {
@@ -53,28 +57,40 @@ class BookedShares:
         sums = {level: total for level, x in by_period.items() if (total := x[periods].sum()) > 0}
         return {level: float(x / sum(sums.values())) for level, x in sums.items() if len(sums) > 1}
 
-    def shares(self, shares: Floats, spent: Floats, rng: np.random.Generator) -> Floats:
-        """Return the segments' shares of customers at which their sales follow the books.
+    def applied_to(self, parts: Parts) -> Parts:
+        """Return the parts with the figures and the sizes at which their sales follow the books.
 
-        `spent` is the sales to one customer. Like `shares`, it is (segments, draws). The answers
-        show that far better than they show a segment's size, which depends on who was asked.
+        A customer's figures move as far as chance in them explains a gap, and sizes take the rest.
         """
-        sales, found = self.sales, shares.copy()
-        members: dict[str, Bools] = {level: np.array(self.levels) == level for level in sales}
-        for level, rows in members.items():
-            # A customer of one site sometimes buys at another.
-            off = np.append(1, rng.lognormal(0, priors.LEVEL_ERROR, shares.shape[1] - 1))
-            found[rows] *= sales[level] * off / (shares[rows] * spent[rows]).sum(axis=0)
-        if members:
-            rows = np.any(list(members.values()), axis=0)
-            found[rows] *= shares[rows].sum(axis=0) / found[rows].sum(axis=0)
-        return found
+        if not self.sales:
+            return parts
+        members = np.equal.outer(np.array(list(self.sales), object), self.levels)
+        is_money = bool(np.isfinite(self.books.revenue).any())
+        noise = parts.whole.forecast.errors.random(4).standard_normal((2, len(members), 1 + DRAWS))
+        noise[..., 0] = 0
+        # A customer of one site sometimes buys at another.
+        booked = np.log(list(self.sales.values()))[:, None] + priors.LEVEL_ERROR * noise[0]
+
+        def gaps(of: Parts) -> Floats:
+            found = booked - np.log(members @ (of.shares * of.sales(is_money)))
+            return found - found.mean(axis=0)
+
+        first = gaps(parts)
+        # Gaps beyond chance show that some segments were asked far more than others.
+        beyond = first[:, 0].var(ddof=1) - first[:, 1:].var(axis=1).sum() / (len(members) - 1)
+        uneven = max(beyond, priors.UNEVEN_ASKING**2) ** 0.5 * (noise[1] - noise[1].mean(axis=0))
+        own = members.T @ (first + uneven)
+        contrast, spends = ConditionedContrast(parts.contrast, own), conditioned(parts.spends, own)
+        parts = replace(parts, contrast=contrast, spends=spends)
+        shares, rows = parts.shares * np.exp(members.T @ gaps(parts)), members.any(axis=0)
+        shares[rows] *= parts.shares[rows].sum(axis=0) / shares[rows].sum(axis=0)
+        return replace(parts, shares=shares)
 
     def notes(self) -> Iterator[str]:
         sales = self.sales
         if sales:
             each = name_some(sales, _MOST_NAMED, lambda level: self._matched(level, sales[level]))
-            yield f"The segments' sizes are set so that their sales follow the books: {each}."
+            yield f"Sizes and values are set so that the segments' sales follow the books: {each}."
         elif self.lines:
             found = name_some(self.lines, _MOST_NAMED, quote)
             yield f"The books have a line for {found}, but shares need two with recent sales."

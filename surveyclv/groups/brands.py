@@ -161,7 +161,7 @@ class Brands(Displayed, Generic[B]):
         )
         content |= described(analysis.valuation.figures)
         content["decision"] = asdict(analysis.decision)
-        for key in ("penetration", "bought_again", "retention", "share"):
+        for key in ("penetration", "retention", "share"):
             content |= {key: asdict(self.figures[name][key])} if key in self.figures[name] else {}
         groups = {"segments": analysis.segments, "waves": analysis.waves}
         content |= {key: each.to_dict() for key, each in groups.items() if each}

@@ -196,7 +196,7 @@ def _shares(whole: Valuation, sizes: Floats, standing: Floats) -> Floats:
 
 
 def _following_books(parts: Parts, names: Sequence[str]) -> tuple[Parts, tuple[str, ...]]:
-    """Return the parts with the shares that the books give them, and what to say of that."""
+    """Return the parts as the books inform them, and what to say of that."""
     books, forecast = parts.whole.known.books, parts.whole.forecast
     if not (books and books.lines):
         return parts, ()
@@ -204,9 +204,7 @@ def _following_books(parts: Parts, names: Sequence[str]) -> tuple[Parts, tuple[s
     if not forecast.customers.design.is_survey:
         note = "These records show each segment's size, so the books' lines for them are not used."
         return parts, (note,) * bool(booked.lines)
-    spent = parts.sales(is_money=bool(np.isfinite(books.revenue).any()))
-    shares = booked.shares(parts.shares, spent, forecast.errors.random(4))
-    return replace(parts, shares=shares), tuple(booked.notes())
+    return booked.applied_to(parts), tuple(booked.notes())
 
 
 def _verdict(ways: Sequence[str], differences: Sequence[Difference], groups: Groups) -> str:

@@ -228,6 +228,9 @@ LARGE_VALUE = _listed(
 )
 EFFECT_SD = _listed("Groups", 1.0, "SD of a covariate's effect")
 SEGMENT_SD = _listed("Groups", 0.3, "Half-Cauchy scale of the SD between segments")
+UNEVEN_ASKING = _listed(
+    "Groups", 0.2, "Least SD of a segment's chance of answering, against books by segment"
+)
 BORROWED_COHORTS = _listed(
     "Groups", 1000, "Most customers that all first purchases count for in a segment"
 )

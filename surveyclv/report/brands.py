@@ -101,6 +101,7 @@ def _table(subject: Subject, brands: Brands[Analysis]) -> Table:
     comparison = _comparison(subject)
     columns = comparison.decisions() | comparison.retention()
     columns = {_HEADINGS.get(heading, heading): column for heading, column in columns.items()}
+    columns |= comparison.over_horizon("New customer's {}")
     for heading, each in _of_market(subject, brands).items():
         headings = (heading, *_EQUITY_ENDS * (heading == _EQUITY))
         columns |= dict(zip(headings, each, strict=False))

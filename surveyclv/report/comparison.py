@@ -45,9 +45,7 @@ class Comparison:
 
     def new_customers(self, is_brief: bool = False) -> Table:
         """Return what a new customer is worth, what may be paid for one, and their retention."""
-        columns = self.decisions() | self.retention()
-        if not is_brief and _OVER_HORIZON in self.first.lines:
-            columns |= self.figure(_OVER_HORIZON)
+        columns = self.decisions() | self.retention() | ({} if is_brief else self.over_horizon())
         return self.table("new", GROUPS["new_customer"], columns, self.note)
 
     def brief(self) -> Table:
@@ -68,6 +66,11 @@ class Comparison:
         """Return the share who buy again within a year, where the data show it."""
         is_shown = any(BOUGHT_AGAIN in row.live.lines for row in self.rows)
         return self.figure(BOUGHT_AGAIN) if is_shown else {}
+
+    def over_horizon(self, heading: str = "{}") -> dict[str, Column]:
+        """Return a new customer's value over the horizon, where a spend is known."""
+        is_shown = any(_OVER_HORIZON in row.live.lines for row in self.rows)
+        return self.figure(_OVER_HORIZON, heading=heading) if is_shown else {}
 
     @property
     def note(self) -> Formula:
