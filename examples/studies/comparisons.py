@@ -9,10 +9,16 @@ import pandas as pd
 
 import surveyclv as sc
 from examples.studies import worlds
-from surveyclv.simulation import Business
+from surveyclv.simulation import Business, simulate_population, simulate_survey
+from surveyclv.units import YEAR
 from surveyclv.valuation.what_if import what_if
 
 VALUES = {"new CLV": ("new_customer", "clv"), "purchases": ("per_customer", "purchases")}
+SITE_FIGURES = {
+    "customers": ("total", "customers"),
+    "purchases": ("total", "purchases"),
+    "new CLV": ("new_customer", "clv"),
+}
 EFFECTS = {"purchase.member": 0.4, "dropout.member": -0.5, "purchase.age": 0.02, "dropout.age": 0}
 
 
@@ -90,6 +96,56 @@ def claims(runs: int) -> Iterator[dict[str, object]]:
         }
 
 
+def survey_of_sites(
+    asked: Sequence[int], seed: int
+) -> tuple[sc.Customers, pd.DataFrame, pd.DataFrame]:
+    """Return the responses of three sites, their books, and each one's true `SITE_FIGURES`.
+
+    Their customers are as 3 to 2 to 1, and their rates differ by a log-SD of 0.4.
+    """
+    rates = np.random.default_rng(seed).lognormal(0, 0.4, (3, 2))
+    people = [
+        simulate_population(5000 * (3 - place), scaled(worlds.CDNOW, *each), 10 * seed + place)
+        for place, each in enumerate(rates)
+    ]
+    parts = [
+        worlds.as_read(simulate_survey(each, "ordinary", size, seed=seed))
+        for each, size in zip(people, asked, strict=True)
+    ]
+    sites = np.array(["A", "B", "C"], object)
+    segment = sites.repeat(list(map(len, parts)))
+    customers = replace(sc.Customers.joined(parts), segment=segment, audit=parts[0].audit)
+    books = pd.concat(map(worlds.books, people), keys=sites, names=["site"]).reset_index("site")
+    true = [
+        (len(each), each.expected_purchases(YEAR).sum(), worlds.truth(each.business)["new CLV"])
+        for each in people
+    ]
+    return customers, books, pd.DataFrame(true, columns=list(SITE_FIGURES))
+
+
+def site_errors(customers: sc.Customers, books: pd.DataFrame, true: pd.DataFrame) -> pd.DataFrame:
+    """Return the log error of each site's figures, apart from the level that all share."""
+    segments = sc.analyse(customers, books=books, spend=1).segments
+    assert segments
+    found = [
+        [s.figures[g][key].estimate for g, key in SITE_FIGURES.values()] for s in segments.each
+    ]
+    errors = np.log(np.array(found) / true)
+    return errors - errors.mean()
+
+
+def sites(runs: int) -> Iterator[dict[str, object]]:
+    for asked in ((300, 200, 100), (200, 200, 200)):
+        errors: dict[str, list[pd.DataFrame]] = {"by site": [], "in total": []}
+        for seed in range(runs):
+            customers, books, true = survey_of_sites(asked, seed)
+            total = books.groupby("month").orders.sum().reset_index()
+            for found, each in zip(errors.values(), (books, total), strict=True):
+                found.append(site_errors(customers, each, true))
+        for name, found in errors.items():
+            yield {"responses": asked, "books": name, **(pd.concat(found) ** 2).mean() ** 0.5}
+
+
 def effects(runs: int, size: int = 2000) -> Iterator[dict[str, object]]:
     fits = [sc.fit(survey_with_effects(size, seed)).summary(profile=True) for seed in range(runs)]
     for name, true in EFFECTS.items():
@@ -104,5 +160,5 @@ def effects(runs: int, size: int = 2000) -> Iterator[dict[str, object]]:
 
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 100
-    for table in (pooling(worlds.CDNOW, runs), claims(runs), effects(runs)):
+    for table in (pooling(worlds.CDNOW, runs), claims(runs), effects(runs), sites(runs // 5 + 1)):
         worlds.show(table)

@@ -17,6 +17,8 @@ from surveyclv.report.subject import Row
 
 SIZE = "In the data"
 Column = tuple[Sequence[object], Format]
+BOUGHT_AGAIN = "new_customer", "bought_again_1y"
+_OVER_HORIZON = "new_customer", "value"
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,15 @@ class Comparison:
         new, *total = self.charts()
         return [self.new_customers(), new, self.existing_customers(), *total]
 
-    def new_customers(self) -> Table:
+    def new_customers(self, is_brief: bool = False) -> Table:
         """Return what a new customer is worth, what may be paid for one, and their retention."""
-        columns = self.decisions() | self.retention()
+        columns = self.decisions() | self.retention() | ({} if is_brief else self.over_horizon())
         return self.table("new", GROUPS["new_customer"], columns, self.note)
 
     def brief(self) -> Table:
         """Return `new_customers` for a terminal, which shows no notes."""
-        return replace(self.new_customers().filled, title=f"A new customer, {self.first.period}")
+        title = f"A new customer, {self.first.period}"
+        return replace(self.new_customers(is_brief=True).filled, title=title)
 
     def decisions(self) -> dict[str, Column]:
         return {
@@ -61,8 +64,13 @@ class Comparison:
 
     def retention(self) -> dict[str, Column]:
         """Return the share who buy again within a year, where the data show it."""
-        key = "new_customer", "bought_again_1y"
-        return self.figure(key) if any(key in row.live.lines for row in self.rows) else {}
+        is_shown = any(BOUGHT_AGAIN in row.live.lines for row in self.rows)
+        return self.figure(BOUGHT_AGAIN) if is_shown else {}
+
+    def over_horizon(self, heading: str = "{}") -> dict[str, Column]:
+        """Return a new customer's value over the horizon, where a spend is known."""
+        is_shown = any(_OVER_HORIZON in row.live.lines for row in self.rows)
+        return self.figure(_OVER_HORIZON, heading=heading) if is_shown else {}
 
     @property
     def note(self) -> Formula:
