@@ -17,7 +17,6 @@ from scipy.optimize import minimize
 
 import surveyclv as sc
 from surveyclv.forecast import drift
-from surveyclv.forecast.newcomer import latest_cohorts
 from surveyclv.model import priors
 
 SIZES = {
@@ -97,7 +96,6 @@ def forecasts(path) -> Iterator[dict]:
                         "figure": f"{group}.{name}" + " (3 months)" * (horizon == QUARTER),
                         "error": np.log(float(draws[group][name]) / truth),
                         "noise": noise,
-                        "cohorts": np.log(latest_cohorts(analysis.marginal).value),
                         "rest": sum(sd**2 for sd in sources.values()),
                         **sized,
                     }
@@ -150,8 +148,6 @@ def main(folder):
         raise SystemExit(f"{folder} has no log that is long enough to forecast.")
     for size, factor in zip(SIZES, best_factors(table), strict=True):
         print(f"{size} = {factor * getattr(priors, size):.2f}")
-    of_new = table[table.figure == "new_customer.purchases"]
-    print(f"UNSEEN_COHORTS = {(of_new.cohorts**2).groupby(of_new.log).mean().mean() ** 0.5:.2f}")
     print(left_out(table).round(2).to_string())
     return table
 

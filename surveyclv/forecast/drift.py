@@ -19,7 +19,7 @@ DRIFT, SWINGS = "the business changing", "busy and quiet months"
 COHORTS = "new customers differing from earlier ones"
 PRICES, NEW_PRICES = "the size of orders changing", "new customers spending more or less"
 DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES)
-UNSEEN = Level(1.0, priors.UNSEEN_COHORTS)
+UNSEEN = Level(1.0, 0.0)
 """The latest cohorts, where the data do not tell them from earlier ones."""
 
 
@@ -34,7 +34,7 @@ class Miss(NamedTuple):
 class Drift:
     """Its factors are 1 in an error model that lacks its `DRIFT_SOURCES`."""
 
-    unsteadiness: float = priors.UNTRIED
+    unsteadiness: float = 1.0
     """Against the usual business's."""
     latest_cohorts: Level = UNSEEN
     """Their repeat purchases, over those that the model expects."""

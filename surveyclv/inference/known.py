@@ -17,6 +17,7 @@ from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError
 from surveyclv.ingest.holes import Takings
 from surveyclv.model import priors
+from surveyclv.model.recent import recent_price
 from surveyclv.options import option
 from surveyclv.units import YEAR, parse_change
 
@@ -72,6 +73,16 @@ class Ledger:
             return None
         latest = has_both & (self.recent < self.recent[has_both].min() + YEAR - 5)
         return float(self.revenue[latest].sum() / self.orders[latest].sum())
+
+    @property
+    def todays_order_value(self) -> float | None:
+        """The same at the end of the books, on the trend of any inflation."""
+        rows = (self.orders > 0) & np.isfinite(self.revenue)
+        if not rows.any():
+            return None
+        orders, days_ago = self.orders[rows], (self.recent + self.distant)[rows] / 2
+        each = (self.revenue[rows] / orders).clip(0)
+        return recent_price(each, days_ago - self.recent[rows].min(), orders).value
 
 
 @dataclass(frozen=True, eq=False)

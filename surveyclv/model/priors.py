@@ -246,12 +246,9 @@ OWN_SHAPES = _listed(
 
 DRIFT = _listed("Drift", 0.26, "SD of buying a year on, growing as the root of time", _BACKTESTS)
 SWING = _listed("Drift", 0.68, "SD of one month's purchases", _BACKTESTS)
-COHORT = _listed("Drift", 0.27, "SD of new customers' buying, over earlier ones'", _BACKTESTS)
-UNSEEN_COHORTS = _listed(
-    "Drift", 0.2, "Further such SD, with no log to show the latest", _BACKTESTS
-)
-PRICES = _listed("Drift", 0.05, "SD of the mean order a year on, growing likewise", _BACKTESTS)
-NEW_PRICES = _listed("Drift", 0.11, "SD of new customers' orders, over earlier ones'", _BACKTESTS)
+COHORT = _listed("Drift", 0.28, "SD of new customers' buying, over earlier ones'", _BACKTESTS)
+PRICES = _listed("Drift", 0.04, "SD of the mean order a year on, growing likewise", _BACKTESTS)
+NEW_PRICES = _listed("Drift", 0.13, "SD of new customers' orders, over earlier ones'", _BACKTESTS)
 USUAL_MISS = _listed(
     "Drift",
     (0.1, 0.38),
@@ -259,7 +256,6 @@ USUAL_MISS = _listed(
     _SEVEN,
 )
 UNSTEADINESS = _listed("Drift", LogNormal(1, 0.35), "One business's drift, over the usual", _SEVEN)
-UNTRIED = _listed("Drift", 1.2, "The same with no earlier forecasts to go by", _BACKTESTS)
 TRACK_RECORD = _listed(
     "Drift", (4, 182, 365), "Earlier forecasts of a log, and most days between them and ahead"
 )

@@ -43,8 +43,8 @@ class Scale:
         scale, spend = booked.scale, None
         if booked.is_revenue:
             return cls(size, spend=scale / size) if size else cls(None, revenue_per_purchase=scale)
-        if ledger.order_value is not None:
-            spend = errors.certain(ledger.order_value)
+        if (price := ledger.todays_order_value) is not None:
+            spend = errors.certain(price)
         elif booked.order_value and forecast.spend and float(forecast.spend.usual) > 0:
             # The books were turned into orders at one spend, and the forecast is priced at another.
             scale = scale * booked.order_value / forecast.spend.usual

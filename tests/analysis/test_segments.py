@@ -50,9 +50,11 @@ def test_those_asked_as_they_bought_stand_for_their_segments_true_size(base):
 
 
 def test_books_by_site_mend_a_survey_that_asked_too_many_at_one():
-    analysis, _, true = comparisons.survey_of_sites(0)
+    customers, books, true = comparisons.survey_of_sites((200, 200, 200), 0)
+    analysis = sc.analyse(customers, books=books)
     totals = [each.figures["total"]["purchases"].estimate for each in analysis.segments.each]
-    assert totals / np.sum(totals) == pytest.approx(true, abs=0.05)
+    shares = list(true.purchases / true.purchases.sum())
+    assert totals / np.sum(totals) == pytest.approx(shares, abs=0.05)
     assert "follow the books" in analysis.segments.notes[0]
     assert_adds_up(analysis)
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import surveyclv as sc
+from surveyclv.inference.known import Ledger
 from surveyclv.simulation import AS_OF, Business, order_log, simulate_population
 from surveyclv.units import YEAR
 
@@ -32,6 +33,14 @@ def test_past_inflation_is_not_a_low_price(log, steady):
         assert found[group]["value"].estimate == pytest.approx(
             steady[group]["value"].estimate, rel=0.07
         )
+
+
+def test_the_books_price_follows_inflation_to_their_end():
+    recent, orders = np.arange(60) * YEAR / 12, np.full(60, 1000.0)
+    prices = 50 / 1.2 ** (recent / YEAR + 1 / 24)
+    ledger = Ledger(recent, recent + YEAR / 12, orders, orders * prices, orders * np.nan)
+    assert ledger.order_value < 46
+    assert ledger.todays_order_value == pytest.approx(50, rel=0.01)
 
 
 def test_a_new_customer_buys_as_the_latest_cohorts_do(log, steady):

@@ -29,10 +29,9 @@ def steady(orders):
     return analysed(orders)
 
 
-def test_a_range_holds_its_chance_range_and_reaches_further_down(steady):
+def test_a_range_holds_its_chance_range(steady):
     figure = steady.figures["total"]["purchases"]
     assert figure.low < figure.chance_low < figure.estimate < figure.chance_high < figure.high
-    assert figure.estimate / figure.low > figure.high / figure.estimate
 
 
 def test_drift_grows_with_the_horizon_while_swings_even_out(orders, steady):
