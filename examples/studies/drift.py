@@ -83,7 +83,7 @@ def forecasts(path) -> Iterator[dict]:
             try:
                 analysis = sc.analyse(past, as_of=as_of, horizon=f"{horizon}d", discount=0)
                 draws = analysis.valuation.draws
-            except sc.SurveyCLVError as error:
+            except (sc.FitError, sc.InputError) as error:
                 print(f"{path.name} at {as_of} has no forecast: {error}")
                 continue
             draws = draws | {"decision": {"bought_again_1y": analysis.valuation.bought_again}}

@@ -35,6 +35,14 @@ def test_past_inflation_is_not_a_low_price(log, steady):
         )
 
 
+def test_newcomers_large_orders_do_not_price_those_of_existing_customers(log, steady):
+    age = log.groupby("customer_id").years.transform("max") - log.years
+    found = analysed(log.assign(amount=log.amount * np.where(age < 0.1, 5, 1))).figures
+    assert found["total"]["value"].estimate == pytest.approx(
+        steady["total"]["value"].estimate, rel=0.03
+    )
+
+
 def test_the_books_price_follows_inflation_to_their_end():
     recent, orders = np.arange(60) * YEAR / 12, np.full(60, 1000.0)
     prices = 50 / 1.2 ** (recent / YEAR + 1 / 24)

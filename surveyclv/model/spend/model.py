@@ -42,7 +42,7 @@ class SpendModel:
     """A new customer's expected spend on their first purchase, where that is not `mean`."""
     first_error: float | None = None
     recent_mean: float | None = None
-    """What a log's repeat purchases have lately averaged, and so what the next year's will."""
+    """What existing customers' orders have lately averaged, and so what the next year's will."""
     recent_error: float | None = None
     lumpiness: float | None = None
     """How far chance in a few large orders moves that mean in a year, as a share of it."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from surveyclv.arrays import Bools
+from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Customers, Recruited, effective_weights
 from surveyclv.data.earlier import followed
 from surveyclv.model import priors
@@ -25,12 +25,17 @@ def with_recent_orders(model: SpendModel, customers: Customers) -> SpendModel:
     age = own.first_min[buyer] - days_ago
     is_repeat = (age > 0) & np.isfinite(amounts)
 
-    def level(orders: Bools, usual: Level) -> Level:
-        found = recent_price(amounts[orders], days_ago[orders], own.weight[buyer[orders]])
+    def level(counts_for: Floats, usual: Level) -> Level:
+        if not (orders := is_repeat & (counts_for > 0)).any():
+            return usual
+        weight = own.weight[buyer[orders]] * effective_weights(counts_for[orders])
+        found = recent_price(amounts[orders], days_ago[orders], weight)
         return _drawn_towards(usual, found, int(orders.sum()))
 
-    recent = level(is_repeat, Level(model.mean, model.mean_error))
-    early = level(is_repeat & (age <= YEAR) & _is_new(own)[buyer], recent)
+    # An order counts by the share of the year before it in which its buyer was already a customer,
+    # since the coming year's orders by existing customers will hold few from newcomers too.
+    recent = level(np.minimum(age / YEAR, 1), Level(model.mean, model.mean_error))
+    early = level(1.0 * ((age <= YEAR) & _is_new(own)[buyer]), recent)
     notes, ever = model.notes, amounts[is_repeat].mean() if is_repeat.any() else 0
     if ever and abs(recent.value / ever - 1) > NOTABLE:
         notes += (
@@ -82,8 +87,8 @@ def _is_new(customers: Customers) -> Bools:
 
 def _drawn_towards(usual: Level, found: Level, orders: int) -> Level:
     """Return the level that so many orders show, as near to the usual one as they leave it."""
-    if not (orders and usual.value):
-        return found if orders else usual
+    if not usual.value:
+        return found
     # Their error is judged at the usual level, so that many free orders are a sure sign.
     noise = found.error**2 * found.value / usual.value + orders**-2
     trust = priors.SPEND_GAP**2 / (priors.SPEND_GAP**2 + noise)
