@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from surveyclv.arrays import Bools, Floats, Real, Texts
 from surveyclv.data.customers import Customers
 from surveyclv.model.parameters import Parameter, Params
@@ -72,9 +74,9 @@ class SurveyPart(Part):
         """Return what `rate_weight` must know of each history, as rows, if it needs anything."""
         return None
 
-    def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Real:
-        """Return the factor on customers with these marks, as (draws, rates, marks)."""
-        return 1.0
+    def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Floats:
+        """Return the factor on customers with these marks, as (draws or 1, rates, marks)."""
+        return np.ones((1, len(rates), marks.shape[1]))
 
 
 @dataclass(frozen=True)

@@ -62,12 +62,15 @@ def between(first: Floats, width: float, mean: Floats, k: int) -> Floats:
 
 
 def _by_incomplete_gamma(first: Floats, width: float, mean: Floats) -> Floats:
-    at_least = np.where(first > 0, gammainc(np.maximum(first, 1), mean), 1)
     if np.isinf(width):
-        return at_least
-    fewer = np.where(first > 0, gammaincc(np.maximum(first, 1), mean), 0)
-    beyond, within = gammainc(first + width, mean), gammaincc(first + width, mean)
-    return np.where(mean < first, at_least - beyond, within - fewer)
+        return np.where(first > 0, gammainc(np.maximum(first, 1), mean), 1)
+    # The smaller tails are the ones to subtract.
+    first, chances = np.broadcast_to(first, mean.shape), np.empty(mean.shape)
+    low, at = first[is_below := mean < first], mean[is_below]
+    chances[is_below] = gammainc(low, at) - gammainc(low + width, at)
+    low, at = first[~is_below], mean[~is_below]
+    chances[~is_below] = gammaincc(low + width, at) - (low > 0) * gammaincc(np.maximum(low, 1), at)
+    return chances
 
 
 def _series(first: Floats | int, width: int, mean: Floats, k: int) -> Floats:

@@ -15,10 +15,10 @@ from surveyclv.errors import impossible_records
 from surveyclv.model.grid.kernel import Kernel
 from surveyclv.model.grid.nodes import node_counts
 from surveyclv.model.grid.regions import Kind, Regions, regions_of
+from surveyclv.model.grid.sorts import RateWeights, sorts_of
 from surveyclv.model.grid.traits import Extent, StickyGrid, TraitGrid
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
-from surveyclv.model.part import Histories, SurveyPart
 from surveyclv.model.processes.process import Traits
 from surveyclv.model.terms import State, Terms
 from surveyclv.numerics.batches import slices
@@ -41,7 +41,7 @@ class _Batch(NamedTuple):
 class GridRecords:
     """An entry is one region of one term. A cell is a region in a state, which entries share.
 
-    A profile is a pair of offsets on the rates. Entries of one sort weigh the rates alike.
+    A profile is a pair of offsets on the rates.
     """
 
     def __init__(
@@ -75,7 +75,7 @@ class GridRecords:
         self._regions, places = regions.distinct()
         cells, self._cell = np.unique(places * len(State) + terms.state[term], return_inverse=True)
         self._cells = np.divmod(cells, len(State))
-        self._marks, self._sort = _sorts(model, terms.take(term), regions, self._ages.middle)
+        self._marks, self._sort = sorts_of(model, terms.take(term), regions, self._ages.middle)
         self._offsets, self._profile = customers.offsets, np.zeros(len(term), int)
         if self._offsets is not None:
             self._offsets, profiles = np.unique(self._offsets, axis=1, return_inverse=True)
@@ -120,23 +120,20 @@ class GridRecords:
 
         With `of_rate`, a column with a value for each rate, it is times that value's expectation.
         """
-        by_rate, by_leaving = self._node_weights(params, grid)
-        by_rate = by_rate * of_rate
+        rates, by_leaving = self._node_weights(params, grid)
+        rates = replace(rates, shares=rates.shares * np.transpose(of_rate))
         totals = np.empty((by_leaving.shape[1], len(self._row)))
         for kernel, entries, cells in self._batches(grid, params, keep):
             chances, sorts = kernel.chances, self._sort[entries]
             if len(by_leaving) == 1:
-                flat = chances.reshape(-1, grid.shape[1]).T
-                for draws in slices(len(totals), flat.shape[1], _IN_CACHE):
-                    each = (by_leaving[0, draws] @ flat).reshape(-1, *chances.shape[:2])
-                    totals[draws, entries] = (each @ by_rate[0, draws])[:, cells, sorts]
+                totals[:, entries] = rates.summed(chances, by_leaving[0], cells, sorts)
                 continue
             size = grid.shape[0] * max(len(totals), grid.shape[1])
             for at in slices(len(entries), size, _IN_CACHE):
                 own = self._profile[entries[at]]
                 each = by_leaving[own] @ chances[cells[at]].swapaxes(1, 2)
                 totals[:, entries[at]] = np.einsum(
-                    "edr,edr->de", each, by_rate[own, ..., sorts[at]]
+                    "edr,edr->de", each, rates.of_all[own, ..., sorts[at]]
                 )
         return np.add.reduceat(totals * self._entry_weights(params), self._starts, axis=1)
 
@@ -152,9 +149,10 @@ class GridRecords:
         They are weighted by `weights` times `mass`, with a row for each draw or, with one draw,
         for each group of customers. All must have one profile.
         """
-        (by_rate,), (by_leaving,) = self._node_weights(params, grid)
+        rates, leaving = self._node_weights(params, grid)
         by_rate, by_leaving = (
-            np.broadcast_to(each, (len(weights), *each.shape[1:])) for each in (by_rate, by_leaving)
+            np.broadcast_to(each, (len(weights), *each.shape[1:]))
+            for (each,) in (rates.of_all, leaving)
         )
         by_entry, total = weights[:, self._row] * self._entry_weights(params), []
         for rows in slices(len(weights), grid.size, _KERNEL):
@@ -174,8 +172,8 @@ class GridRecords:
         self, grid: TraitGrid, params: Params, measure: Callable[[Floats], Floats]
     ) -> Floats:
         """Return a linear `measure` of each customer's active `mass` by phase and node."""
-        by_rate, by_leaving = self._node_weights(params, grid)
-        by_entry = by_rate[self._profile, 0, :, self._sort]
+        rates, by_leaving = self._node_weights(params, grid)
+        by_entry = rates.of_all[self._profile, 0, :, self._sort]
         by_entry *= np.reshape(self._entry_weights(params), (-1, 1))
         measured, order = [], []
         for kernel, entries, cells in self._batches(grid, params, keep=True):
@@ -224,16 +222,15 @@ class GridRecords:
             kernel = Kernel.of(regions.take(some), own, grid, counted, *cells)
             yield _Batch(kernel, entries, self._cell[entries] - first)
 
-    def _node_weights(self, params: Params, grid: TraitGrid) -> tuple[Floats, Floats]:
-        """Return the weights of rates, as (profiles, draws, rates, sorts), and of leaving."""
+    def _node_weights(self, params: Params, grid: TraitGrid) -> tuple[RateWeights, Floats]:
+        """Return the weights of rates, and those of leaving as (profiles, draws, ways)."""
         weights = grid.weights(self._traits(params, self._offsets))
         buying, leaving = (each.reshape(-1, *each.shape[-2:]) for each in weights)
-        by_rate = buying[..., None]
-        for part, marks, places in self._marks:
-            by_rate = by_rate * np.take(
-                part.rate_weight(params, grid.rate[:, 0], marks), places, -1
-            )
-        return by_rate, leaving
+        factors = [
+            (part.rate_weight(params, grid.rate[:, 0], marks), places)
+            for part, marks, places in self._marks
+        ]
+        return RateWeights(buying, factors), leaving
 
     def _traits(self, params: Params, offsets: Floats | None) -> Traits:
         process = self._model.process
@@ -248,25 +245,6 @@ class GridRecords:
         for part in self._model.survey_parts:
             weight = weight * part.weight(params, self._label, self._last_days)
         return weight
-
-
-def _sorts(
-    model: Model, terms: Terms, regions: Regions, ages: Floats
-) -> tuple[list[tuple[SurveyPart, Floats, Ints]], Ints]:
-    """Return each part's distinct marks with each sort's place among them, and each one's sort."""
-    is_buying, is_repeat = terms.state >= State.BUYING, regions.kind == Kind.AGAIN
-    last = np.where(is_repeat, regions.last_middle, ages)
-    histories = Histories(terms.record, is_buying, is_repeat, ages, last)
-    found = [
-        (part, *np.unique(marks, axis=1, return_inverse=True))
-        for part in model.survey_parts
-        if (marks := part.marks(histories)) is not None
-    ]
-    key = np.zeros(len(ages), int)
-    for _, marks, places in found:
-        key = key * marks.shape[1] + places.ravel()
-    _, examples, sorts = np.unique(key, return_index=True, return_inverse=True)
-    return [(part, marks, places.ravel()[examples]) for part, marks, places in found], sorts
 
 
 def _quickest_pace(regions: Regions) -> float:

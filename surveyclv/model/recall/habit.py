@@ -82,7 +82,7 @@ class Habit(Recall):
         record = histories.record
         return np.array([record.pace_min, record.pace_max]) if record.has_pace.any() else None
 
-    def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Real:
+    def rate_weight(self, params: Params, rates: Floats, marks: Floats) -> Floats:
         """Return the chance of stating each band of pace."""
         bias, noise = (np.reshape(params[each.name], (-1, 1, 1)) for each in (BIAS, _NOISE))
         # The bias is in the mean, so that noise alone moves no total.
