@@ -31,10 +31,10 @@ def check_origins(customers: Customers, value: Callable[[Customers], Valuation])
     each = ", and ".join(f"{float(figure):,.1f} by those {name}" for name, figure in alone.items())
     finding = f"In five years a new customer makes this many purchases: {each}."
     if np.log(float(most) / float(fewest)) <= max(np.log(_AGREE), by_chance):
-        yield Check(_TOPIC, "ok", f"They agree. {finding}")
+        yield Check(_TOPIC, "ok", f"The sources of responses agree. {finding}")
         return
     advice = (
         "The figures use all of them. Where they differ, a mailing list is the least to be "
         "trusted, so run the other responses alone too, and budget on the lower figure."
     )
-    yield Check(_TOPIC, "caution", f"They disagree. {finding}", advice)
+    yield Check(_TOPIC, "caution", f"The sources of responses disagree. {finding}", advice)

@@ -100,7 +100,7 @@ def _derivative(function: Callable[[Floats], Floats], theta: Floats) -> Floats:
 
 def _band_notes(low: Floats, high: Floats, spend: Floats, share: Floats) -> tuple[str, ...]:
     notes = [
-        f"A spend of {low[top]:,.15g} or more ({share[top]:.0%} of people, and "
+        f"A spend of {round(low[top], 2):,.15g} or more ({share[top]:.0%} of people, and "
         f"{share[top] * spend[top] / (share @ spend):.0%} of the money) is taken as "
         f"{spend[top]:,.2f}, from a log-normal distribution fitted to all the bands."
         for top in np.flatnonzero(np.isinf(high))
