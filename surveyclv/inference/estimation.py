@@ -127,12 +127,13 @@ def _fit(
 
 
 def _standard_errors(result: FittedModel) -> dict[str, float | None]:
-    """Return standard errors from the Hessian. A parameter on a flat ridge has none."""
+    """Return standard errors from the Hessian. One on a flat ridge, or reined in, has none."""
     evidence = result.require_evidence()
     optimum = evidence.optimum
     eigenvalues, axes = np.linalg.eigh(optimum.hessian)
     is_flat = eigenvalues < FLAT
     slides = ((axes[:, is_flat] ** 2).sum(axis=1) > 1e-4) | (optimum.point <= LOWEST)
+    slides |= np.array([each.is_reined_in for each in evidence.model.free], bool)
     stretch = sandwich(evidence, evidence.likelihood, optimum.point)
     spreads = stretch @ axes[:, ~is_flat] / np.sqrt(eigenvalues[~is_flat])
     errors = np.exp(optimum.point) * np.linalg.norm(spreads, axis=1)

@@ -32,6 +32,8 @@ class Parameter:
     """The source of error that it stands for, if that is not chance."""
     moves_records: bool = False
     """Whether it changes what a record says, so that each value needs integrals of its own."""
+    is_reined_in: bool = False
+    """Whether its prior is narrower than the real doubt, which only the ranges then carry."""
     is_size: bool = False
     """Whether it has no effect at 0, and not at 1."""
 

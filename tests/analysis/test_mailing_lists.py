@@ -40,6 +40,7 @@ def test_a_declared_list_is_corrected(declared):
     assert purchases(declared).estimate == pytest.approx(TRUTH["purchases"], rel=0.2)
     assert declared.sources("per_customer", "purchases")[VOLUNTEERS] > 0.1
     assert declared.verification.error < 1e-4
+    assert declared.fit.stderr["mailing.rare"] is None
 
 
 def test_with_no_word_on_recruitment_only_the_range_allows_for_a_list(listed):

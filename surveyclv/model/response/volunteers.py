@@ -44,7 +44,13 @@ class Volunteers(Response):
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(
-            Parameter(name, prior._replace(sd=prior.sd * self.trust), meaning, source=VOLUNTEERS)
+            Parameter(
+                name,
+                prior._replace(sd=prior.sd * self.trust),
+                meaning,
+                source=VOLUNTEERS,
+                is_reined_in=self.trust < 1,
+            )
             for name, prior, meaning in (
                 ("mailing.rare", priors.RARE_ON_LIST, _RARE.format("a mailing list")),
                 ("mailing.frequent", priors.FREQUENT_ON_LIST, _FREQUENT),
