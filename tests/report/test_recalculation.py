@@ -29,8 +29,6 @@ FOR_RANGES = 2e-3
 SEGMENTED = 4e-3
 # What comes after five years, which only the Workings show, is a difference of two larger figures.
 TAIL = 2e-2
-# A stated pace's ranges are looked up by retention, which misses discounting within the first year.
-FIRST_YEAR = 3e-3
 CELLS = {
     "spend": "Spend",
     "margin": "Margin",
@@ -157,8 +155,6 @@ def test_every_figure_and_range_matches_python(cases, name):
         for estimate, *ends in (cells for cells in figures if cells[0].text in places):
             least = TAIL if "beyond" in estimate.text else SEGMENTED * (name == "segments")
             assert found(estimate) == near(estimate, max(TOLERANCE, least)), estimate
-            if live.retention and estimate.text.endswith("new_customer_value"):
-                least = FIRST_YEAR
             for end in ends:
                 assert found(end) == near(end, max(FOR_RANGES, least)), end
         (months, *_), (chance,) = map(live.decided, ("payback_months", "chance_of_paying"))

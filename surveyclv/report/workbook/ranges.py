@@ -14,11 +14,12 @@ import pandas as pd
 
 from surveyclv.arrays import Floats
 from surveyclv.forecast.timeline import LOWEST_RATE
+from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.report.content import Table
 from surveyclv.report.formats import PERCENT, PRECISE
 from surveyclv.report.formulas import Formula, cell, provided
 from surveyclv.report.headline import FOR_LIFE, GROUPS, SHARES, Line
-from surveyclv.report.live import LiveValuation
+from surveyclv.report.live import NEW_VALUE, LiveValuation
 from surveyclv.valuation.rediscounting import UNDISCOUNTED, rediscounted
 
 _PERCENTS = (0, 2.5, 5, 7.5, 10, 12.5, 15, 20, 25, 30, 40, 50, 65, 80, 100)
@@ -95,7 +96,20 @@ class Ranges:
         table, first = f"{self.live.prefix}Multiples", 2 * self.lines.index(line) + 1
         for column in (first, first + 1):
             here, after = (f"INDEX({table},{row},{column})" for row in ("[Row]", "[Row]+1"))
-            yield provided("[Estimate]", f"[Estimate]*({here}*(1-[Step])+{after}*[Step])")
+            multiple = f"{here}*(1-[Step])+{after}*[Step]"
+            if self.live.retention and line.key in (NEW_VALUE, ("new_customer", "value")):
+                # A rate also shrinks the first year's repeats beside the surer first purchase.
+                price = f"{self.live.prefix}FirstPrice"
+                before = f"SQRT({1 + self.rate!r}/(1+Rate))*{price}+[Purchases]"
+                multiple = f"1+({multiple}-1)*({before})/({price}+[Purchases])"
+            yield provided("[Estimate]", f"[Estimate]*({multiple})")
+
+    @property
+    def typed_value(self) -> Uncertain:
+        """A new customer's value once a spend is typed, up to a factor."""
+        kept = self.live.staying(is_new=True).value
+        draws = rediscounted(self.live.base, self.rate, kept, knows_spend=True, knows_count=False)
+        return draws["new_customer"]["value_5y"]
 
     def table(self, whose: str) -> Table:
         prefix, key = self.live.prefix, "Retention" if self.live.retention else "Rate"

@@ -232,8 +232,16 @@ class Workings:
         )
 
     def _outcomes(self) -> Table:
-        value = self.so_far[-1].clip(1e-300)
-        frame = pd.DataFrame(np.log(percentiles(value) / float(value)).reshape(-1, 5))
+        values = self.so_far[-1].clip(1e-300), self.ranges.typed_value
+        own, typed = (np.log(percentiles(each) / float(each)) for each in values)
+        # A typed spend changes their shape. The decision's formulas see to their width.
+        own_ends, typed_ends = (np.abs(np.log(multiples(each.bounds()))) + 1e-12 for each in values)
+        typed *= np.where(typed < 0, *(own_ends / typed_ends))
+        cells = [
+            Formula(f"IF(ISNUMBER(Spend),{a!r},{b!r})", b)
+            for a, b in zip(typed.tolist(), own.tolist(), strict=True)
+        ]
+        frame = pd.DataFrame(cells[start : start + 5] for start in range(0, len(cells), 5))
         frame.columns = headings = [f"+{step}" for step in range(1, 6)]
         frame.insert(0, "Percentile", range(0, 100, 5))
         return Table(
