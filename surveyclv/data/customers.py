@@ -136,10 +136,14 @@ class Customers(Facts):
         parts = {id(self.id): ids}
         arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         for values in arrays.values():
-            if len(ids) and is_constant(values):
-                parts[id(values)] = np.broadcast_to(values[0], len(ids))
-            elif id(values) not in parts:
+            if id(values) in parts:
+                continue
+            if not (len(ids) and is_constant(values)):
                 parts[id(values)] = values[rows]
+            elif len(ids) <= len(values):
+                parts[id(values)] = values[: len(ids)]
+            else:
+                parts[id(values)] = np.broadcast_to(values[0], len(ids))
         taken: dict[str, Any] = {name: parts[id(values)] for name, values in arrays.items()}
         taken["covariates"] = {name: values[rows] for name, values in self.covariates.items()}
         return replace(self, **taken, history=self.history and self.history.take(rows))

@@ -147,8 +147,11 @@ class Uncertain:
 
     def summed(self, weights: Floats | Bools | None = None) -> Uncertain:
         """Return the sum along the first axis, or one for each row of `weights`."""
-        total = self._values.sum(axis=0) if weights is None else weights @ self._values
-        return Uncertain(total, self.errors)
+        if weights is None:
+            return Uncertain(self._values.sum(axis=0), self.errors)
+        # Most sums are over the first few of many periods.
+        used = np.flatnonzero(np.atleast_2d(weights).any(axis=0)).max(initial=0) + 1
+        return Uncertain(weights[..., :used] @ self._values[:used], self.errors)
 
     def clip(self, low: float = -np.inf, high: float = np.inf) -> Uncertain:
         return Uncertain(self._values.clip(low, high), self.errors)
