@@ -56,6 +56,7 @@ def test_the_command_asks_obeys_and_shows_the_reading_first(cli, tmp_path):
     ANSWERS.to_csv(answers := tmp_path / "answers.csv", index=False)
     books(4500).set_axis(["Månad", "Köp"], axis=1).to_csv(path := tmp_path / "b.csv", index=False)
     command = ("report", answers, "--as-of", "2025-12-31", "--books", path)
+    command += ("-o", tmp_path / "report.xlsx")
     asked = cli(*command)
     assert (asked.code, "--books-column orders=NAME" in asked.err) == (2, True)
     sc.suggest(path, kind="books", columns={"orders": "Köp"}).save(saved := tmp_path / "b.toml")

@@ -215,10 +215,15 @@ def awkward():
     return log.assign(amount=written, date=log.date.dt.strftime("%d/%m/%Y"))
 
 
+@pytest.fixture(scope="module")
+def read_whole(awkward, tmp_path_factory):
+    suggest(awkward).save(path := tmp_path_factory.mktemp("mapping") / "log.toml")
+    return read(awkward), path
+
+
 @pytest.mark.parametrize(("seed", "size"), [(0, 1), (1, 2), (2, 5), (3, 40), (4, 500)])
-def test_any_customers_read_as_they_do_in_the_whole_log(awkward, tmp_path, seed, size):
-    suggest(awkward).save(path := tmp_path / "log.toml")
-    whole = read(awkward)
+def test_any_customers_read_as_they_do_in_the_whole_log(awkward, read_whole, seed, size):
+    whole, path = read_whole
     assert whole.first_unrecorded.any()
     assert all(says(whole, words) for words in ("No one person", "copies", "once for each order"))
     places = np.sort(np.random.default_rng(seed).choice(len(whole), size, replace=False))
