@@ -121,14 +121,15 @@ def _integrated(
     for phase in range(1, k):
         silent[phase] = silent[phase - 1] * (events * R / phase)
     active = _summed(silent, survived * (np.exp(-grid.hazard * R) * grid.stays), sizes)
+    if is_again and grid.exit.any():
+        return active * (1 - grid.exit), grid.exit * reached
 
     # They are gone if they never buy again, unless that leaving is still to come.
     to_go = np.arange(k, 0, -1)[:, None, None]
     never = -np.expm1(-to_go * np.log1p(grid.hazard / events))
-    gone = never[0] * reached - np.einsum("rpij,pij->rij", active, never)
-    if is_again and grid.exit.any():
-        return active * (1 - grid.exit), grid.exit * reached
-    return active, np.maximum(gone, 0)
+    reached *= never[0]
+    reached -= np.einsum("rpij,pij->rij", active, never)
+    return active, np.maximum(reached, 0, out=reached)
 
 
 def _density(regions: Regions, nodes: Nodes, grid: TraitGrid, k: int, counted: float) -> Floats:
@@ -189,4 +190,4 @@ def _summed(by_rate: Floats, by_leaving: Floats, sizes: Ints) -> Floats:
             parts.append(left[..., 0].transpose(1, 0, 3, 2) @ right[:, None, :, 0])
         else:
             parts.append((left * right).sum(axis=2).swapaxes(0, 1))
-    return np.concatenate(parts)
+    return np.concatenate(parts) if parts[1:] else parts[0]
