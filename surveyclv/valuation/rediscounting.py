@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -18,12 +20,39 @@ UNDISCOUNTED = {"purchases": "value", "revenue": "value", "purchases_5y": "value
 
 
 def rediscounted(
-    valuation: Valuation, rates: Real, kept: Real, knows_spend: bool, knows_count: bool
-) -> Figures:
-    """Return each figure for each row of `rates` and `kept`, up to a factor: enough for a range.
+    valuation: Valuation, rates: Real, kept: Real, cases: Iterable[tuple[bool, bool]]
+) -> Iterator[Figures]:
+    """Yield each figure for each row of `rates` and `kept`, up to a factor: enough for a range.
 
-    A spend or a customer count that is known has no uncertainty of its own.
+    A case is whether the spend is known, and whether the customer count is.
     """
+
+    @cache
+    def change(is_new: bool, name: str, first: float) -> Uncertain:
+        stream = valuation.new if is_new else valuation.existing
+        assert stream
+        base = stream.by_period.summed(weights(valuation, name, stream.timeline.discount))
+        other = stream.by_period.summed(weights(valuation, name, rates, kept))
+        return (first + other) / (first + base).clip(1e-300)
+
+    for case in cases:
+        typed = _knowing(valuation, *case)
+        assert typed.spend
+        draws = {group: dict(with_later(figures)) for group, figures in typed.draws.items()}
+        for group, figures in draws.items():
+            is_new = group == "new_customer"
+            if "purchases" in figures:
+                figures["revenue"] = figures["purchases"] * typed.spend.usual
+            for name in figures.keys() & {*typed.forecast.timeline.stretches, *UNDISCOUNTED}:
+                first = typed.first_price * (is_new and name in MONEY)
+                figures[name] = figures[name] * change(is_new, name, first)
+            if "clv" in figures:
+                figures["clv"] = figures["value_5y"] + figures["beyond_5y"]
+        yield draws
+
+
+def _knowing(valuation: Valuation, knows_spend: bool, knows_count: bool) -> Valuation:
+    """Return the valuation with no uncertainty in a spend or a customer count that is known."""
     forecast, scale = valuation.forecast, valuation.scale
     if knows_spend or not valuation.spend:
         forecast = replace(forecast, spend=None)
@@ -31,19 +60,7 @@ def rediscounted(
     # Calibration has the old count in it, and without any count revenue alone sets the total.
     if knows_count and scale.buying is None and (scale.customers is not None or knows_spend):
         scale = replace(scale, customers=1 / forecast.ever_bought)
-    typed = Valuation(forecast, replace(valuation.assumptions, margin=None), valuation.known, scale)
-    assert typed.spend
-    draws = {group: dict(with_later(figures)) for group, figures in typed.draws.items()}
-    for group, figures in draws.items():
-        if "purchases" in figures:
-            figures["revenue"] = figures["purchases"] * typed.spend.usual
-        for name in figures.keys() & {*forecast.timeline.stretches, *UNDISCOUNTED}:
-            figures[name] = figures[name] * _change(
-                typed, group == "new_customer", name, rates, kept
-            )
-        if "clv" in figures:
-            figures["clv"] = figures["value_5y"] + figures["beyond_5y"]
-    return draws
+    return Valuation(forecast, replace(valuation.assumptions, margin=None), valuation.known, scale)
 
 
 def exact_sum(valuation: Valuation, is_new: bool, name: str, by_size: bool) -> float:
@@ -81,13 +98,3 @@ def weights(valuation: Valuation, name: str, rate: Real, kept: Real = 1.0) -> Fl
     if name in UNDISCOUNTED:
         name, rate, kept = UNDISCOUNTED[name], 0.0, np.minimum(kept, 1)
     return timeline.factors(rate, kept) * timeline.within(*timeline.stretches[name])
-
-
-def _change(valuation: Valuation, is_new: bool, name: str, rates: Real, kept: Real) -> Uncertain:
-    """Return a figure at each row of other rates, over that at the rate in use."""
-    stream = valuation.new if is_new else valuation.existing
-    first = valuation.first_price * (is_new and name in MONEY)
-    assert stream
-    base = first + stream.by_period.summed(weights(valuation, name, stream.timeline.discount))
-    other = first + stream.by_period.summed(weights(valuation, name, rates, kept))
-    return other / base.clip(1e-300)

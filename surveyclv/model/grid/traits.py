@@ -151,6 +151,12 @@ class TraitGrid:
 
     def repeats(self, traits: Traits, weeks: Floats) -> Floats:
         """Return a new customer's repeat purchases by each age, as (draws, ages)."""
+        if self.phases == len(self.decay) == 1:
+            # How long they stay owes nothing to how often they buy.
+            stayed = self._over_newcomers(
+                traits, weeks, lambda spans: -np.expm1(-spans * self.decay) / self.decay
+            )
+            return self.weights(traits)[0] @ self.rate * stayed
 
         def at(spans: Floats) -> Floats:
             total = self.rate * -np.expm1(-spans * self.decay) / self.decay

@@ -108,7 +108,7 @@ class Ranges:
     def typed_value(self) -> Uncertain:
         """A new customer's value once a spend is typed, up to a factor."""
         kept = self.live.staying(is_new=True).value
-        draws = rediscounted(self.live.base, self.rate, kept, knows_spend=True, knows_count=False)
+        (draws,) = rediscounted(self.live.base, self.rate, kept, [_TYPED["Spend"]])
         return draws["new_customer"]["value_5y"]
 
     def table(self, whose: str) -> Table:
@@ -131,7 +131,6 @@ class Ranges:
     def _blocks(self) -> Iterator[Floats]:
         keys = self.keys[:, None]
         rates, kept = (self.rate, keys) if self.live.retention else (keys, 1.0)
-        for typed in self.cases.values():
-            draws = rediscounted(self.live.base, rates, kept, *typed)
+        for draws in rediscounted(self.live.base, rates, kept, self.cases.values()):
             pairs = (multiples(draws[line.group][line.name].bounds()) for line in self.lines)
             yield np.hstack([np.broadcast_to(pair.T, (len(keys), 2)) for pair in pairs])
