@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Closures:
         """Return the same closures, with now at the end of another day."""
         return replace(self, today=day.isoformat()) if day else self
 
-    @property
+    @cached_property
     def edges(self) -> Floats:
         """The start and the end of each in turn, in days from now. Those gone by are negative."""
         days = np.array([each.split("..") for each in self.stretches], "M8[D]")

@@ -1,6 +1,7 @@
 """What a business's books show, period by period."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,6 +54,11 @@ class Sales:
     def latest_year(self) -> Bools:
         ends = self.end.astype("M8[M]")
         return ends > ends[-1] - np.timedelta64(12, "M")
+
+    def days_ago(self, as_of: date) -> tuple[Floats, Floats]:
+        """Return the days from each period's end, and from its start, to the end of `as_of`."""
+        now = np.datetime64(as_of) + ONE_DAY
+        return (now - self.end) / ONE_DAY, (now - self.start) / ONE_DAY
 
     def describe(self) -> str:
         """Return their periods and their latest year, in numbers that the owner knows."""

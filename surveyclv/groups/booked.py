@@ -17,11 +17,10 @@ from surveyclv.groups.parts import Parts
 from surveyclv.inference.posterior import DRAWS
 from surveyclv.ingest.answers.vocabulary import words
 from surveyclv.ingest.text import name_key, quote
+from surveyclv.ingest.traits.segments import CROSSED
 from surveyclv.model import priors
 from surveyclv.options import option
 
-_CROSSED = " / "
-"""What joins the levels of two columns in a segment's name."""
 _MOST_NAMED = 8
 
 
@@ -37,8 +36,8 @@ class BookedShares:
     @classmethod
     def of(cls, books: Sales, names: Sequence[str]) -> BookedShares:
         """Return the matches for the column of `--by` that has the most."""
-        crossed = zip(*(name.split(_CROSSED) for name in names), strict=False)
-        is_crossed = all(_CROSSED in name for name in names)
+        crossed = zip(*(name.split(CROSSED) for name in names), strict=False)
+        is_crossed = all(CROSSED in name for name in names)
         columns = map(list, crossed if is_crossed else [names])
         each = (cls(books, _matches(books, levels), levels) for levels in columns)
         return max(each, key=lambda one: len(one.lines))

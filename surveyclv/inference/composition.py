@@ -40,8 +40,9 @@ def needed_parts(
     # A brand's few buyers may happen to hold no loyal customer, which resampling cannot make up
     # for. With levels the model infers the population, and does so alike for every brand.
     if books or not design.shows_arrivals or known.corrections or brand_peers(customers):
-        # Growth is judged as if the business had stayed open.
-        if_open = books_of(ledger, known, replace(clock, closed=None), spend) if ledger else None
+        if_open = books
+        if ledger and clock.closed:  # Growth is judged as if the business had stayed open.
+            if_open = books_of(ledger, known, replace(clock, closed=None), spend)
         parts.append(_levels(customers, known, if_open))
     elif known.growth is not None:
         raise InputError(

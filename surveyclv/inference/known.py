@@ -156,8 +156,7 @@ class Known:
     def ledger(self) -> Ledger | None:
         """The books, of which last year's totals are the one-row case."""
         if self.books and self.as_of:
-            books, now = self.books, np.datetime64(self.as_of) + ONE_DAY
-            columns = ((now - books.end) / ONE_DAY, (now - books.start) / ONE_DAY)
+            books, columns = self.books, self.books.days_ago(self.as_of)
             amounts = (books.orders, books.revenue, books.new_customers)
             return Ledger(*(column[::-1] for column in (*columns, *amounts)))
         if self.orders_last_year or self.revenue_last_year:

@@ -137,6 +137,8 @@ def _ranges_of_few(
     subject: Subject, brands: Brands[Analysis], is_brief: bool = False
 ) -> Iterator[Table]:
     """Yield every figure's range, for any brands whose single figures would mislead."""
+    if not (few := brands.few):
+        return
     comparison = _comparison(subject)
     to_pay = zip(*(row.live.decided("most_to_pay") for row in subject.brands), strict=True)
     figures: dict[str, list[Column]] = {
@@ -144,11 +146,12 @@ def _ranges_of_few(
     }
     if comparison.retention():
         figures |= _ranged(comparison, BOUGHT_AGAIN)
+    figures |= _of_market(subject, brands)
     rows = [
         ((name, heading, *(cells[place] for cells, _ in each)), each[0][1])
         for place, name in enumerate(brands.each)
-        if name in brands.few
-        for heading, each in (figures | _of_market(subject, brands)).items()
+        if name in few
+        for heading, each in figures.items()
         if not (is_brief and shown(each[0][0][place]) in (None, BLANK))
     ]
     if rows:

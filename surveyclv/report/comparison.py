@@ -64,13 +64,15 @@ class Comparison:
 
     def retention(self) -> dict[str, Column]:
         """Return the share who buy again within a year, where the data show it."""
-        is_shown = any(BOUGHT_AGAIN in row.live.lines for row in self.rows)
-        return self.figure(BOUGHT_AGAIN) if is_shown else {}
+        return self._if_any(BOUGHT_AGAIN)
 
     def over_horizon(self, heading: str = "{}") -> dict[str, Column]:
         """Return a new customer's value over the horizon, where a spend is known."""
-        is_shown = any(_OVER_HORIZON in row.live.lines for row in self.rows)
-        return self.figure(_OVER_HORIZON, heading=heading) if is_shown else {}
+        return self._if_any(_OVER_HORIZON, heading)
+
+    def _if_any(self, key: tuple[str, str], heading: str = "{}") -> dict[str, Column]:
+        is_shown = any(key in row.live.lines for row in self.rows)
+        return self.figure(key, heading=heading) if is_shown else {}
 
     @property
     def note(self) -> Formula:

@@ -39,8 +39,7 @@ def from_books(books: Sales, as_of: date, closed: Closures | None = None) -> Sea
     """Return the seasons in at least a year of monthly books, unless sales are plainly steady."""
     has_orders = np.isfinite(books.orders).any()
     amounts, days = books.orders if has_orders else books.revenue, books.end - books.start
-    recent = (np.datetime64(as_of) + ONE_DAY - books.end) / ONE_DAY
-    share = open_share(closed, recent, recent + days / ONE_DAY)
+    share = open_share(closed, *books.days_ago(as_of))
     is_month = (days <= 31 * ONE_DAY) & (amounts >= 0) & (share >= priors.LEAST_OPEN)
     if is_month.sum() < 12 or not amounts[is_month].any():
         return None

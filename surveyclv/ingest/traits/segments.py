@@ -20,6 +20,8 @@ from surveyclv.ingest.traits.levels import (
 from surveyclv.ingest.traits.words import mentions
 
 NO_SEGMENT = "(blank)"
+CROSSED = " / "
+"""What joins the levels of two columns in a segment's name."""
 _NPS_EDGES = (7, 9)
 _NPS_GROUPS = ("Detractors (0-6)", "Passives (7-8)", "Promoters (9-10)")
 
@@ -31,7 +33,7 @@ def segments_of(each: Sequence[Levels]) -> tuple[Texts, tuple[str, ...]]:
     cells = np.ravel_multi_index([levels.codes for levels in each], shape, mode="wrap")
     used, codes = np.unique(cells, return_inverse=True)
     order = tuple(
-        " / ".join(own[place] for own, place in zip(names, places, strict=True))
+        CROSSED.join(own[place] for own, place in zip(names, places, strict=True))
         for places in zip(*np.unravel_index(used, shape), strict=True)
     )
     return np.array(order, object)[codes], order

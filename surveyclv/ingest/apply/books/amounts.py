@@ -104,11 +104,12 @@ class Books:
 
     def named(self, role: str) -> list[Series]:
         """Return the series for a role, without any that a later export has dropped."""
-        names = self.mapping.names(role)
-        each = (
-            one for name in names for one in ([name] if self.matching(name) else name.split(PLUS))
-        )
-        return list(dict.fromkeys(series for name in each for series in self.matching(name)))
+        names = (each for name in self.mapping.names(role) for each in self._added_in(name))
+        return list(dict.fromkeys(series for name in names for series in self.matching(name)))
+
+    def _added_in(self, name: str) -> list[str]:
+        """Return the names that a sum holds, unless a series is called by the whole of it."""
+        return [name] if self.matching(name) else name.split(PLUS)
 
     def parts_of(self, role: str) -> list[list[Series]]:
         """Return what is added up for a role. Each part is one series, or its several years."""
@@ -121,8 +122,7 @@ class Books:
                 }
                 parts += [[each] for each in self.series if each not in named]
             else:
-                names = [name] if self.matching(name) else name.split(PLUS)
-                parts += [self._part(each, role) for each in names]
+                parts += [self._part(each, role) for each in self._added_in(name)]
         return list({part[0]: part for part in parts}.values())
 
     def measure(self, measure: Measure) -> Amounts:
