@@ -13,7 +13,7 @@ import pytest
 from surveyclv.questionnaire import load
 from surveyclv.simulation import AS_OF, Business, order_log, simulate_population, simulate_survey
 
-DATA_SETS = int(os.environ.get("SURVEYCLV_FUZZ", 6))
+DATA_SETS = int(os.environ.get("SURVEYCLV_FUZZ", 12))
 FIGURES = ("per_customer", "new_customer", "total")
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import surveyclv as sc
+from surveyclv.groups.borrowing import reply_rate
 from surveyclv.simulation import AS_OF, Business, Faults, simulate_panel, simulate_population
 from surveyclv.units import YEAR
 
@@ -89,6 +90,9 @@ def test_one_brands_books_correct_and_size_the_others(truth):
     assert errors[0] < errors[1] / 2
     assert informed.each["Twin"].fit.params["recalled"] < 0.95
     assert informed.table.customers["Twin"] == pytest.approx(1_000_000, rel=0.01)
+    # All of that gap is in how many of each brand's buyers are taken to say "never".
+    own, twin = (reply_rate(informed.each[name].marginal.require_evidence()) for name in rivals)
+    assert informed.table.customers["Twin"] * twin / own == pytest.approx(1_000_000)
     assert any("Every brand allows for that" in note for note in informed.notes)
 
 

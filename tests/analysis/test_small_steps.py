@@ -101,6 +101,12 @@ def assert_alike(one, other, implied=0.0):
         assert abs(np.log(own.high / own.low * theirs.low / theirs.high)) < SMALL_IN_WIDTH
 
 
+def test_every_date_a_day_later(case, before):
+    dates = case.table.select_dtypes("datetime")
+    later = {name: case.options[name] + DAY for name in {"as_of", "opened"} & set(case.options)}
+    assert_alike(before, case.analysed(case.table.assign(**dates + DAY), **later))
+
+
 def test_a_day_less_of_data(case, before):
     if case.kind == "survey":
         shorter = case.table.iloc[:-8]
@@ -112,16 +118,14 @@ def test_a_day_less_of_data(case, before):
     assert_alike(before, case.analysed(shorter, as_of=as_of))
 
 
-def test_one_answer_retyped_and_every_date_a_day_later(case, before):
+def test_one_answer_retyped(case, before):
     table, column = case.table.copy(), "date" if "log" in case.kind else "last_purchase"
     if case.kind == "survey":
         row = table.index[table[column].str.contains("1.+3 months")][0]
         table.loc[row, column] = "2025-11-03"
     else:
         table.loc[table.index[len(table) // 2], column] += 9 * DAY
-    dates = table.select_dtypes("datetime")
-    later = {name: case.options[name] + DAY for name in {"as_of", "opened"} & set(case.options)}
-    assert_alike(before, case.analysed(table.assign(**dates + DAY), **later))
+    assert_alike(before, case.analysed(table))
 
 
 def test_segments_that_mean_nothing(case, before):
