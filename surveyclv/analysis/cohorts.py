@@ -29,7 +29,8 @@ def cohorts(fit: FittedModel) -> pd.DataFrame | None:
         return None
     customers = followed(customers)
     assert customers.history
-    edges = _edges(today, customers.history.recorded_days)
+    shortest = fit.by_period.months if fit.by_period else 1
+    edges = _edges(today, customers.history.recorded_days, shortest)
     names = [_name(today, *ends) for ends in zip([None, *edges], edges, strict=False)]
     rows = []
     for (start, end), period in zip(pairwise(edges), names[1:], strict=True):
@@ -51,10 +52,11 @@ def cohorts(fit: FittedModel) -> pd.DataFrame | None:
     return pd.DataFrame([row[1:] for row in sorted(rows, key=lambda row: row[0])], columns=_COLUMNS)
 
 
-def _edges(today: date, recorded_days: int) -> list[int]:
+def _edges(today: date, recorded_days: int, shortest_months: int) -> list[int]:
     """Return the days ago on which the first cohort and then each period end."""
     months = round(recorded_days / MONTH)
     length = next((length for length in (12, 6, 3) if months >= 3 * length), 1)
+    length = max(length, shortest_months)
     count = min(max(months // length - 1, 0), _MOST_PERIODS)
     tomorrow = pd.Timestamp(today) + pd.Timedelta(days=1)
     starts = (tomorrow - pd.DateOffset(months=length * back) for back in range(count, -1, -1))

@@ -38,7 +38,7 @@ def grid(fit: Fit, assumptions: Assumptions) -> pd.DataFrame:
     ages = np.array([0, kinds.first_max.max()])
     first_edges, last_edges = (
         # A question that was not asked gets usual bands.
-        edges_of(low, high) if low.any() else edges_of(ages, ages)
+        edges_of(low, high, kinds.cycle) if low.any() else edges_of(ages, ages, kinds.cycle)
         for low, high in ((kinds.first_min, kinds.first_max), (kinds.last_min, kinds.last_max))
     )
     last_edges[-1] = np.inf

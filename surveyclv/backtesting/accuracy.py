@@ -9,15 +9,14 @@ import pandas as pd
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.backtesting.baselines import own_spend
-from surveyclv.backtesting.method import Method
-from surveyclv.backtesting.split import Split
+from surveyclv.backtesting.method import AnySplit, Method
 from surveyclv.diagnostics.agreement import chi_squared
 
 _ENDS = ("low", "high", "chance_low", "chance_high")
 
 
 def by_method(
-    split: Split, methods: Sequence[Method], in_sample: pd.DataFrame, holdout: pd.DataFrame
+    split: AnySplit, methods: Sequence[Method], in_sample: pd.DataFrame, holdout: pd.DataFrame
 ) -> pd.DataFrame:
     """Return `Backtest.methods`."""
     rows = {}
@@ -38,16 +37,20 @@ def by_method(
     return pd.DataFrame.from_dict(rows, "index").astype({"held": "boolean"}).rename_axis("method")
 
 
-def at_cutoff(split: Split, default: Method, last_year: Method) -> dict[str, Any]:
+def at_cutoff(split: AnySplit, default: Method, *baselines: Method) -> dict[str, Any]:
     """Return a row of `Backtest.rolling`."""
-    own, other = (_total(method.forecast, split.actual) for method in (default, last_year))
+    own, *others = (_total(method.forecast, split.actual) for method in (default, *baselines))
     return {
         "cutoff": pd.Timestamp(split.cutoff),
-        "horizon_days": split.days_after,
+        "horizon_days": (split.end - split.cutoff).days,
         "customers": len(split.customers),
         **{name: own[name] for name in ("actual", "forecast", "error")},
         **_range(default, split),
-        **{f"last_year_{name}": other[name] for name in ("forecast", "error")},
+        **{
+            f"{method.name.replace('-', '_')}_{name}": other[name]
+            for method, other in zip(baselines, others, strict=True)
+            for name in ("forecast", "error")
+        },
         "note": " ".join(default.notes),
     }
 
@@ -57,7 +60,7 @@ def by_cutoff(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows).astype({"held": "boolean"}).set_index("cutoff").sort_index()
 
 
-def of_spend(split: Split, modelled: Floats, mean: float) -> pd.DataFrame | None:
+def of_spend(split: AnySplit, modelled: Floats, mean: float) -> pd.DataFrame | None:
     """Return `Backtest.spend`, which takes each customer's real number of purchases as given."""
     if split.revenue is None or not split.actual.any():
         return None
@@ -97,7 +100,7 @@ def _each(forecast: Floats | None, actual: Floats | Ints) -> dict[str, Any]:
     return {"mae": np.abs(misses).mean(), "rmse": math.sqrt(misses @ misses / len(misses))}
 
 
-def _range(method: Method, split: Split) -> dict[str, Any]:
+def _range(method: Method, split: AnySplit) -> dict[str, Any]:
     if not (total := method.total):
         return dict.fromkeys(_ENDS, math.nan) | {"held": None}
     held = total.low <= split.actual.sum() <= total.high

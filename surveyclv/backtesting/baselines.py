@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats
-from surveyclv.backtesting.method import Method
+from surveyclv.backtesting.method import AnySplit, Method
 from surveyclv.backtesting.split import Split
 from surveyclv.units import MONTH, describe_span
 
@@ -51,6 +51,6 @@ def last_year(split: Split, spend: Floats | None = None) -> Method:
     )
 
 
-def own_spend(split: Split, fallback: Floats) -> Floats:
+def own_spend(split: AnySplit, fallback: Floats) -> Floats:
     """Return each customer's own average on record, or the `fallback` where they have none."""
     return np.where(np.isnan(split.customers.spend_min), fallback, split.customers.spend_min)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from surveyclv.arrays import Bools, Floats
+from surveyclv.backtesting.period_split import PeriodSplit
 from surveyclv.backtesting.split import Split
 from surveyclv.errors import SurveyCLVError
 from surveyclv.fitting.fit import Fit
@@ -15,6 +17,8 @@ from surveyclv.forecast.scores import fitted_scores
 from surveyclv.model.processes.process import Span
 from surveyclv.units import WEEK
 from surveyclv.valuation.figures import Estimate
+
+AnySplit: TypeAlias = Split | PeriodSplit
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +43,11 @@ class Method:
             return self.total.estimate
         return math.nan if self.purchases is None else float(self.purchases.sum())
 
-    def seen(self, split: Split) -> Bools | slice:
+    def seen(self, split: AnySplit) -> Bools | slice:
         """Return the customers whom it is fitted to. A naive fit knows only those on record."""
-        return split.recorded > 0 if self.is_naive else slice(None)
+        return split.recorded > 0 if self.is_naive and isinstance(split, Split) else slice(None)
 
-    def by(self, fit: Fit, split: Split) -> Method:
+    def by(self, fit: Fit, split: AnySplit) -> Method:
         """Return the method with a fit's forecasts for the holdout."""
         scores = fitted_scores(
             fit, fit.require_evidence().customers, [Span(split.days_after / WEEK)]

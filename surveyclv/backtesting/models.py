@@ -8,7 +8,7 @@ import numpy as np
 
 from surveyclv.analysis.entry import analyse
 from surveyclv.arrays import Floats
-from surveyclv.backtesting.method import Method
+from surveyclv.backtesting.method import AnySplit, Method
 from surveyclv.backtesting.split import Split
 from surveyclv.backtesting.survey import answers, suitable_questionnaire
 from surveyclv.data.customers import Customers
@@ -27,7 +27,7 @@ _NAIVELY = "It takes each customer's first recorded order for their first ever."
 _LATE = "It finds that the log begins after the business did, and allows for older customers."
 
 
-def default(split: Split, choice: Mapping[str, Any], by_customer: bool = True) -> Method:
+def default(split: AnySplit, choice: Mapping[str, Any], by_customer: bool = True) -> Method:
     """Return what `report` would have said on the day of the cutoff, given the same options."""
     is_usual = Choice.of(**choice) == Choice.of()
     method = Method("default", "Default" if is_usual else "Your choice")
@@ -50,7 +50,7 @@ def published(split: Split, spend: Floats | None, survey: Questionnaire | None) 
     # Dates alone can bridge a gap in the records if sign-ups are known. A whole history cannot.
     lacks_dates = bool(split.customers.first_unrecorded.any())
     is_naive = dict(zip(_ORDER, (False, lacks_dates, split.is_legacy, lacks_dates), strict=True))
-    models = (model for model, _ in PUBLISHED.values())
+    models = (model for model, _ in PUBLISHED.values() if model.reads in _ORDER)
     for model in sorted(models, key=lambda model: _ORDER.index(model.reads)):
         name, title = _ROWS.get(model.name, (model.name, model.title[0].upper() + model.title[1:]))
         method = Method(name, title, spend=spend, is_naive=is_naive[model.reads])

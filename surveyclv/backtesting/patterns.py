@@ -37,7 +37,7 @@ class Patterns:
         """Return the customers by their number of purchases, before the cutoff and after it."""
         most = self._most
         in_sample, holdout = (
-            pd.DataFrame({"actual": np.bincount(bar, minlength=most + 1)}, self._bars)
+            pd.DataFrame({"actual": np.bincount(bar, minlength=most + 1)}, bars(most))
             for bar in np.minimum([self.before, self.split.actual], most)
         )
         for name, entries, model, params in self._models():
@@ -65,25 +65,12 @@ class Patterns:
         return pd.DataFrame(period | steps, index), pd.DataFrame(period | totals, index)
 
     def conditional(self) -> pd.DataFrame:
-        """Return the mean purchases after the cutoff, by the number before it."""
-        bar, size = np.minimum(self.before, self._most), self._most + 1
-        customers = np.bincount(bar, minlength=size)
-        purchases = {"actual": self.split.actual} | {m.name: m.purchases for m in self.methods}
-        means = {
-            name: np.bincount(bar, each, size) / np.maximum(customers, 1)
-            for name, each in purchases.items()
-            if each is not None
-        }
-        return pd.DataFrame({"customers": customers, **means}, self._bars)[customers > 0]
+        return conditional(self.before, self.split.actual, self.methods, self._most)
 
     @cached_property
     def _most(self) -> int:
         busiest = np.quantile(np.maximum(self.before, self.split.actual), 0.9)
         return int(np.clip(busiest, *_LAST_BAR))
-
-    @property
-    def _bars(self) -> pd.Index[str]:
-        return pd.Index([*map(str, range(self._most)), f"{self._most}+"], name="purchases")
 
     @cached_property
     def _entries(self) -> Entries:
@@ -110,3 +97,20 @@ class Patterns:
                 entries = self._entries_of(method.fit.require_evidence().customers)
             if entries:
                 yield method.name, entries, *method.fit.marginal.applied_to(self.split.customers)
+
+
+def conditional(before: Ints, actual: Ints, methods: Sequence[Method], most: int) -> pd.DataFrame:
+    """Return the mean purchases after the cutoff, by the number before it."""
+    bar = np.minimum(before, most)
+    customers = np.bincount(bar, minlength=most + 1)
+    purchases = {"actual": actual} | {m.name: m.purchases for m in methods}
+    means = {
+        name: np.bincount(bar, each, most + 1) / np.maximum(customers, 1)
+        for name, each in purchases.items()
+        if each is not None
+    }
+    return pd.DataFrame({"customers": customers, **means}, bars(most))[customers > 0]
+
+
+def bars(most: int) -> pd.Index[str]:
+    return pd.Index([*map(str, range(most)), f"{most}+"], name="purchases")

@@ -41,7 +41,7 @@ class Backtest(Displayed):
     """The default method by `cutoff`: `horizon_days`, `customers`; their total purchases as
     `actual`, `forecast` and `error`; the 95% range as `low` and `high`, that from sampling alone
     as `chance_low` and `chance_high`, and whether the first `held`; `last_year_forecast` and
-    `last_year_error`; and a `note`."""
+    `last_year_error`; for subscribers, the same two for `flat_churn`; and a `note`."""
     methods: pd.DataFrame
     """A row for each method: `title`; total purchases as `forecast`, `actual` and `error`; `mae`
     and `rmse` for one customer; the default's range, as in `rolling`; the first five for revenue,
@@ -52,7 +52,10 @@ class Backtest(Displayed):
     """Customers by repeat purchases on each side of the cutoff: `actual`, and by each model."""
     weekly: pd.DataFrame
     cumulative: pd.DataFrame
-    """Repeat purchases by the week's last day: `is_holdout`, `actual`, and by each model."""
+    """Repeat purchases by the week's last day: `is_holdout`, `actual`, and by each model.
+
+    For customers who pay by the period, they are by period, and cover the holdout alone.
+    """
     conditional: pd.DataFrame
     """By repeat purchases before the cutoff: `customers`, and their mean purchases after it."""
     spend: pd.DataFrame | None

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from surveyclv.backtesting import accuracy, baselines, models
 from surveyclv.backtesting.patterns import Patterns
+from surveyclv.backtesting.periods import backtest_by_period
 from surveyclv.backtesting.result import Backtest
 from surveyclv.backtesting.schedule import Cutoffs, Schedule
 from surveyclv.backtesting.split import Split
-from surveyclv.data.audit import KIND_NAMES
+from surveyclv.data.audit import KIND_NAMES, PERIODIC
 from surveyclv.errors import InputError
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.specification import Specification
-from surveyclv.ingest.logs import load_orders
+from surveyclv.ingest.logs import load_records
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.orders.partitioned import is_partitioned, open_partitioned
 from surveyclv.ingest.orders.record import Log
 from surveyclv.ingest.reading import parse_options
+from surveyclv.ingest.snapshots import Snapshots, snapshots_of_log
 from surveyclv.model.spend import fit_spend
 from surveyclv.questionnaire import Questionnaire, load
 from surveyclv.threads import single_threaded
@@ -43,7 +46,8 @@ def backtest(
     """Forecast from earlier days in an order log, and compare with what followed.
 
     Args:
-        log: A path, a folder, or a pandas or Dask DataFrame.
+        log: A path, a folder, or a pandas or Dask DataFrame. It may also be a table of periods, a
+            list of subscriptions or a table of dated cohorts.
         cutoff: The last day that the fits may see, or a list of them. By default, several evenly
             spaced ones. Every method is compared at the latest.
         cutoffs: How many to choose, where no `cutoff` is given.
@@ -71,20 +75,32 @@ def backtest(
         "questionnaire": None if isinstance(questionnaire, Questionnaire) else questionnaire,
     }
     # A misspelt name is the user's to mend, where a fit that the data refuse is only a note.
-    Specification((model or "pareto-nbd").lower(), (prior or "weak").lower())
+    named = Specification((model or "bg-bb").lower(), (prior or "weak").lower())
     options, survey = parse_options(reading), load(questionnaire) if questionnaire else None
     with _opened(log, options) as orders:
+        if not isinstance(orders, Log):
+            return backtest_by_period(orders, schedule, _by_period(named, choice), typed)
+        if named.published.reads == "periods" and (found := snapshots_of_log(orders, options)):
+            return backtest_by_period(found, schedule, choice, typed)
+        orders = replace(orders, mapping=replace(orders.mapping, period="none"))
         *earlier, latest = schedule.holdouts(orders, options)
         rows = [_rolled(Split.of(orders, holdout, options), choice) for holdout in earlier]
         return _compared(Split.of(orders, latest, options), choice, survey, rows, typed)
 
 
-def _opened(source: Source, options: ReadOptions) -> AbstractContextManager[Log]:
-    if options.kind not in (None, "log"):
+def _by_period(named: Specification, choice: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return the choice, unless it names a model that needs the day of every purchase."""
+    if named.published.reads != "periods":
+        raise InputError(f"A backtest of the {named.model} model needs an order log.")
+    return choice
+
+
+def _opened(source: Source, options: ReadOptions) -> AbstractContextManager[Log | Snapshots]:
+    if options.kind and options.kind not in ("log", *PERIODIC):
         raise InputError(f"A backtest needs an order log, not {KIND_NAMES[options.kind]}.")
     if is_partitioned(source):
         return open_partitioned(source, options)
-    return nullcontext(load_orders(source, options))
+    return nullcontext(load_records(source, options))
 
 
 def _rolled(split: Split, choice: Mapping[str, Any]) -> dict[str, Any]:

@@ -30,6 +30,11 @@ def on_rolling(rolling: pd.DataFrame) -> str:
     if fitted.empty:
         return f"There is no forecast to test. {rolling['note'].iloc[-1]}"
     sentences = list(_on_one(fitted) if len(rolling) == 1 else _on_several(fitted))
+    if "flat_churn_error" in fitted:
+        own, flat = fitted[["error", "flat_churn_error"]].abs().mean()
+        sentences.append(
+            f"Its mean miss was {own:.1%}, against {flat:.1%} for one flat rate of churn."
+        )
     if refused := len(rolling) - len(fitted):
         sentences.append(f"At {_cutoffs(refused)} more, no model could be fitted.")
     return " ".join(sentences)

@@ -37,7 +37,7 @@ class ModelFlags:
         str | None,
         typer.Option(
             metavar="NAME",
-            help="A published model, such as pareto-nbd, interval, recency-only or bg-nbd. "
+            help="A published model, such as pareto-nbd, interval, bg-nbd, bg-bb or subscription. "
             "By default, the data choose.",
         ),
     ] = None

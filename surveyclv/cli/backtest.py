@@ -13,7 +13,10 @@ from surveyclv.cli.report import print_blocks, print_written
 
 
 def backtest(
-    log: Annotated[Path, typer.Argument(metavar="LOG", help="An order log.", readable=False)],
+    log: Annotated[
+        Path,
+        typer.Argument(metavar="LOG", help="An order log, or records of periods.", readable=False),
+    ],
     cutoff: Annotated[
         list[str] | None,
         typer.Option(

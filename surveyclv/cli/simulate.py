@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from surveyclv.cli.simulate_periods import Truth, by_period
 from surveyclv.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from surveyclv.data.answer import Recruitment
     from surveyclv.simulation import Population
 
@@ -19,12 +22,21 @@ class Kind(StrEnum):
     SURVEY = "survey"
     LOG = "log"
     SUMMARY = "summary"
+    TABLE = "table"
 
 
 class Model(StrEnum):
     PARETO_NBD = "pareto-nbd"
     BG_NBD = "bg-nbd"
     MBG_NBD = "mbg-nbd"
+    BG_BB = "bg-bb"
+    SUBSCRIPTION = "subscription"
+
+
+class Period(StrEnum):
+    YEAR = "year"
+    QUARTER = "quarter"
+    MONTH = "month"
 
 
 class Recruited(StrEnum):
@@ -60,9 +72,16 @@ def simulate(
         typer.Option(
             metavar="NAME=VALUE,...",
             help="Parameters to change from CDNOW's, in weeks: r, alpha, s and beta, or for bg-nbd "
-            "and mbg-nbd r, alpha, a and b; p, q and gamma for spend.",
+            "and mbg-nbd r, alpha, a and b; p, q and gamma for spend. For bg-bb, alpha, beta, "
+            "gamma and delta, and for subscription, alpha and beta.",
         ),
     ] = "",
+    period: Annotated[
+        Period | None,
+        typer.Option(
+            case_sensitive=False, help="By default, year for bg-bb, and month for subscription."
+        ),
+    ] = None,
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="The last day. By default, 2025-12-31.")
     ] = None,
@@ -98,7 +117,7 @@ def simulate(
         typer.Option(metavar="FILE.csv", help="Log: also write everyone's first purchase date."),
     ] = None,
 ) -> None:
-    """Make a simulated survey, order log or summary to practise on.
+    """Make a simulated survey, order log, summary or table of periods to practise on.
 
     \b
     surveyclv simulate -o practice.csv
@@ -106,6 +125,7 @@ def simulate(
     surveyclv simulate --questionnaire brands -o practice.csv
     surveyclv simulate log -n 10000 --records-start 2024-01-01 -o practice_log.csv
     surveyclv simulate summary --model bg-nbd --params r=0.5,alpha=8 -o practice.csv
+    surveyclv simulate table --model bg-bb -o practice.csv
     """
     from surveyclv import simulation
     from surveyclv.files import write_csv
@@ -115,10 +135,25 @@ def simulate(
 
     for_survey = {"--questionnaire": questionnaire, "--recruited": recruited, "--awkward": awkward}
     _check_applies(kind, Kind.SURVEY, for_survey)
-    _check_applies(kind, Kind.LOG, {"--records-start": records_start, "--signups": signups})
+    _check_applies(kind, Kind.LOG, {"--records-start": records_start} if kind != Kind.TABLE else {})
+    _check_applies(kind, Kind.LOG, {"--signups": signups})
     _check_outputs([path for path in (output, signups) if path])
     today = ReadOptions.parse(as_of=as_of).as_of or simulation.AS_OF
     dates = ReadOptions.parse(as_of=today, opened=opened, records_start=records_start)
+    if model in (Model.BG_BB, Model.SUBSCRIPTION):
+        for name in (
+            name for name, value in (for_survey | {"--signups": signups}).items() if value
+        ):
+            raise InputError(f"{name} is not for --model {model}.")
+        unit = period or (Period.YEAR if model is Model.BG_BB else Period.MONTH)
+        yearly = parse_change(growth, "--growth")
+        table, truth, options = by_period(
+            kind, model, _parse_params(params), unit, size, yearly, dates, seed
+        )
+        _deliver(table, output, [truth], options)
+        return
+    if period or kind is Kind.TABLE:
+        raise InputError("A table, and --period, need --model bg-bb or --model subscription.")
     business = simulation.Business.like_cdnow(model, **_parse_params(params))
     business = replace(business, growth=parse_change(growth, "--growth"))
     if dates.opened:
@@ -164,16 +199,27 @@ def simulate(
 
     if signups:
         write_csv(simulation.signups(population, today), signups)
+    told = [
+        Truth(brand, each.alive, each.expected_purchases(YEAR)) for brand, each in truths.items()
+    ]
+    _deliver(table, output, told, options)
+
+
+def _deliver(
+    table: "pd.DataFrame", output: Path | None, truths: Sequence[Truth], options: str
+) -> None:
+    from surveyclv.files import write_csv
+
     if output is None:
         typer.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
         return
     write_csv(table, output)
     typer.echo(f"Wrote {len(table):,} simulated rows to {output}.")
-    for brand, truth in truths.items():
+    for brand, alive, purchases in truths:
         typer.echo(
-            f"The truth{brand and f' for {brand}'}: {truth.alive.mean():.1%} of the "
-            f"{len(truth):,} customers are active, and the average customer can be expected to "
-            f"make {truth.expected_purchases(YEAR).mean():.2f} purchases in the next 12 months."
+            f"The truth{brand and f' for {brand}'}: {alive.mean():.1%} of the {len(alive):,} "
+            "customers are active, and the average customer can be expected to make "
+            f"{purchases.mean():.2f} purchases in the next 12 months."
         )
     typer.echo(f"Compare with: surveyclv report {output} {options}")
 

@@ -9,16 +9,23 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from surveyclv.arrays import Ints
+from surveyclv.data.cycle import Cycle
 from surveyclv.files import PathLike
 
-Kind: TypeAlias = Literal["survey", "log", "summary", "rfm", "customers"]
+Kind: TypeAlias = Literal[
+    "survey", "log", "summary", "rfm", "customers", "periods", "subscriptions", "cohorts"
+]
 KIND_NAMES: dict[Kind, str] = {
     "survey": "a survey or customer list",
     "log": "an order log",
     "summary": "a summary",
     "rfm": "an RFM table",
     "customers": "a customer table",
+    "periods": "a table with a column for each period",
+    "subscriptions": "a list or survey of subscriptions",
+    "cohorts": "a table of cohorts' survivors",
 }
+PERIODIC: tuple[Kind, ...] = ("cohorts", "periods", "subscriptions")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +81,8 @@ class Audit:
     is_simulated: bool = False
     """Whether the input carries the simulator's mark."""
     is_list: bool = False
-    """Whether a "survey" or a customer table comes from the business's records."""
+    """Whether a kind that may hold answers comes from the business's records."""
+    cycle: Cycle | None = None
     closed: tuple[str, ...] = ()
     """The days on which nobody could buy, each stretch as in "2020-03-23..2020-06-14"."""
     accepted: tuple[str, ...] = ()
@@ -89,8 +97,15 @@ class Audit:
     @property
     def kind_name(self) -> str:
         """What the input was read as, for a sentence."""
+        if self.kind == "subscriptions":
+            return "a list of subscriptions" if self.is_list else "a survey of subscribers"
         names = KIND_NAMES | {"survey": "a customer list" if self.is_list else "a survey"}
         return names[self.kind]
+
+    @property
+    def is_asked(self) -> bool:
+        """Whether people were asked, as far as the kind of input tells."""
+        return self.kind in ("survey", "subscriptions") and not self.is_list
 
     @property
     def rows_used(self) -> int:
@@ -98,8 +113,7 @@ class Audit:
 
     def in_numbers(self) -> list[str]:
         """Return a phrase for each of the `totals`, such as "1,200 customers"."""
-        is_asked = self.kind == "survey" and not self.is_list
-        sign = self.currency or ""
+        is_asked, sign = self.is_asked, self.currency or ""
         money = f"{sign} " if sign[-1:].isalpha() else sign
         forms = {
             "customers": ("", "customers who answered" if is_asked else "customers"),
@@ -118,6 +132,7 @@ class Audit:
         return {
             "kind": self.kind,
             "as_of": self.as_of and self.as_of.isoformat(),
+            "period": self.cycle and self.cycle.name,
             "rows": {"read": self.rows_read, "used": self.rows_used},
             "totals": {name: float(total) for name, total in self.totals.items()},
             "left_out": left_out,

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from surveyclv.arrays import Bools, Floats, Ints, Real, Texts, is_constant
 from surveyclv.data.audit import Audit
+from surveyclv.data.cycle import Cycle
 from surveyclv.data.design import SampleDesign
 from surveyclv.data.facts import TIMES as TIMES
 from surveyclv.data.facts import UNKNOWN as UNKNOWN
@@ -172,6 +173,11 @@ class Customers(Facts):
     @property
     def as_of(self) -> date | None:
         return self.audit.as_of if self.audit else None
+
+    @property
+    def cycle(self) -> Cycle | None:
+        """The period in which they give or pay at most once, if there is one."""
+        return self.audit.cycle if self.audit else None
 
     @cached_property
     def design(self) -> SampleDesign:

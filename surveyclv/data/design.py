@@ -64,7 +64,7 @@ class SampleDesign:
     def is_survey(self) -> bool:
         """Whether people were asked, as against looked up in the business's records."""
         if self._audit and self._audit.kind != "customers":
-            return self._audit.kind == "survey" and not self._audit.is_list
+            return self._audit.is_asked
         return self.remembered_share > 0.5
 
     @cached_property
@@ -77,7 +77,11 @@ class SampleDesign:
     @cached_property
     def shows_arrivals(self) -> bool:
         """Whether all could be in it however long ago they came, and most say when that was."""
-        return self.is_from_list and (self.is_complete or self._rows.has_first.mean() > 0.5)
+        rows, cycle = self._rows, self._audit and self._audit.cycle
+        # A start that follows from how long someone stayed is itself an outcome.
+        is_derived = cycle and cycle.is_contract and not self.is_complete and rows.has_count.any()
+        is_said = self.is_complete or rows.has_first.mean() > 0.5
+        return bool(self.is_from_list and is_said and not is_derived)
 
     @cached_property
     def business_age(self) -> float:

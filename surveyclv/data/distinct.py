@@ -14,11 +14,12 @@ from surveyclv.units import WEEK
 
 _COUNTS = ("count_min", "count_max")
 _DESIGN = ("first_unrecorded", "recruited", "volunteered", "answered")
-_FLAGS = ("repeat", *_DESIGN, "pace_min", "pace_max")
+_FLAGS = ("repeat", *_DESIGN, "pace_min", "pace_max", "renewal_odds")
 _OFFSETS = ("buying_offset", "leaving_offset")
 _FACTS = TIMES + _COUNTS + _FLAGS + _OFFSETS
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NEVER = 1e12
+_FINEST = 0.03
 
 
 def distinct(customers: Customers) -> tuple[Customers, Ints]:
@@ -31,7 +32,8 @@ def pooled(customers: Customers, spread: float) -> tuple[Customers, Ints]:
     """Return records that differ by a share of about `spread` as one, and where each is among them.
 
     A pool is at its members' mean. Errors on either side of that cancel, so a sum over the pools
-    is off by only about spread² / 12 of its curvature.
+    is off by only about spread² / 12 of its curvature. Periods have no mean, so a pool has those
+    of one member.
     """
     pools, places = _grouped(customers, _likenesses(customers, spread))
 
@@ -41,7 +43,8 @@ def pooled(customers: Customers, spread: float) -> tuple[Customers, Ints]:
         shift = np.bincount(places, (values - member[places]) * customers.weight) / pools.weight
         return getattr(pools, name) + (shift.round() if name in _COUNTS else shift)
 
-    columns = {name: getattr(customers, name) for name in TIMES + _COUNTS + _OFFSETS}
+    averaged = _OFFSETS if customers.cycle else TIMES + _COUNTS + _OFFSETS
+    columns = {name: getattr(customers, name) for name in averaged}
     names = {id(values): name for name, values in columns.items() if not is_constant(values)}
     means = {array: mean(name) for array, name in names.items()}
     changes: dict[str, Any] = {
@@ -53,7 +56,9 @@ def pooled(customers: Customers, spread: float) -> tuple[Customers, Ints]:
 def pooled_to(customers: Customers, most: int) -> tuple[Customers, Ints]:
     """Return the finest pools of which there are at most `most`, as far as pooling can go."""
     places: Ints = np.arange(len(customers))
-    pools, spread = customers, 0.03
+    pools, spread = customers, _FINEST
+    if customers.cycle and customers.offsets is not None:  # Effects need exact periods.
+        return pooled(customers, spread) if len(customers) > most else (pools, places)
     while len(pools) > most and spread < 10:
         pools, places = pooled(customers, spread)
         # The number of pools falls about as the square of the spread.

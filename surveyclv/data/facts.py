@@ -40,6 +40,7 @@ UNKNOWN = {
     "volunteered": np.nan,
     "answered": 0.0,
     "first_unrecorded": 0.0,
+    "renewal_odds": 1.0,
     "weight": 1.0,
     "buying_offset": 0.0,
     "leaving_offset": 0.0,
@@ -97,6 +98,11 @@ class Facts:
     """1 where `first_min` is only the first purchase in a log that began `counted_days` ago.
 
     The first ever is then either that one, or an unrecorded one up to `first_max` days ago.
+    """
+    renewal_odds: Floats
+    """The factor that this period has so far put on a subscriber's odds of renewing at its end.
+
+    It is 0 for one who has cancelled, and above 1 for one who could have by now and has not.
     """
     weight: Floats
     buying_offset: Floats

@@ -14,6 +14,8 @@ def brought_up_to(customers: Customers, day: date | None) -> Customers:
     audit, history = customers.audit, customers.history
     if not (day and audit and audit.as_of and audit.as_of < day) or "as_of" in audit.options:
         return customers
+    if audit.cycle and audit.kind != "log":  # Its periods end on its own date.
+        return customers
     if not (audit.kind == "log" or (audit.is_list and "date" not in audit.columns)):
         return customers
     days = (day - audit.as_of).days

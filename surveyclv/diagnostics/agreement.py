@@ -16,8 +16,8 @@ from surveyclv.inference.likelihood import ROUGH
 from surveyclv.inference.result import FittedModel
 from surveyclv.inference.weights import design_effect
 from surveyclv.model.arrivals.observed import Arrivals
-from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
+from surveyclv.model.records import any_records
 from surveyclv.model.response.frame import frame_of
 
 _FEWEST_EXPECTED = 5
@@ -46,7 +46,10 @@ class Agreement:
         model, everyone = evidence.model, evidence.kinds
         # First-timers at the till have nothing else to say.
         kinds = everyone.take(everyone.may_have_history) or everyone
-        answers, first_edges = Answers.of(kinds), edges_of(kinds.first_min, kinds.first_max)
+        answers, first_edges = (
+            Answers.of(kinds),
+            edges_of(kinds.first_min, kinds.first_max, kinds.cycle),
+        )
         # Those who may be older than the log have no known first purchase to go by.
         began = np.where(kinds.first_unrecorded, first_edges[-2], kinds.first_min)
         rows = np.digitize(began, first_edges[1:-1])
@@ -106,7 +109,7 @@ def _chances(model: Model, points: Floats, customers: Customers, answers: Answer
     is_possible = cells.is_possible & cells.has_possible_count & cells.may_have_history
     mass = np.zeros((len(points), len(cells)))
     if is_possible.any():
-        mass[:, is_possible] = GridRecords(model, cells.take(is_possible)).mass(
+        mass[:, is_possible] = any_records(model, cells.take(is_possible)).mass(
             model, points, ROUGH
         )
     by_answer = mass.reshape(len(points), len(answers.facts), len(frames))

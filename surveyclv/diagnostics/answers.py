@@ -9,6 +9,7 @@ import numpy as np
 
 from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.data.cycle import Cycle
 from surveyclv.units import MONTH, WEEK, YEAR, describe_span
 
 ONCE = "Bought only once"
@@ -38,7 +39,7 @@ class Answers:
 
 
 def _on_the_last_purchase(customers: Customers) -> Answers:
-    edges = edges_of(customers.last_min, customers.last_max)
+    edges = edges_of(customers.last_min, customers.last_max, customers.cycle)
     names, edges[-1] = band_names(edges), np.inf
     repeat, low, high = customers.earlier_repeat, customers.last_min, customers.latest_max
     knows_repeat = np.average(~np.isnan(repeat), weights=customers.weight) > 0.8
@@ -82,11 +83,12 @@ def _overlapping(edges: Floats, low: Floats, high: Floats) -> Bools:
     return (low < stops) & ((high > starts) | (low >= starts))
 
 
-def edges_of(low: Floats, high: Floats) -> Floats:
+def edges_of(low: Floats, high: Floats, cycle: Cycle | None = None) -> Floats:
     """Return the edges of the bands that were offered, or usual ones where answers are dates."""
     edges = np.unique(np.append(low, 0))
     if len(edges) > _MOST_BANDS or (low == high).mean() > 0.5:
-        edges = np.array([0.0, *(edge for edge in _USUAL_EDGES if edge < low.max())])
+        shortest = cycle.days if cycle else 0
+        edges = np.array([0.0, *(edge for edge in _USUAL_EDGES if shortest <= edge < low.max())])
     return np.append(edges, max(high.max(), edges[-1] + 1))
 
 

@@ -6,8 +6,8 @@ from surveyclv.inference.result import FittedModel
 
 
 def check_bands(fit: FittedModel, is_survey: bool) -> Check:
-    traits = fit.specification.composed.process.traits(fit.params)
-    resolution = Resolution.of(traits, fit.require_evidence().kinds)
+    process = fit.specification.composed.process
+    resolution = Resolution.of(process, fit.params, fit.require_evidence().kinds)
     if resolution.unresolved <= NOTABLE:
         return Check("Bands", "ok", "The bands are fine enough for how often people buy.")
     advice = remedy() if is_survey else "Add each customer's number of purchases."

@@ -22,6 +22,8 @@ _LARGE_SHARE, _LARGE_MISCOUNT = 0.25, 1.5
 
 def check_biases(fit: FittedModel) -> Iterator[Check]:
     kinds, params = fit.require_evidence().kinds, fit.params
+    if fit.by_period:
+        return
     ask = (
         f"Ask how each person came to the survey, or give {option('recruited', 'purchase')} if all "
         "were buying."

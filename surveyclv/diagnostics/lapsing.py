@@ -27,8 +27,9 @@ def check_lapsing(fit: FittedModel, forecast: Forecast, is_survey: bool) -> Iter
         if is_survey
         else "Check that the records still hold customers who stopped buying."
     )
-    leaves_at_purchases = isinstance(
-        fit.specification.composed.process.traits(fit.params).leaving, BetaChance
+    process = fit.specification.composed.process
+    leaves_at_purchases = not fit.by_period and isinstance(
+        process.traits(fit.params).leaving, BetaChance
     )
     may_have_lapsed = (customers.recruited == Recruited.LIST) & (
         customers.screened_days >= _LONG_SCREEN

@@ -48,7 +48,7 @@ def scored(
     columns |= {label: ahead[name] for name, label in PURCHASES.items() if name in ahead}
     if customers.design.is_late or ranges:
         kinds, places = fit.kinds(customers)
-    if customers.design.is_late:
+    if customers.design.is_late and kinds.design.is_late:
         columns["p_new"] = chance_of_being_new(*fit.applied_to(kinds), kinds)[places]
     if spend is not None:
         worth = spend * assumptions.kept

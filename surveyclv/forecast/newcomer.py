@@ -10,11 +10,12 @@ from surveyclv.arrays import Floats
 from surveyclv.data.customers import Customers, effective_weights
 from surveyclv.data.earlier import followed
 from surveyclv.forecast.drift import UNSEEN
-from surveyclv.forecast.scores import Scores, digits_for, scores_of
+from surveyclv.forecast.scores import digits_for, scores_of
 from surveyclv.inference.result import FittedModel
 from surveyclv.model.entries import Entries
 from surveyclv.model.grid.traits import FURTHEST, Extent, TraitGrid
 from surveyclv.model.model import Model
+from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import Span
 from surveyclv.model.recent import Level, recent_ratio
 from surveyclv.units import WEEK, YEAR
@@ -23,17 +24,20 @@ _DIGITS = 5
 _NEWCOMER = Customers.of_summary(x=0, t_x=0, T=0)
 
 
-def newcomer_scores(model: Model, point: Floats, spans: Sequence[Span]) -> Scores:
+def newcomer_repeats(model: Model, point: Floats, spans: Sequence[Span]) -> Floats:
     """Return a new customer's repeat purchases in each span."""
-    plain = Model(model.process)
+    if isinstance(process := model.process, PeriodProcess):
+        periods, weights = process.counted(spans, is_new=True)
+        return process.repeats(model.values(point), periods) @ weights
+    plain = Model(process)
     scores = scores_of(plain, model.values(point), _NEWCOMER, spans, digits_for(plain))
-    return scores.mean(np.ones(1))
+    return scores.purchases[:, 0]
 
 
 def latest_cohorts(fit: FittedModel) -> Level:
     """Return the repeat purchases of a log's latest customers, over those that the fit expects."""
     evidence = fit.require_evidence()
-    if not evidence.customers.history or fit.specification.is_named:
+    if not evidence.customers.history or fit.specification.is_named or fit.by_period:
         return UNSEEN
     customers = followed(evidence.customers)
     history, entries = customers.history, Entries.of(customers)
@@ -49,6 +53,8 @@ def latest_cohorts(fit: FittedModel) -> Level:
 
 def newcomer_pattern(model: Model, points: Floats, edges: Floats) -> Floats:
     """Return a new customer's repeat purchases between some ages in days, as (periods, points)."""
+    if isinstance(model.process, PeriodProcess):
+        return np.atleast_2d(model.process.repeats_between(model.params(points), edges)).T
     traits = model.process.traits(model.params(points))
     grid = TraitGrid.of(traits, Extent(FURTHEST), _DIGITS)
     return np.diff(grid.repeats(traits, edges / WEEK)).clip(0).T
@@ -56,6 +62,8 @@ def newcomer_pattern(model: Model, points: Floats, edges: Floats) -> Floats:
 
 def retention(model: Model, points: Floats, days: Floats) -> Floats:
     """Return the share of new customers still active at each age, as (ages, points)."""
+    if isinstance(model.process, PeriodProcess):
+        return np.atleast_2d(model.process.retention(model.params(points), days)).T
     traits = model.process.traits(model.params(points))
     grid = TraitGrid.of(traits, Extent(max(days.max() / WEEK, 1)), _DIGITS)
     return grid.retention(traits, days / WEEK).T
@@ -63,5 +71,7 @@ def retention(model: Model, points: Floats, days: Floats) -> Floats:
 
 def buying_again(model: Model, points: Floats) -> Floats:
     """Return the share of new customers who buy again within a year, at each point."""
+    if isinstance(model.process, PeriodProcess):
+        return model.process.buying_again(model.params(points))
     traits = model.process.traits(model.params(points))
     return TraitGrid.of(traits, Extent(YEAR / WEEK, 1), _DIGITS).buying_again(traits, YEAR / WEEK)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,13 +22,17 @@ from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.grid.traits import FURTHEST, TraitGrid
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.periods.records import PeriodRecords
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.process import Span
 from surveyclv.model.processes.regular import RegularParetoNBD
+from surveyclv.model.records import any_records
 from surveyclv.model.response.frame import frame_of
 from surveyclv.numerics.batches import slices
 from surveyclv.units import WEEK, YEAR
 
+_Records: TypeAlias = Tallies | GridRecords | PeriodRecords
 _TALLY_DIGITS = 4
 # About how many numbers the integrals of one history take.
 _NODES = 20
@@ -134,6 +138,8 @@ class Pools:
         everyone = sampled if self.are_fair else self._log_mass(self._everyone, points)
         standing = (weights * np.exp(everyone - sampled)).sum(axis=1, keepdims=True)
         logs, records = np.log(weights / standing + 1e-300) - sampled, self._everyone
+        if isinstance(records, PeriodRecords):
+            return records.pattern(self._whole, points, np.exp(logs + everyone), edges)
         found = np.empty((len(points), 1 + len(edges)))
         grid = self._grid(points)
         for draws, params in self._batches(points):
@@ -146,7 +152,9 @@ class Pools:
                 found[draws] = records.sum_active(grid, params, np.exp(logs[draws]), measure)
         return found
 
-    def _records(self, model: Model, customers: Customers) -> Tallies | GridRecords:
+    def _records(self, model: Model, customers: Customers) -> _Records:
+        if isinstance(model.process, PeriodProcess):
+            return PeriodRecords(model, customers)
         return (
             Tallies(model, customers)
             if self._are_tallies
@@ -154,7 +162,7 @@ class Pools:
         )
 
     def _grid(self, points: Floats) -> TraitGrid | None:
-        if isinstance(self._everyone, Tallies):
+        if not isinstance(self._everyone, GridRecords):
             return None
         return self._everyone.grid_for(self._whole.params(points), self._digits)
 
@@ -164,8 +172,8 @@ class Pools:
             self._latest = points, self._log_mass(self._sampled, points)
         return self._latest[1]
 
-    def _log_mass(self, records: Tallies | GridRecords, points: Floats) -> Floats:
-        if isinstance(records, GridRecords):
+    def _log_mass(self, records: _Records, points: Floats) -> Floats:
+        if not isinstance(records, Tallies):
             return np.log(np.maximum(records.mass(self._whole, points, self._digits), 1e-300))
         parts = [
             (draws, np.atleast_2d(records.total("likelihood", params, _TALLY_DIGITS).log))
@@ -175,10 +183,10 @@ class Pools:
         return logs[rows.argsort()]
 
     def _mass(self, customers: Customers, points: Floats, model: Model) -> Floats:
-        return GridRecords(model, customers).mass(self._whole, points, self._digits)
+        return any_records(model, customers).mass(self._whole, points, self._digits)
 
     def _batches(self, points: Floats) -> Iterator[tuple[Ints, Params]]:
-        size = _NODES * self._everyone.cost if self._are_tallies else 1
+        size = _NODES * self._everyone.cost if isinstance(self._everyone, Tallies) else 1
         for alike in self._whole.alike(points):
             for some in slices(len(alike), size):
                 yield alike[some], self._whole.params(points[alike[some]])

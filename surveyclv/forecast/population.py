@@ -21,11 +21,12 @@ from surveyclv.inference.draws import Draws
 from surveyclv.inference.likelihood import ENOUGH
 from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.exact.records import is_exact
+from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import Span
 from surveyclv.model.response.frame import frame_of
 from surveyclv.units import YEAR
 
-_POOLS, _LATE_POOLS = 300, 100
+_POOLS, _LATE_POOLS, _PERIOD_POOLS = 300, 100, 1500
 _DIGITS = 5
 
 
@@ -47,7 +48,8 @@ class Population:
         self.pool: Ints | None = None
         """Where each of `kinds` is among the pools, unless the model infers the population."""
         if not isinstance(model.arrivals, Levels) or is_exact(kinds).all():
-            pools, self.pool = pooled_to(kinds, _LATE_POOLS if kinds.design.is_late else _POOLS)
+            most = _LATE_POOLS if kinds.design.is_late else _POOLS
+            pools, self.pool = pooled_to(kinds, _PERIOD_POOLS if kinds.cycle else most)
             self.pools = Pools(model, pools, _DIGITS)
             return
         frames = frame_of(kinds, model.arrivals).changed(answered=0)
@@ -66,6 +68,13 @@ class Population:
     @property
     def covers_only_current(self) -> bool:
         return self.pools.customers.design.recruited == {Recruited.CURRENT}
+
+    @property
+    def has_known_subscribers(self) -> bool:
+        """Whether records show who is still paying, so that only their renewals are in doubt."""
+        process = self.draws.model.process
+        is_contract = isinstance(process, PeriodProcess) and process.is_contract
+        return is_contract and not self._kinds.design.is_survey
 
     @property
     def reply_rate(self) -> float:
@@ -117,7 +126,7 @@ class Population:
             len(self.draws.posterior),
         )
         weights = np.tile(self.pools.customers.weight + 1e-100, (len(self.draws.points), 1))
-        if self.pool is not None and count:
+        if self.pool is not None and count and not self.has_known_subscribers:
             logs = np.vstack(list(map(self.pools.log_likelihood, batches)))
             weights[-count:] = self._resampled(weights[0], self.pool, logs[-count:] - logs[0])
         return list(zip(batches, (weights[rows] for rows in self.draws.batches), strict=True))

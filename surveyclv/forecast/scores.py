@@ -20,6 +20,8 @@ from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.grid.traits import TraitGrid
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.periods.records import PeriodRecords
 from surveyclv.model.processes.process import Span
 from surveyclv.model.records import Block, blocks_of
 from surveyclv.numerics.log_value import LogValue, quotient
@@ -91,7 +93,9 @@ def digits_for(model: Model) -> int:
 
 def chance_of_being_new(model: Model, params: Params, customers: Customers) -> Floats:
     """Return the chance that each customer's first purchase in the log was their first ever."""
-    first_max = np.where(customers.first_unrecorded, customers.first_min, customers.first_max)
+    period = model.process.days if isinstance(model.process, PeriodProcess) else 0
+    newest = customers.first_min + period
+    first_max = np.where(customers.first_unrecorded, newest, customers.first_max)
     as_new, as_any = (
         _log_mass(model, params, each)
         for each in (customers.changed(first_max=first_max), customers)
@@ -106,14 +110,17 @@ def purchase_ranges(
     weeks, found = model.clock.span(params, span)[0].weeks, np.empty((2, len(customers)))
     for rows in np.array_split(expected.argsort(), len(customers) // _ROWS + 1):
         own = customers.take(rows)
-        records = GridRecords(model.for_records() if is_exact(own).all() else model, own, weeks)
         most = 20 + 12 * expected[rows].max()
         steps = np.geomspace(_EVERY_COUNT, max(most, _EVERY_COUNT), _EVERY_COUNT)
         counts = np.unique(np.r_[1:_EVERY_COUNT, steps].round()).astype(int)
-        records.resolve(min(most, _EVERY_COUNT))
-        grid = records.grid_for(params, _ROUGH + 1)
-        measure = _tails(grid, counts, weeks)
-        tails = records.each_active(grid, params, measure).T / records.mass_on(grid, params)
+        if isinstance(model.process, PeriodProcess):
+            tails = PeriodRecords(model, own).at_least(params, counts, weeks).T
+        else:
+            records = GridRecords(model.for_records() if is_exact(own).all() else model, own, weeks)
+            records.resolve(min(most, _EVERY_COUNT))
+            grid = records.grid_for(params, _ROUGH + 1)
+            measure = _tails(grid, counts, weeks)
+            tails = records.each_active(grid, params, measure).T / records.mass_on(grid, params)
         found[:, rows] = np.append(0, counts)[[(tails >= 0.975).sum(0), (tails > 0.025).sum(0)]]
     return found
 
@@ -122,7 +129,9 @@ def _log_mass(model: Model, params: Params, customers: Customers) -> Floats:
     found = np.empty(len(customers))
     for block in blocks_of(model, customers, _HISTORIES):
         records = block.without_frames()
-        if not isinstance(records, GridRecords):
+        if isinstance(records, PeriodRecords):
+            found[block.rows] = LogValue.of(records.mass_at(params)[:, 0]).log
+        elif not isinstance(records, GridRecords):
             found[block.rows] = records.total("likelihood", params, 10).log
         else:
             grid = records.grid_for(params, _ROUGH + 1)
@@ -148,6 +157,9 @@ def _rows(
         is_settled = np.ones(len(waiting), bool)
         for block in blocks_of(model, own, _HISTORIES, ahead):
             rows = waiting[block.rows]
+            if isinstance(block.records, PeriodRecords):
+                found[:, rows] = _by_period(block, block.records, params, spans)
+                continue
             if not isinstance(block.records, GridRecords):
                 found[:, rows] = _in_closed_form(block, block.records, params, spans, digits)
                 continue
@@ -170,12 +182,21 @@ def _in_closed_form(
 ) -> Floats:
     mass = records.total("likelihood", params, digits)
     own = block.without_frames()
-    assert not isinstance(own, GridRecords)
+    assert isinstance(own, ExactRecords | Tallies)
     quantities: list[Quantity] = ["active", spans[0].weeks, spans]
     joint = np.vstack([own.total(quantity, params, digits).log for quantity in quantities])
     given = np.exp(joint - mass.log[: len(block.rows)])
     given[1] = 1 - given[1]
     return np.vstack([block.given_frames(mass).log, given])
+
+
+def _by_period(
+    block: Block, records: PeriodRecords, params: Params, spans: Sequence[Span]
+) -> Floats:
+    p_buy = records.at_least(params, np.ones(1, int), spans[0].weeks)
+    given = np.vstack([records.p_alive(params).T, p_buy.T, records.purchases(params, spans)])
+    likelihood = block.given_frames(LogValue.of(records.mass_at(params)[:, 0]))
+    return np.vstack([likelihood.log, given[:, : len(block.rows)]])
 
 
 def _on_the_grid(block: Block, params: Params, spans: Sequence[Span], digits: int) -> Floats:

@@ -29,7 +29,7 @@ _POOLS = 300
 def track_record(fit: FittedModel) -> list[Miss]:
     """Return the misses from a few cutoffs in the later half of a log, the latest first."""
     customers = fit.require_evidence().customers
-    if not customers.history:
+    if not customers.history or fit.by_period:
         return []
     days, customers = customers.history.recorded_days, followed(customers)
     cutoffs, longest_step, longest_horizon = priors.TRACK_RECORD

@@ -184,6 +184,9 @@ class Uncertain:
     def __rtruediv__(self, other: Real) -> Uncertain:
         return Uncertain(_values(other) / self._values, self.errors)
 
+    def __rpow__(self, base: Real) -> Uncertain:
+        return Uncertain(_values(base) ** self._values, self.errors)
+
     __radd__, __rmul__ = __add__, __mul__
 
 

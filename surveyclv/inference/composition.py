@@ -19,6 +19,7 @@ from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.clocks.unknown import UnknownSeasons
 from surveyclv.model.model import Model
 from surveyclv.model.part import Part
+from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.recall.habit import Habit
 from surveyclv.model.recall.miscount import Miscount
 from surveyclv.model.recall.opening import Opening
@@ -85,6 +86,8 @@ def biases(model: Model, customers: Customers) -> list[Part]:
     is_listed = (customers.recruited == Recruited.LIST) & ~Volunteers().covers(customers)
     if (is_listed & customers.has_last).any():
         found.append(Silence())
+    if isinstance(model.process, PeriodProcess):  # The rest bear on rates of buying.
+        return found
     if PerhapsVolunteers().covers(customers).any():
         found.append(PerhapsVolunteers())
     if customers.has_count.any():

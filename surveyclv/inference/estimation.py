@@ -24,6 +24,7 @@ from surveyclv.inference.specification import Specification
 from surveyclv.inference.weights import sandwich
 from surveyclv.model.books import Books
 from surveyclv.model.part import Part
+from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.spend import fit_spend
 from surveyclv.options import option
@@ -53,8 +54,8 @@ def estimate(
             "their lifetime can be fitted. `surveyclv report` values them at their stated pace."
         )
     named = Specification.choose(customers, choice.model, choice.prior, choice.counts)
-    require_enough(named.observed(customers))
-    if choice.regularity != 1 and not isinstance(named.composed.process, ParetoNBD):
+    process = named.composed.process
+    if choice.regularity != 1 and not isinstance(process, ParetoNBD | PeriodProcess):
         raise InputError(f"{option('regularity')} needs a Pareto/NBD model, and not {named.model}.")
     if (ledger := known.ledger) and np.isnan(ledger.orders).all() and not spend:
         stated = fit_spend(customers)
@@ -114,13 +115,13 @@ def _fit(
 
     point, params = optimum.point[None], model.values(optimum.point)
     params = {name: params[name] for name in replace(model, books=None).parameters}
-    resolution = Resolution.of(model.process.traits(params), kinds)
+    resolution = Resolution.of(model.process, params, kinds)
     return FittedModel(
         specification.without(Books),
         params,
         log_likelihood=float(optimum.value - model.prior(specification.is_weak)(point)[0][0]),
         size=len(customers),
-        limit=find_limit(optimum, model.process.traits(params), kinds),
+        limit=find_limit(optimum, model.process, params, kinds),
         cautions=(resolution.warning,) if resolution.is_poor else (),
         evidence=Evidence(customers, specification, likelihood, places, optimum),
     )

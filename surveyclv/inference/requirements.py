@@ -23,7 +23,10 @@ def _require_repeat_buying(customers: Customers) -> None:
     is_first_counted = (customers.first_max < customers.counted_days) | (
         customers.first_unrecorded == 1
     )
-    may_repeat = customers.may_be_repeat & (customers.repeat != 0)
+    period = customers.cycle.days if customers.cycle else 0
+    may_repeat = (customers.last_min + 1.01 * period < customers.first_max) & (
+        customers.repeat != 0
+    )
     if not (may_repeat & (customers.count_max > is_first_counted)).any():
         raise FitError(
             "No customer has made a repeat purchase, so nothing shows how often they come back. "

@@ -9,7 +9,9 @@ from scipy.special import gammaincc
 
 from surveyclv.arrays import Bools
 from surveyclv.data.customers import Customers
-from surveyclv.model.processes.process import Traits
+from surveyclv.model.parameters import Params
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.processes.process import Process
 from surveyclv.options import option
 from surveyclv.units import WEEK, YEAR, describe_span
 
@@ -36,7 +38,10 @@ class Resolution:
     """The share of forecast purchases that comes from faster buyers than the answers can see."""
 
     @classmethod
-    def of(cls, traits: Traits, customers: Customers) -> Resolution:
+    def of(cls, process: Process, params: Params, customers: Customers) -> Resolution:
+        if isinstance(process, PeriodProcess):  # Nobody buys faster than once a period.
+            return cls(process.days, 0.0)
+        traits = process.traits(params)
         shortest = min(_shortest_answer(customers), customers.first_max.max()) or 1.0
         fastest = _SATURATING_PURCHASES * WEEK / shortest
         if _most(customers, is_counted := customers.has_count):

@@ -11,7 +11,6 @@ import numpy as np
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.closures import Closures
 from surveyclv.data.customers import Customers
-from surveyclv.data.distinct import distinct
 from surveyclv.errors import InputError
 from surveyclv.inference.likelihood import Likelihood
 from surveyclv.inference.limits import LIMITS, NO_DROPOUT
@@ -19,6 +18,7 @@ from surveyclv.inference.optimiser import Optimum
 from surveyclv.inference.specification import Specification
 from surveyclv.model.effects import Effects
 from surveyclv.model.model import Model
+from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.recall.habit import Habit
 from surveyclv.model.spend import Paces, SpendModel, fit_spend
 
@@ -77,6 +77,12 @@ class FittedModel:
         return self.specification.prior
 
     @property
+    def by_period(self) -> PeriodProcess | None:
+        """Its process, if customers give or pay by the period."""
+        process = self.specification.composed.process
+        return process if isinstance(process, PeriodProcess) else None
+
+    @property
     def has_lifetime(self) -> bool:
         """Whether customers leave, so that value for life can be told."""
         return self.limit != NO_DROPOUT
@@ -102,11 +108,10 @@ class FittedModel:
 
     def kinds(self, customers: Customers) -> tuple[Customers, Ints]:
         """Return the distinct records that this fit sees, and where each customer is among them."""
-        observed = self.specification.observed(customers)
         if self.effects:
             buying, leaving, _ = self.effects.on(customers)
-            observed = observed.changed(buying_offset=buying, leaving_offset=leaving)
-        return distinct(observed)
+            customers = customers.changed(buying_offset=buying, leaving_offset=leaving)
+        return self.specification.distinct(customers)
 
     def applied_to(self, observed: Customers) -> tuple[Model, dict[str, float]]:
         """Return the model and its values, on these customers' day and able to read their paces."""

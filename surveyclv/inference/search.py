@@ -35,7 +35,7 @@ def find_optimum(
     if optimum.converged and not is_flat(optimum):
         return optimum
     # A ridge that runs off to a limit can hide a true optimum, so look from other sides as well.
-    shifts = np.pad([[-1, -2, -1, -3], [1, 1, 1, 3]], [(0, 0), (0, len(first) - 4)])
+    shifts = np.pad([[-1, -2, -1, -3], [1, 1, 1, 3]], [(0, 0), (0, len(first))])[:, : len(first)]
     others = (
         finish(likelihood, sketch, is_weak, _approach(sketch, is_weak, first + s)) for s in shifts
     )
@@ -64,6 +64,8 @@ def finest_of(likelihood: Likelihood) -> Likelihood:
     """Return a likelihood whose curvature is that of the whole, but whose cost has a limit."""
     if likelihood.is_analytic and not _is_late(likelihood):
         return likelihood.pooled(FINE)
+    if likelihood.customers.cycle:  # Its pools have their members' periods, and not their mean.
+        return likelihood
     return likelihood.pooled_to(MOST_ON_THE_GRID // _cost(likelihood))
 
 

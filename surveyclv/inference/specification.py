@@ -10,11 +10,14 @@ import numpy as np
 
 from surveyclv.arrays import Ints
 from surveyclv.data.customers import Customers, Recruited, effective_weights
+from surveyclv.data.cycle import Cycle
 from surveyclv.data.distinct import distinct
+from surveyclv.data.whole_periods import in_whole_periods
 from surveyclv.errors import InputError
 from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.model import Model
 from surveyclv.model.part import Part
+from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import PUBLISHED, Published
 from surveyclv.options import option
 from surveyclv.units import MONTH
@@ -49,12 +52,16 @@ class Specification:
         is_dated, is_complete = bool(customers.is_dated.all()), customers.design.is_complete
         is_named = model is not None
         has_more = (counts and customers.has_count.any()) or customers.has_pace.any()
-        if model is None and is_complete and counts:
+        if model is None and (cycle := customers.cycle):
+            model = "subscription" if cycle.is_contract else "bg-bb"
+        elif model is None and is_complete and counts:
             model = "pareto-nbd"
         elif model is None:
             model = "recency-only" if is_dated and not has_more else "interval"
         reads = cls(model.lower(), "weak").published.reads
         is_classic = is_complete and reads in ("complete records", "whole histories")
+        if reads == "periods":
+            is_classic = is_complete and (counts or model.lower() == "subscription")
         prior = (prior or ("none" if is_classic else "weak")).lower()
 
         if reads == "complete records" and not (is_complete and counts):
@@ -95,8 +102,17 @@ class Specification:
 
     def kinds(self, customers: Customers) -> tuple[Customers, Ints]:
         """Return the distinct records that are observed, and where each customer is among them."""
-        observed = self.observed(customers)
-        return distinct(replace(observed, weight=effective_weights(observed.weight)))
+        customers = replace(customers, weight=effective_weights(customers.weight))
+        return self.distinct(customers)
+
+    def distinct(self, customers: Customers) -> tuple[Customers, Ints]:
+        """Return `kinds`, with the customers' own weights."""
+        if self.published.reads != "periods":
+            return distinct(self.observed(customers))
+        # Periods leave few distinct records, so a large table is collapsed before it is converted.
+        given, places = distinct(customers)
+        kinds, kind = distinct(self.observed(given))
+        return kinds, kind[places]
 
     def observed(self, customers: Customers) -> Customers:
         """Return the customers as this model sees them: each the same, whoever is beside them."""
@@ -112,6 +128,11 @@ class Specification:
     def readable(self, customers: Customers) -> Customers:
         """Return the customers with only the facts that the published model reads."""
         customers = replace(customers, history=None)
+        if self.published.reads == "periods":
+            return self._by_period(customers)
+        if customers.cycle:
+            assert customers.audit
+            customers = replace(customers, audit=replace(customers.audit, cycle=None))
         if customers.has_count.any():
             customers = self._with_readable_counts(customers)
         if customers.has_pace.any():
@@ -120,6 +141,19 @@ class Specification:
                 customers.has_count | (self.published.reads == "dates")
             )
         return customers
+
+    def _by_period(self, customers: Customers) -> Customers:
+        process, cycle = self.composed.process, customers.cycle
+        assert isinstance(process, PeriodProcess)
+        if customers.audit and not (cycle and cycle.months == process.months):
+            raise InputError(
+                f"This {self.model} model is of customers who pay at most once in a "
+                f"{(name := Cycle(process.months).name)}. Give {option('period', name)}."
+            )
+        if not self.counts:
+            customers = self._with_readable_counts(customers)
+        grace = cycle.grace_days if cycle and process.is_contract else 0
+        return in_whole_periods(customers, Cycle(process.months, process.is_contract, grace))
 
     def _with_readable_counts(self, customers: Customers) -> Customers:
         reads = self.published.reads

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -21,13 +22,18 @@ def keep_possible(
     kind: Kind,
     traits: Traits | None = None,
     as_of: date | None = None,
+    **details: Any,
 ) -> Customers:
-    """Return the customers who could be in the data, with their traits and the table's audit."""
+    """Return the customers who could be in the data, with their traits and the table's audit.
+
+    `details` are further fields of that.
+    """
     is_screened_out = customers.last_min >= customers.screened_days
     table.leave_out(is_screened_out, "no purchase in the screened period")
     table.leave_out(~customers.is_possible, "no purchase history fits the dates")
-    if table.options.closed:
+    if table.options.closed or table.cycle:
         as_of = as_of or table.options.as_of
+    if table.options.closed:
         _check_closures(table, customers, as_of)
     traits = traits or read_traits(table)
     if not table.kept.all():
@@ -40,7 +46,7 @@ def keep_possible(
         customers.counted_days
     ).all():
         totals["orders"] = float(customers.count_min.sum())
-    return replace(customers, audit=table.audit(kind, as_of, totals=totals))
+    return replace(customers, audit=table.audit(kind, as_of, totals=totals, **details))
 
 
 def _check_closures(table: Table, customers: Customers, as_of: date | None) -> None:

@@ -22,10 +22,12 @@ BOUNDS = {
 NUMBERS = {
     name: unknown
     for name, unknown in UNKNOWN.items()
-    if name.startswith(("count", "screened", "spend", "pace", "answered"))
+    if name.startswith(("count", "screened", "spend", "pace", "answered", "renewal"))
 }
 RECRUITED = {kind.name.lower(): float(kind) for kind in Recruited}
 RECORDS = "records"
+CYCLE = ("period", "grace_days")
+"""The columns of those who pay by the period. Only subscribers have the second."""
 
 
 def customer_table(customers: Customers) -> pd.DataFrame:
@@ -57,6 +59,9 @@ def customer_table(customers: Customers) -> pd.DataFrame:
         columns["first_unrecorded"] = c.first_unrecorded == 1
     if c.first_max_inferred is not None:
         columns["first_max_inferred"] = c.first_max_inferred
+    if c.cycle:
+        facts = [c.cycle.name, *[c.cycle.grace_days] * c.cycle.is_contract]
+        columns |= dict(zip(CYCLE, facts, strict=False))
     if (c.weight != 1).any():
         columns["weight"] = c.weight
     if c.segment is not None:

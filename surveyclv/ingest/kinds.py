@@ -6,14 +6,21 @@ from typing import Any, NamedTuple
 
 from surveyclv.data.audit import Kind
 from surveyclv.data.customers import Customers
+from surveyclv.ingest.apply.periodic import apply_cohorts, apply_periods, apply_subscriptions
 from surveyclv.ingest.apply.summaries import apply_customer_table, apply_rfm, apply_summary
 from surveyclv.ingest.apply.survey import apply_survey
-from surveyclv.ingest.mapping.base import Mapping, Origin
+from surveyclv.ingest.mapping.base import CycleMapping, Mapping, Origin
 from surveyclv.ingest.mapping.loading import MAPPINGS
 from surveyclv.ingest.mapping.questions import Key
 from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.orders.reading import read_log
+from surveyclv.ingest.suggest.cycles import are_donors
 from surveyclv.ingest.suggest.log.guessing import suggest_log
+from surveyclv.ingest.suggest.periodic import (
+    suggest_cohorts,
+    suggest_periods,
+    suggest_subscriptions,
+)
 from surveyclv.ingest.suggest.summaries import suggest_customer_table, suggest_rfm, suggest_summary
 from surveyclv.ingest.suggest.survey import completed, suggest_survey
 from surveyclv.ingest.table import Table
@@ -30,6 +37,9 @@ READERS: dict[Kind, Reader] = {
     "customers": Reader(suggest_customer_table, apply_customer_table),
     "summary": Reader(suggest_summary, apply_summary),
     "rfm": Reader(suggest_rfm, apply_rfm),
+    "periods": Reader(suggest_periods, apply_periods),
+    "subscriptions": Reader(suggest_subscriptions, apply_subscriptions),
+    "cohorts": Reader(suggest_cohorts, apply_cohorts),
     "survey": Reader(suggest_survey, apply_survey),
     "log": Reader(suggest_log, read_log),
 }
@@ -47,7 +57,11 @@ def mapping_for(table: Table, kind: Kind) -> Mapping:
     mapping = READERS[kind].suggest(table.draft())
     origins: dict[Key, Origin] = {(): "guessed", **mapping.origins}
     mapping = replace(mapping, sheet=mapping.sheet or table.sheet, origins=origins)
-    return mapping.overridden_by(options).ignoring_the_rest_of(table)
+    mapping = mapping.overridden_by(options)
+    # Only its orders show whether a log has a period.
+    if isinstance(mapping, CycleMapping) and (mapping.cycle or kind == "log") and are_donors(table):
+        mapping = replace(mapping, donors=True)
+    return mapping.ignoring_the_rest_of(table)
 
 
 def with_traits_mapped(customers: Customers) -> Customers:
@@ -71,6 +85,9 @@ def bound(table: Table, mapping: Mapping) -> Table:
     table.options = replace(mapping.completing(table.options), kind=table.options.kind)
     table.mapping = mapping.as_data()
     table.notes += mapping.notes
+    if isinstance(mapping, CycleMapping) and mapping.cycle and mapping.kind != "log":
+        table.cycle = mapping.cycle
+        table.notes.append(table.cycle.note(is_optional=mapping.kind == "survey"))
     if table.options.tax:
         table.notes.append(_tax_note(table, mapping))
     return table
@@ -79,7 +96,9 @@ def bound(table: Table, mapping: Mapping) -> Table:
 def _tax_note(table: Table, mapping: Mapping) -> str:
     """Return what is done about sales tax, unless the rate has no amounts or a rival column."""
     rate = f"{100 * (table.options.tax or 0):g}%"
-    if not any(map(mapping.has, ("amount", "price", "spend"))):
+    if not (
+        any(map(mapping.has, ("amount", "price", "spend"))) or getattr(mapping, "amounts", None)
+    ):
         raise table.error(
             f"there are no amounts for {option('tax', rate)} to come out of. Leave it out, and "
             f"give any {option('spend')} and {option('books')} without tax."

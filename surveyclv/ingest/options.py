@@ -50,6 +50,7 @@ class ArrowTable(Protocol):
 Source: TypeAlias = "PathLike | pd.DataFrame | ArrowTable"
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 Unit: TypeAlias = Literal["day", "week", "month"]
+PeriodName: TypeAlias = Literal["year", "quarter", "month", "none"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 AmountPer: TypeAlias = Literal["order", "line"]
 SpendIs: TypeAlias = Literal["mean", "total", "repeats"]
@@ -60,6 +61,7 @@ NO_COLUMN = "none"
 PLUS = " + "
 """Between the names of columns that are added up."""
 DECIMAL_MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
+_DATED: tuple[Kind, ...] = ("survey", "log", "subscriptions")
 _OPTION_FOR = {
     "segment": "by",
     "covariate": "covariates",
@@ -102,7 +104,9 @@ class ReadOptions:
     """The keywords of `read`, checked and in the units that readers work in."""
 
     kind: Kind | None = _option(
-        "KIND", "survey, log, summary, rfm, customers or books, if not recognised.", parse_kind
+        "KIND",
+        "survey, log, summary, rfm, customers, periods, subscriptions, cohorts or books.",
+        parse_kind,
     )
     mapping: Any = _option("FILE", "Read by this saved mapping, and guess nothing.", as_given)
     """A `Mapping`, its `as_data` or its file."""
@@ -117,10 +121,16 @@ class ReadOptions:
         "DATE", "The last day of a log or list, or the day of responses with no date.", parse_date
     )
     opened: date | None = _option(
-        "DATE", "The first day that anyone could buy.", parse_date, only_for=("survey", "log")
+        "DATE", "The first day that anyone could buy.", parse_date, only_for=(*_DATED, "periods")
     )
     records_start: date | None = _option(
-        "DATE", "The first day of the records.", parse_date, only_for=("survey", "log")
+        "DATE", "The first day of the records.", parse_date, only_for=_DATED
+    )
+    period: PeriodName | None = _option(
+        "PERIOD",
+        "year, quarter or month: customers buy or renew at most once in each. Or none.",
+        one_of(get_args(PeriodName)),
+        only_for=(*_DATED, "summary", "customers", "periods", "cohorts"),
     )
     closed: tuple[str, ...] | None = _option(
         "FROM..TO", "Days on which nobody could buy. Repeatable.", parse_closures, repeats=True
@@ -152,7 +162,7 @@ class ReadOptions:
         "WHO",
         "Who could answer: list (all buyers), mailing, current, purchase, or records (nobody).",
         one_of(get_args(Recruitment)),
-        only_for=("survey",),
+        only_for=("survey", "periods", "subscriptions"),
     )
     count_period: str | None = _option(
         "SPAN", "What a survey's count covers, such as 12m, or all.", only_for=("survey",)
@@ -164,7 +174,7 @@ class ReadOptions:
         "RATE",
         "Sales tax that the amounts include, such as 20%. It is taken out.",
         parse_share,
-        only_for=("survey", "log", "summary", "rfm"),
+        only_for=(*_DATED, "summary", "rfm", "periods"),
     )
     by: tuple[str, ...] | None = _option(
         "COLUMN",
@@ -221,7 +231,7 @@ class ReadOptions:
         "ORDER",
         "dmy, mdy or ymd: how to read a date such as 01/02/24.",
         one_of(get_args(DateOrder)),
-        only_for=("survey", "log"),
+        only_for=(*_DATED, "periods"),
     )
     decimal: DecimalMark | None = _option(
         "MARK",
@@ -236,15 +246,17 @@ class ReadOptions:
     date_column: str | None = _column("the date of an order or a response", "survey", "log")
     amount_column: str | None = _column("an order's amount", "log")
     order_column: str | None = _column("the order number that line items share", "log")
-    first_column: str | None = _column("the first purchase", "survey", "log")
+    first_column: str | None = _column("the first purchase", "survey", "log", "periods")
     last_column: str | None = _column("the last purchase", "survey")
     repeat_column: str | None = _column('"bought more than once?"', "survey")
     count_column: str | None = _column("the number of purchases", "survey")
     how_often_column: str | None = _column('"how often do you buy?"', "survey")
     spend_column: str | None = _column(
-        "the spend on a purchase, or in a period", "survey", "summary", "rfm"
+        "the spend on a purchase, or in a period", "survey", "summary", "rfm", "subscriptions"
     )
-    weight_column: str | None = _column("survey weights", "survey", "summary", "rfm", "customers")
+    weight_column: str | None = _column(
+        "survey weights", "survey", "summary", "rfm", "customers", "periods", "subscriptions"
+    )
     respondents_column: str | None = _column("how many people a row stands for", "survey")
     brand_column: str | None = _column("the brand that a row is about", "survey")
     wave_column: str | None = _column("a survey's wave", "survey")

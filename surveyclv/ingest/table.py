@@ -13,6 +13,7 @@ import pandas as pd
 
 from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.data.audit import Audit, Kind, LeftOut
+from surveyclv.data.cycle import Cycle
 from surveyclv.errors import InputError, name_rows, name_some
 from surveyclv.ingest.limits import LONGEST_CELL
 from surveyclv.ingest.mapping.questions import OpenQuestions, Question
@@ -131,6 +132,8 @@ class Table:
     """Where counted rows were repeated, the people that each copy stands for: 1 or thereabouts."""
     mapping: dict[str, Any] | None = None
     """The mapping by which it is being read, for the audit."""
+    cycle: Cycle | None = None
+    """The mapping's, for the audit too."""
     marks: set[str] = field(default_factory=set)
     """The decimal marks that its numbers have shown so far."""
     kept: Bools = field(init=False)
@@ -304,6 +307,7 @@ class Table:
     ) -> Audit:
         """The account so far. `details` are further fields of `Audit`."""
         details.setdefault("columns", dict(self.matched))
+        details.setdefault("currency", self._currency())
         closed = self.options.closed or ()
         days = " or ".join(f"from {each.replace('..', ' to ')}" for each in closed)
         shut = f"Nobody could buy {days}, so that time does not count as silence."
@@ -320,8 +324,8 @@ class Table:
             accepted=self.options.accept or (),
             options=self.options.as_typed(),
             is_simulated=any(c.cells.head(1).eq("simulated").any() for c in self.named("data")),
-            currency=self._currency(),
             mapping=self.mapping,
+            cycle=self.cycle,
             **details,
         )
 

@@ -11,7 +11,16 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 from surveyclv.data.design import LEAST_LISTED
 
 Topic: TypeAlias = Literal[
-    "Buying", "Answers", "Logs", "Arrivals", "Books", "Seasons", "Spend", "Groups", "Drift"
+    "Buying",
+    "Periods",
+    "Answers",
+    "Logs",
+    "Arrivals",
+    "Books",
+    "Seasons",
+    "Spend",
+    "Groups",
+    "Drift",
 ]
 T = TypeVar("T")
 
@@ -67,6 +76,25 @@ LARGEST_EFFECT = _listed("Buying", 3, "Largest SD that one source of error gives
 NEGLIGIBLE_CHANCE = _listed("Buying", 0.05, "Chance below which a part of the model is left out")
 ROBUST_BEYOND = _listed(
     "Buying", 1.2, "SDs beyond which the books or a bias's prior pull no harder"
+)
+
+ODDS_OF_SKIPPING = _listed("Periods", LogNormal(1, 2), "Odds of not buying in a period")
+ODDS_OF_LASTING = _listed("Periods", LogNormal(5, 2), "Odds of staying for another period")
+FIRST_PERIOD = _listed(
+    "Periods", LogNormal(1, 0.5), "Ordinary periods that lose as many subscribers as the first"
+)
+ON_CYCLE = _listed(
+    "Periods", (0.85, 0.03), "Least share of gaps of one period, and most of longer, to subscribe"
+)
+PRESUMED_COHORT = _listed("Periods", 1000, "Subscribers in a cohort that is given only in shares")
+PERIOD_UNSTEADINESS = _listed(
+    "Periods", 0.5, "Drift in periods with a purchase, over the usual", _BACKTESTS
+)
+CHURN_DRIFT = _listed(
+    "Periods",
+    (0.3, 0.8),
+    "SDs of subscribers' churn: a year on, and in one month",
+    "backtests on two real businesses",
 )
 
 RECALLED = _listed("Answers", LogNormal(1, 0.12, 0.4), "Time recalled, over the true time")

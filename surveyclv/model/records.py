@@ -18,6 +18,8 @@ from surveyclv.model.exact.records import ExactRecords, is_exact
 from surveyclv.model.exact.tallies import Tallies, is_tallied
 from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.periods.records import PeriodRecords
 from surveyclv.model.processes.regular import RegularParetoNBD
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.frame import frame_of
@@ -26,10 +28,16 @@ from surveyclv.units import WEEK
 
 # Enough histories at a time to hide Python's overhead, and few enough to stay in the cache.
 HISTORIES = 24_000
-_GRID_ROWS = 500
+_GRID_ROWS, _PERIOD_ROWS = 500, 10_000
 
 
-Records: TypeAlias = ExactRecords | Tallies | GridRecords
+Records: TypeAlias = ExactRecords | Tallies | GridRecords | PeriodRecords
+
+
+def any_records(model: Model, customers: Customers) -> GridRecords | PeriodRecords:
+    """Return what gives the chance of records of every kind under a model."""
+    is_by_period = isinstance(model.process, PeriodProcess)
+    return (PeriodRecords if is_by_period else GridRecords)(model, customers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +56,7 @@ class Block:
         self, whole: Model, points: Floats, digits: int, with_gradient: bool = False
     ) -> Iterator[tuple[Ints, LogValue]]:
         """Yield some of the points at a time, with each customer's log-likelihood there."""
-        if isinstance(self.records, GridRecords):
+        if isinstance(self.records, GridRecords | PeriodRecords):
             mass = LogValue.of(self.records.mass(whole, points, digits))
             yield np.arange(len(points)), self._as_stated(self.given_frames(mass), whole, points)
             return
@@ -92,7 +100,9 @@ def blocks_of(
     """Yield every customer in one block or another. The last argument is for forecasts."""
     for rows, own_model, engine in routes(model, customers):
         own = customers if len(rows) == len(customers) else customers.take(rows)
-        if engine is not GridRecords:
+        if engine is PeriodRecords:
+            cost = np.arange(1, len(rows) + 1) * (histories / _PERIOD_ROWS)
+        elif engine is not GridRecords:
             if own.first_unrecorded.any():
                 # Neighbours then share the costly part of their likelihood.
                 rows = rows[np.lexsort([own.count_min, own.last_min])]
@@ -129,7 +139,10 @@ class Route(NamedTuple):
 
 def routes(model: Model, customers: Customers) -> Iterator[Route]:
     """Yield the route of each kind of record, and then that of the answers."""
-    process, are_records = model.process, is_exact(customers)
+    if isinstance(process := model.process, PeriodProcess):
+        yield from [Route(np.arange(len(customers)), model, PeriodRecords)] * bool(len(customers))
+        return
+    are_records = is_exact(customers)
     has_form = (
         process.has_closed_form if customers.offsets is None else process.has_closed_form_by_row
     )

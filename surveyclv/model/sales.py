@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +11,11 @@ import numpy as np
 from surveyclv.arrays import Floats, Real
 from surveyclv.data.customers import Customers
 from surveyclv.model.arrivals.levels import Levels
-from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.grid.traits import Extent, StickyGrid
 from surveyclv.model.model import Model
+from surveyclv.model.parameters import Params
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.records import any_records
 from surveyclv.units import WEEK, YEAR
 
 # A month with no new customers is as one with this share of the usual.
@@ -48,7 +50,7 @@ class ExpectedSales:
         age = self._arrivals.edges[-1]
         self._grids = StickyGrid(Extent(age / WEEK))
         everyone = Customers.of(first_min=0, first_max=age, last_min=0, last_max=[YEAR, np.inf])
-        self._buyers = GridRecords(model.for_records(), everyone)
+        self._buyers = any_records(model.for_records(), everyone)
 
     def match(self, points: Floats, digits: int) -> Match:
         books, every = self._books, self._model.params(points)
@@ -83,7 +85,7 @@ class ExpectedSales:
     def _per_customer(self, points: Floats, digits: int) -> Floats:
         """Return orders and first purchases in each block, for each customer who ever bought."""
         model, books = self._model, self._books
-        grid = self._grids.serving(model.process.traits(model.params(points)), digits)
+        repeats_by_age = self._repeats_by_age(model.params(points), digits)
         found = np.empty((2, len(points), len(books.orders)))
         for draws in model.alike(points):
             params = model.params(points[draws])
@@ -92,13 +94,20 @@ class ExpectedSales:
             # How long before each end of each block each stretch of arrivals began.
             lead = np.maximum(edges - ends[..., None], 0)
             ages, places = np.unique(lead, return_inverse=True)
-            repeats = grid.purchases_by_age(model.process.traits(params), ages)
+            repeats = repeats_by_age(params, ages)
             so_far = np.stack([repeats + ages, 0 * repeats + ages])[..., places.reshape(lead.shape)]
             by_stretch = np.diff(so_far[:, :, 0] - so_far[:, :, 1], axis=-1)
             rates = np.atleast_2d(np.exp(self._arrivals.log_rates(params)))
             shares = rates / (rates @ np.diff(edges))[:, None]
             found[:, draws] = (by_stretch * shares[:, None]).sum(axis=-1)
         return np.maximum(found, 1e-200)
+
+    def _repeats_by_age(self, every: Params, digits: int) -> Callable[[Params, Floats], Floats]:
+        """Return what gives the repeats so far of one arrival a week, at any of `every` draw."""
+        if isinstance(process := self._model.process, PeriodProcess):
+            return process.purchases_by_age
+        grid = self._grids.serving(process.traits(every), digits)
+        return lambda params, ages: grid.purchases_by_age(process.traits(params), ages)
 
     def _share_buying(self, points: Floats, digits: int) -> Floats:
         """Return the share of all customers who bought in the last 12 months, as a column."""

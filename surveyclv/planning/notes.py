@@ -11,7 +11,7 @@ from surveyclv.planning.precision import Precision
 
 def notes_on(business: Business, answers: Customers, alone: Precision) -> Iterator[str]:
     """`alone` is the precision of the answers with nothing else known."""
-    resolution = Resolution.of(business.process.traits(business.params), answers)
+    resolution = Resolution.of(business.process, business.params, answers)
     if not answers.design.shows_leaving:
         yield (
             "These questions show how often people buy, but not how long they stay. No number of "

@@ -49,6 +49,11 @@ _STORY = (
     "orders up to the cutoff showed. Its range is the report's own.",
     *evidence.ASSUMED,
 )
+_PERIOD_STORY = (
+    "Every method sees only the records up to the cutoff, and forecasts the purchases that the "
+    "customers known by then made afterwards. The first is the one that a report uses.",
+    evidence.ASSUMED[1],
+)
 
 
 def overview(result: Backtest) -> Iterator[Block]:
@@ -69,13 +74,13 @@ def sections(result: Backtest) -> Iterator[Section]:
     errors = Chart(
         "errors", "Error in the total", "bar", accuracy, ["Error"], "Forecast less actual"
     )
-    total, weekly = _tracking(result)
+    (total, weekly), step = _tracking(result), _step(result)
     yield Section("Summary", TITLE, [*rolling.blocks(result), _verdict(result), accuracy, errors])
     after = (
-        f"The fits saw the weeks up to {spell_day(result.cutoff)}. The rest is forecast. Methods "
+        f"The fits saw the {step}s up to {spell_day(result.cutoff)}. The rest is forecast. Methods "
         "that agree are drawn once."
     )
-    yield Section("Tracking", "Purchases week by week", [Passage("", [after]), total, weekly])
+    yield Section("Tracking", f"Purchases {step} by {step}", [Passage("", [after]), total, weekly])
     histograms: list[Block] = [b for chart in _histograms(result) for b in (chart, chart.table)]
     yield Section("Histograms", "How often customers bought", histograms)
     if result.spend is not None:
@@ -84,7 +89,7 @@ def sections(result: Backtest) -> Iterator[Section]:
     yield Section("Model", "The methods compared", list(_models(result)))
     yield evidence.audit_section(result.audit)
     blocks: list[Block] = [
-        Passage("Assumptions", _STORY),
+        Passage("Assumptions", _PERIOD_STORY if result.audit.cycle else _STORY),
         evidence.record(result.audit, "backtest", result.options),
     ]
     yield Section("Method", "How the test was made", blocks)
@@ -126,14 +131,24 @@ def _money(result: Backtest, spend: pd.DataFrame) -> Iterator[Table]:
 def _tracking(result: Backtest) -> Iterator[Chart]:
     days = pd.Series(result.weekly.index).diff().dt.days
     # A short week at either end would look like a slump.
-    whole_weeks = result.weekly[(days == WEEK).to_numpy()] if len(days) > 3 else result.weekly
+    is_cut = len(days) > 3 and not result.audit.cycle
+    whole_weeks, step = (
+        result.weekly[(days == WEEK).to_numpy()] if is_cut else result.weekly,
+        _step(result),
+    )
     for name, frame, title, axis in (
         ("cumulative", result.cumulative, "Repeat purchases so far", "Purchases"),
-        ("weekly", whole_weeks, "Repeat purchases each week", "Purchases a week"),
+        ("weekly", whole_weeks, f"Repeat purchases each {step}", f"Purchases a {step}"),
     ):
         weeks = frame.drop(columns="is_holdout").set_axis(pd.DatetimeIndex(frame.index).date)
         seen = int((~frame["is_holdout"]).sum())
-        yield _against_actual(result, name, title, weeks, ("Week ending", axis), "line", seen)
+        yield _against_actual(
+            result, name, title, weeks, (f"{step.title()} ending", axis), "line", seen
+        )
+
+
+def _step(result: Backtest) -> str:
+    return result.audit.cycle.name if result.audit.cycle else "week"
 
 
 def _histograms(result: Backtest) -> Iterator[Chart]:
@@ -179,9 +194,8 @@ def _models(result: Backtest) -> Iterator[Block]:
         )
         columns = {name: (name, PRECISE) for name in params.columns}
         params = params.assign(title=result.methods["title"])
-        yield _by_method(
-            "parameters", "Parameters", params, columns, "alpha and beta are in weeks."
-        )
+        note = "alpha and beta are in weeks." * (not result.audit.cycle)
+        yield _by_method("parameters", "Parameters", params, columns, note)
 
 
 def _by_method(

@@ -11,11 +11,12 @@ def constants_table(analysis: Analysis) -> Table:
     """Return the constants of every topic that bears on these figures."""
     customers = analysis.customers
     applies: dict[Topic, object] = {
+        "Periods": customers.cycle,
         "Answers": analysis.is_survey,
         "Logs": customers.history,
         "Arrivals": not customers.history,
         "Books": analysis.known.ledger,
-        "Seasons": customers.history or analysis.known.books,
+        "Seasons": (customers.history or analysis.known.books) and not customers.cycle,
         "Spend": analysis.spend_model and not analysis.assumptions.spend,
         "Groups": customers.covariates or customers.segment is not None or customers.peers,
     }

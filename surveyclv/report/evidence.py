@@ -28,6 +28,8 @@ from surveyclv.report.formats import DAY, HUNDREDTHS, PRECISE, WHOLE, spell_day
 from surveyclv.report.headline import ENDS
 from surveyclv.units import type_span
 
+AUDIT = "Data audit"
+"""The sheet that quotes the input, word for word."""
 _MOST_ROWS_NAMED = 40
 _QUESTIONS = {
     "last_purchase": ("Last purchase", "Time since the last purchase"),
@@ -118,7 +120,7 @@ def audit_section(audit: Audit, brand: str | None = None, books: Sales | None = 
     if entries := getattr(books, "mapping", None):
         blocks.append(_mapping_table("books_mapping", "The books' mapping", entries))
     title = "How the data were read" + (f", for {brand}" if brand else "")
-    return Section("Data audit", title, blocks, is_printed=False)
+    return Section(AUDIT, title, blocks, is_printed=False)
 
 
 def _mapping_table(name: str, title: str, entries: Mapping[str, Any]) -> Table:
@@ -147,6 +149,8 @@ def method_section(analysis: Analysis) -> Section:
     story = [_STATED, *_VALUED]
     if isinstance(analysis, FittedAnalysis):
         model = f"The model is the {analysis.fit.specification.published.title}. {ASSUMED[0]}"
+        if process := analysis.fit.by_period:
+            model = " ".join(process.assumes)
         story = [model, ASSUMED[1], *[_ANSWERED] * analysis.is_survey, *_VALUED]
     if analysis.market:
         options["population"] = analysis.market.known.get("population")

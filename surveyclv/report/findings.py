@@ -60,7 +60,10 @@ def meaning(subject: Subject) -> Passage:
 
 def bought_again(live: LiveValuation) -> Iterator[str]:
     """Yield retention as most people mean it, in a sentence, where the data show it."""
-    if share := live.decision.bought_again_1y:
+    cycle = live.valuation.forecast.customers.cycle
+    if cycle and cycle.is_contract and (share := live.decision.retention_1y):
+        yield f"{share.estimate:.0%} of new customers still pay a year on: their retention."
+    elif share := live.decision.bought_again_1y:
         yield f"{share.estimate:.0%} of new customers buy again within a year: their retention."
 
 

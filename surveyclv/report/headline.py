@@ -120,7 +120,9 @@ def lines(valuation: Valuation, also: Collection[tuple[str, str]] = ()) -> list[
 def minor(valuation: Valuation) -> set[str]:
     """Return the names of the figures that a first page leaves out."""
     # Readers take the share who have not left for the share who come back.
-    return {"beyond_5y", *(STAYING if valuation.bought_again else ())}
+    cycle = valuation.forecast.customers.cycle
+    is_misread = valuation.bought_again and not (cycle and cycle.is_contract)
+    return {"beyond_5y", *(STAYING if is_misread else ())}
 
 
 def label(assumptions: Assumptions, group: str, name: str, money: str = "{money}") -> str:

@@ -19,6 +19,7 @@ from surveyclv.report import analysis, backtest, evidence, notebook
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.naming import side_file_path
 from surveyclv.report.subject import Subject
+from surveyclv.report.wording import Wording
 from surveyclv.report.workbook import workbook
 
 if TYPE_CHECKING:
@@ -39,17 +40,19 @@ class Report:
             self._live = subject
             self._audit, self.subtitle = result.customers.audit, analysis.provenance(result)
             self._overview, self._topics = analysis.overview(subject), analysis.sections(subject)
+            self._wording = Wording.of(self._audit, result.customers, result.assumptions.business)
         elif isinstance(result, Backtest):
             self._audit, self.subtitle = result.audit, backtest.provenance(result)
             self._overview, self._topics = backtest.overview(result), backtest.sections(result)
+            self._wording = Wording.of(self._audit)
         else:
             raise InputError("Expected the result of surveyclv.analyse or surveyclv.backtest.")
-        self._result = result
+        self._result, self.subtitle = result, self._wording(self.subtitle)
 
     @cached_property
     def overview(self) -> list[Block]:
         """The short account that a terminal or a notebook shows."""
-        return list(self._overview)
+        return list(map(self._wording.block, self._overview))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -69,7 +72,9 @@ class Report:
         if name not in self._charts:
             raise InputError(f'There is no chart "{name}". Choose from {", ".join(self._charts)}.')
         chart = self._charts[name]
-        return plot(replace(chart, table=chart.table.plain), ax)
+        worded = self._wording.block(replace(chart, table=chart.table.plain))
+        assert isinstance(worded, Chart)
+        return plot(worded, ax)
 
     def save(self, path: PathLike, inputs: Iterable[PathLike | None] = ()) -> list[Path]:
         """Write the workbook, but never over the data or any of `inputs`. Return the files written.
@@ -88,7 +93,7 @@ class Report:
             side = side_file_path(path)
             sections = _shortened(sections, everyone, side.name)
         live = self._live if self._live and self._live.valuations else None
-        content = workbook(sections, self.subtitle, live, side.name if side else "")
+        content = workbook(sections, self.subtitle, live, self._wording, side.name if side else "")
         if side and isinstance(everyone, Table):
             write_csv(everyone.frame, side, inputs)
         with replacing(path, inputs) as file:

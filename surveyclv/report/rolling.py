@@ -21,6 +21,7 @@ _COLUMNS = {
     "held": ("Held", None),
     "last_year_forecast": (_LAST_YEAR, WHOLE),
     "last_year_error": ("Last year's error", FINE_CHANGE),
+    "flat_churn_error": ("Flat churn's error", FINE_CHANGE),
 }
 _READING = "Error is positive where a forecast was too high. Low and High are its 95% range."
 _YEAR_BEFORE = " Last year is the same dates a year earlier, for the customers known before them."

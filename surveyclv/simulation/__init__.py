@@ -8,6 +8,7 @@ truth = population.expected_purchases(365.25).mean()
 from surveyclv.simulation.business import AS_OF, CDNOW, Business
 from surveyclv.simulation.faults import AWKWARD, Faults
 from surveyclv.simulation.panel import simulate_panel
+from surveyclv.simulation.periods import Periodic, simulate_periods
 from surveyclv.simulation.population import Population, simulate_population
 from surveyclv.simulation.records import order_log, signups, summary, summary_table
 from surveyclv.simulation.survey import Survey, simulate_survey
@@ -18,11 +19,13 @@ __all__ = [
     "CDNOW",
     "Business",
     "Faults",
+    "Periodic",
     "Population",
     "Survey",
     "order_log",
     "signups",
     "simulate_panel",
+    "simulate_periods",
     "simulate_population",
     "simulate_survey",
     "summary",

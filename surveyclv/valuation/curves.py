@@ -77,10 +77,17 @@ def past_sales(valuation: Valuation) -> pd.DataFrame:
             (history.days_ago / MONTH).astype(int),
             float(size) / history.is_followed.sum(),
         )
-        columns["purchases"] = each * np.bincount(month, minlength=count)[:count]
+        length = customers.cycle.months if customers.cycle else 1
+
+        def by_month(months: Ints) -> Floats:
+            """Return the purchases in each, with those of a longer period spread over it."""
+            periods = np.bincount(months // length, minlength=count)
+            return each / length * periods.repeat(length)[:count]
+
+        columns["purchases"] = by_month(month)
         if not customers.design.is_late:
             is_repeat = history.days_ago < customers.first_min[history.buyer]
-            columns["repeats"] = each * np.bincount(month[is_repeat], minlength=count)[:count]
+            columns["repeats"] = by_month(month[is_repeat])
     past = pd.DataFrame(columns).dropna(axis=1, how="all")
     past = past.loc[: past.last_valid_index()] if past.size else pd.DataFrame()
     return past.set_axis(-1 - np.arange(len(past)))[::-1]

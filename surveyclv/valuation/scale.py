@@ -42,6 +42,9 @@ class Scale:
 
         scale, spend = booked.scale, None
         if booked.is_revenue:
+            own = forecast.customers
+            if not size and own.cycle and not own.design.is_survey:  # Such records hold everyone.
+                size = errors.certain(len(own))
             return cls(size, spend=scale / size) if size else cls(None, revenue_per_purchase=scale)
         if (price := ledger.todays_order_value) is not None:
             spend = errors.certain(price)

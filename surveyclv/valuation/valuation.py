@@ -155,7 +155,8 @@ class Valuation:
 
     @property
     def _has_size(self) -> bool:
-        return self.known.has_size or self.scale.buying is not None
+        is_priced = self.scale.spend is not None and self.forecast.customers.cycle is not None
+        return self.known.has_size or self.scale.buying is not None or is_priced
 
     def _is_calibrated(self, group: str, name: str) -> bool:
         ledger = self.known.ledger

@@ -118,7 +118,7 @@ def test_a_fit_that_cannot_be_made_says_why(customers, cause):
     [
         ({"model": "pareto-nbd"}, "Use --model interval"),
         ({"model": "recency-only"}, "Use --model interval"),
-        ({"model": "pareto"}, "Choose from bg-nbd, "),
+        ({"model": "pareto"}, "Choose from bg-bb, bg-nbd, "),
         ({"prior": "ridge"}, "Choose from weak, none"),
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 
 import surveyclv as sc
-from surveyclv.forecast.newcomer import newcomer_scores
+from surveyclv.forecast.newcomer import newcomer_repeats
 from surveyclv.inference.specification import Specification
 from surveyclv.model.processes.process import Span
 from surveyclv.units import WEEK
@@ -58,5 +58,5 @@ def test_single_customers(x, t_x, T, expected):
 def test_a_new_customer():
     model = ROUNDED.specification.composed
     spans = [Span(weeks) for weeks in (13, 39, 260)]
-    so_far = newcomer_scores(model, model.point(ROUNDED.params), spans).purchases
+    so_far = newcomer_repeats(model, model.point(ROUNDED.params), spans)
     assert so_far == pytest.approx([0.5349495299, 1.181747059, 3.303685743], rel=1e-7)

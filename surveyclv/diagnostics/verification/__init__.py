@@ -47,6 +47,12 @@ class Verification:
         """Return the check of one typical record of each kind that was fitted."""
         evidence = fit.require_evidence()
         params = evidence.model.values(evidence.optimum.point)
+        if process := fit.by_period:
+            from surveyclv.diagnostics.verification.periods import errors_by_period
+
+            age = int(process.periods_in(evidence.kinds.first_min.max()))
+            errors = errors_by_period(process, params, age)
+            return cls(len(errors), max(errors), ("whole periods",))
         return cls.at(evidence.model, params, evidence.kinds)
 
     @classmethod

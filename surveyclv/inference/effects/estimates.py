@@ -48,7 +48,8 @@ class Estimates:
         )
         start = np.append(own, np.zeros(2 * len(sds)))
         families = [len(own) + np.flatnonzero(is_shared) + len(sds) * rate for rate in (0, 1)]
-        every = np.concatenate([np.full(len(own), np.inf), sds, sds])
+        of_buying = sds if rates.scales[0].any() else np.ones(len(sds))
+        every = np.concatenate([np.full(len(own), np.inf), of_buying, sds])
         of_rates = Posterior.of(rates, start, every, families, rates.noise(start))
         of_spend = effects_on_mean(design, marginal.amounts(evidence.customers), is_pooled)
         value, whole = rates.log_likelihood(of_rates.mean), evidence.likelihood
@@ -88,7 +89,10 @@ class Estimates:
     def _by_kind(self, of_rates: Floats, taken: Callable[[Posterior], Floats]) -> dict[str, Floats]:
         """Return the effects in some points, and in what is `taken` from the posterior of spend."""
         of_spend = [taken(self.of_spend)[..., 1:]] if self.of_spend else []
-        return dict(zip(KINDS, [*self.rates.split(of_rates)[1:], *of_spend], strict=False))
+        found = dict(zip(KINDS, [*self.rates.split(of_rates)[1:], *of_spend], strict=False))
+        if not self.rates.scales[0].any():  # Subscribers all pay as often.
+            del found[KINDS[0]]
+        return found
 
     def _errors(self, params: dict[str, float]) -> dict[str, float]:
         steps = self.of_rates.root.T

@@ -42,7 +42,9 @@ class Rates:
         pairs, rows = np.unique(evidence.places * profiles + design.places, return_inverse=True)
         kind, self._profile = np.divmod(pairs, profiles)
         self._records = kinds.take(kind).changed(weight=np.bincount(rows, design.weight))
-        self._scales = [self.model.names.index(name) for name in self.model.process.scales]
+        scales, names = self.model.process.scales, self.model.names
+        self.scales: Floats = np.array([[name == each for name in names] for each in scales], float)
+        """For buying and for leaving, a row that marks the parameter which its effects move."""
         nobody = Likelihood(self.model, kinds.take(slice(0)))
         self._prior_and_books = LogPosterior(nobody, self.model.prior(is_weak), ENOUGH)
         self._latest: tuple[Floats, Likelihood, Ints] | None = None
@@ -56,9 +58,7 @@ class Rates:
     def at_profile(self, points: Floats, profile: Floats) -> Floats:
         """Return the model's own points for customers with one profile."""
         own, buying, leaving = self.split(points)
-        own = own.copy()
-        own[..., self._scales] -= np.stack([buying @ profile, leaving @ profile], axis=-1)
-        return own
+        return own - np.stack([buying @ profile, leaving @ profile], axis=-1) @ self.scales
 
     @property
     def is_analytic(self) -> bool:
@@ -81,7 +81,7 @@ class Rates:
             return -np.inf, 0 * point, None
         extra, by_extra, information = self._prior_and_books.expand(own)
         totals = self._by_profile(scores)
-        by_effects = -totals[self._scales] @ self._design.profiles
+        by_effects = -self.scales @ totals @ self._design.profiles
         gradient = np.append(totals.sum(axis=1) + by_extra, by_effects)
         if information is None:
             information = self._prior_and_books.prior.information(own)
@@ -130,10 +130,8 @@ class Rates:
     def _chained(self, by_profile: Floats, of_average: Floats) -> Floats:
         """Return a matrix over the whole point, from one over the model's for each profile."""
         profiles = self._design.profiles
-        mixed = np.hstack([-by_profile[:, scale] @ profiles for scale in self._scales])
-        effects = [
-            [profiles.T * by_profile[one, other] @ profiles for other in self._scales]
-            for one in self._scales
-        ]
+        by_scale = np.tensordot(self.scales, by_profile, (1, 1))
+        mixed = np.hstack(list(-by_scale @ profiles))
+        effects = [[profiles.T * each @ profiles for each in row] for row in self.scales @ by_scale]
         own = by_profile.sum(axis=-1) + of_average
         return np.block([[own, mixed], [mixed.T, np.block(effects)]])

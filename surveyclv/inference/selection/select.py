@@ -10,9 +10,11 @@ from surveyclv.data.customers import Customers
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.composition import needed_parts, survey_weight
 from surveyclv.inference.known import Known
+from surveyclv.inference.requirements import require_enough
 from surveyclv.inference.selection.answers import for_answers
 from surveyclv.inference.selection.candidate import Candidate
 from surveyclv.inference.selection.lateness import weigh_start
+from surveyclv.inference.selection.periods import by_period
 from surveyclv.inference.selection.regularity import regularity_of
 from surveyclv.inference.selection.seasonality import from_books, from_log
 from surveyclv.inference.specification import Specification
@@ -32,6 +34,12 @@ def select(
     customers: Customers, known: Known, choice: Choice, named: Specification, spend: float | None
 ) -> Selection:
     """Return the named model with every part that these data call for."""
+    if known.is_covered_by(customers):
+        # The log itself shows those sales, so the books have nothing to tell the model.
+        known = Known(growth=known.growth, as_of=known.as_of)
+    if named.published.reads == "periods":
+        return Selection(by_period(customers, known, choice, named, spend), customers)
+    require_enough(named.observed(customers))
     is_open = not choice.model or choice.learns_seasons or choice.regularity is None
     is_weighed, closed = bool(customers.history and is_open), Closures.of(customers.audit)
 
@@ -51,9 +59,6 @@ def select(
         return replace(named, prior=named.prior if keeps_prior else "weak", parts=parts)
 
     clock = choice.clock(known.as_of)
-    if known.is_covered_by(customers):
-        # The log itself shows those sales, so the books have nothing to tell the model.
-        known = Known(growth=known.growth)
     if is_weighed:
         plain = composed(customers, Known(), clock, 1)
         fit = Candidate.of(plain.composed, plain.kinds(customers)[0])

@@ -6,11 +6,20 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
+from surveyclv.data.cycle import PERIOD_MONTHS, Cycle
 from surveyclv.errors import InputError, name_some
 from surveyclv.files import PathLike
 from surveyclv.ingest.mapping.questions import Key, OpenQuestions, Question
 from surveyclv.ingest.mapping.writing import write_mapping
-from surveyclv.ingest.options import DECLARED, NO_COLUMN, DateOrder, DecimalMark, Doubt, ReadOptions
+from surveyclv.ingest.options import (
+    DECLARED,
+    NO_COLUMN,
+    DateOrder,
+    DecimalMark,
+    Doubt,
+    PeriodName,
+    ReadOptions,
+)
 from surveyclv.ingest.text import name_key, quote
 from surveyclv.options import option
 
@@ -45,7 +54,9 @@ class Mapping:
     ROLES: ClassVar[dict[str, str]] = {}
     """What a column can be in this kind of input, with a few words on each role."""
 
-    kind: str = entry("survey, log, summary, rfm, customers or books.", "?")
+    kind: str = entry(
+        "survey, log, summary, rfm, customers, periods, subscriptions, cohorts or books.", "?"
+    )
     sheet: str | None = entry("The sheet of the workbook.")
     encoding: str | None = entry("The encoding of the text.")
     decimal: DecimalMark | None = entry("The decimal mark: point or comma.")
@@ -157,6 +168,24 @@ class Mapping:
 
     def _option_names(self) -> list[str]:
         return [f.name for f in fields(self) if f.name in DECLARED and f.name != "columns"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CycleMapping(Mapping):
+    """The mapping of any customers, who may give or pay by the period."""
+
+    period: PeriodName | None = entry(
+        "Customers buy or renew at most once in each: year, quarter or month. Or none."
+    )
+    renews: bool | None = entry("They pay in every period until they cancel.")
+    grace_days: int | None = entry("A renewal can be this late without meaning that they have.")
+    donors: bool | None = entry("Results speak of donors and gifts.")
+
+    @property
+    def cycle(self) -> Cycle | None:
+        if not (months := PERIOD_MONTHS.get(self.period or "")):
+            return None
+        return Cycle(months, bool(self.renews), self.grace_days or 0, bool(self.donors))
 
 
 def names_in(names: str | tuple[str, ...]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from surveyclv.files import PathLike
 from surveyclv.ingest.mapping.base import Mapping
 from surveyclv.ingest.mapping.books import BooksMapping
 from surveyclv.ingest.mapping.log import LogMapping
+from surveyclv.ingest.mapping.periodic import CohortsMapping, PeriodsMapping, SubscriptionsMapping
 from surveyclv.ingest.mapping.summary import CustomersMapping, RfmMapping, SummaryMapping
 from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.mapping.writing import FORMAT, UNANSWERED
@@ -25,6 +26,9 @@ MAPPINGS: dict[str, type[Mapping]] = {
     "summary": SummaryMapping,
     "rfm": RfmMapping,
     "customers": CustomersMapping,
+    "periods": PeriodsMapping,
+    "subscriptions": SubscriptionsMapping,
+    "cohorts": CohortsMapping,
     "books": BooksMapping,
 }
 

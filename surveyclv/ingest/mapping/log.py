@@ -11,7 +11,7 @@ from fnmatch import translate
 from typing import ClassVar, Literal, Self, TypeAlias, cast, get_args
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, Ids, Mapping, entry
+from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, CycleMapping, Ids, entry
 from surveyclv.ingest.options import NO_COLUMN, AmountPer, ReadOptions
 from surveyclv.ingest.text import name_key
 from surveyclv.options import option
@@ -74,7 +74,7 @@ class Overlap:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LogMapping(Mapping):
+class LogMapping(CycleMapping):
     ROLES: ClassVar[dict[str, str]] = {
         "customer": "who bought",
         "contact": "an e-mail address, phone or name, for those with no ID",

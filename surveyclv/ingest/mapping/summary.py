@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, Ids, Mapping, entry
+from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, CycleMapping, Ids, entry
 from surveyclv.ingest.options import ReadOptions, SpendIs, Unit
 
 
 @dataclass(frozen=True, kw_only=True)
-class CustomersMapping(Mapping):
+class CustomersMapping(CycleMapping):
     """The customer table's, whose other columns have fixed names."""
 
     ROLES: ClassVar[dict[str, str]] = {"customer": "the ID", "weight": "a survey weight"}

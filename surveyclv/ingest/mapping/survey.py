@@ -10,7 +10,16 @@ from typing import Annotated, Any, ClassVar, Self, cast
 
 from surveyclv.data.answer import Meaning, Recruitment
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, Ids, Mapping, entry, names_in
+from surveyclv.ingest.mapping.base import (
+    CLOSED,
+    IDS,
+    TAX,
+    CycleMapping,
+    Ids,
+    Mapping,
+    entry,
+    names_in,
+)
 from surveyclv.ingest.mapping.writing import UNANSWERED
 from surveyclv.ingest.options import NO_COLUMN, DateOrder, ReadOptions
 from surveyclv.ingest.text import quote
@@ -49,7 +58,7 @@ class _AsInAQuestionnaire:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SurveyMapping(Mapping):
+class SurveyMapping(CycleMapping):
     ROLES: ClassVar[dict[str, str]] = {
         "customer": "the respondent's ID",
         "date": "the day of the response; of several, the first that is filled",

@@ -8,6 +8,7 @@ from surveyclv.errors import InputError
 from surveyclv.ingest.layouts import GOOGLE_FORMS, LAYOUTS, PLAIN, SURVEYMONKEY, Layout
 from surveyclv.ingest.limits import LONGEST_CELL
 from surveyclv.ingest.opening.grid import Grid
+from surveyclv.ingest.period_headings import FEWEST_PERIODS, runs_in
 from surveyclv.ingest.text import as_text, mask, name_key, tidy
 
 Row = list[str]
@@ -84,9 +85,26 @@ def _header_row(rows: Sequence[Row]) -> int:
             break
         keys = set(map(name_key, rows[i]))
         is_known = len(keys & _PLAIN_KEYS) > 1 or any(x.matches(keys) for x in LAYOUTS)
-        if is_known or (_lists_options(rows, i) and not any(map(_is_value, rows[i]))):
+        if (
+            is_known
+            or _names_periods(rows[i])
+            or (_lists_options(rows, i) and not any(map(_is_value, rows[i])))
+        ):
             return i
     return fullest
+
+
+def _names_periods(row: Row) -> bool:
+    """Whether most of a row is one period after another, and its only figures are those."""
+    if sum(map(_is_value, row)) < FEWEST_PERIODS - 1:
+        return False
+    return any(
+        run.is_unbroken
+        and len(run.places) < len(row)
+        and list(run.places) in (sorted(run.places), sorted(run.places, reverse=True))
+        and not any(_is_value(cell) for place, cell in enumerate(row) if place not in run.places)
+        for run in runs_in(row)
+    )
 
 
 def _is_value(text: str) -> bool:
@@ -96,6 +114,8 @@ def _is_value(text: str) -> bool:
 def _holds_data(names: Row) -> bool:
     """Whether the would-be header is a customer's own row, which no message may then repeat."""
     if set(map(name_key, names)) & _PLAIN_KEYS or any("?" in name for name in names):
+        return False
+    if _names_periods(names):
         return False
     return any(mask(name) != name or (_is_value(name) and len(name) > 4) for name in names)
 

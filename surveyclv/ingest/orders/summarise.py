@@ -21,10 +21,12 @@ from surveyclv.ingest.orders.origins import (
     is_purged,
     records_start,
 )
+from surveyclv.ingest.orders.periods import ByPeriod
 from surveyclv.ingest.orders.record import Log, joined
 from surveyclv.ingest.orders.settlement import settle
 from surveyclv.ingest.orders.signups import Signups, read_signups
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.ingest.suggest.cycles import renewal_cycle
 from surveyclv.ingest.traits import with_traits
 from surveyclv.options import option
 
@@ -39,6 +41,28 @@ class Snapshot(NamedTuple):
 
 def summarise(log: Log, options: ReadOptions) -> Snapshot:
     """The customers at the end of `options.as_of`. No later order or refund is counted."""
+    snapshot, mapping = _by_day(log, options), log.mapping
+    history, as_of = snapshot.customers.history, snapshot.customers.as_of
+    assert history
+    assert as_of
+    # A saved mapping is the whole reading, unless the user has given a period beside it.
+    is_open = mapping.renews is None and (options.mapping is None or mapping.period)
+    is_open = is_open and mapping.period != "none" and not options.closed
+    if is_open and (found := renewal_cycle(history, np.datetime64(as_of), mapping.period)):
+        mapping = replace(mapping, period=found[0], renews=True, grace_days=found[1])
+    if not (cycle := mapping.cycle):
+        return snapshot
+    if not cycle.is_contract:
+        snapshot = _by_day(ByPeriod.of(log, cycle, as_of), options)
+    audit = snapshot.customers.audit
+    assert audit
+    entries = replace(mapping, renews=cycle.is_contract).as_data() | dict(audit.mapping or {})
+    notes = (*audit.notes, cycle.note(is_optional=not options.period))
+    audit = replace(audit, cycle=cycle, mapping=entries, notes=notes)
+    return snapshot._replace(customers=replace(snapshot.customers, audit=audit))
+
+
+def _by_day(log: Log, options: ReadOptions) -> Snapshot:
     as_of = options.as_of or log.audit.as_of
     assert as_of is not None
     end, notes = np.datetime64(as_of), _date_notes(log, options)

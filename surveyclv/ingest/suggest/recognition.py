@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from surveyclv.data.audit import Kind
+from surveyclv.data.audit import PERIODIC, Kind
 from surveyclv.ingest.answers.ranges import Range
 from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.suggest.log.recognition import has_repeat_orders, looks_like_orders
+from surveyclv.ingest.suggest.periodic import (
+    looks_like_cohorts,
+    looks_like_periods,
+    looks_like_subscriptions,
+)
 from surveyclv.ingest.suggest.roles.catalogue import LAST_PURCHASE
 from surveyclv.ingest.suggest.roles.finding import find_all
 from surveyclv.ingest.suggest.sample import sample_of
@@ -24,6 +29,7 @@ from surveyclv.ingest.suggest.survey.recognition import (
     may_be_survey,
     tells_of_buying,
 )
+from surveyclv.ingest.suggest.survey.subjects import has_question
 from surveyclv.ingest.table import Table
 from surveyclv.options import option
 
@@ -49,6 +55,13 @@ def kind_of(table: Table) -> Kind:
     if str(table.options.kind) == "books":
         raise table.error(f"the books are no customers. Give them as {option('books')}.")
     return table.options.kind or _recognise(table) or _presume(table)
+
+
+def periodic_kind(table: Table) -> Kind | None:
+    """Return the kind of a table that follows customers from period to period, if it is one."""
+    given = table.options.kind
+    kinds = (k for k in PERIODIC if given == k or (not given and _SIGNS[k](table, table.options)))
+    return next(kinds, None)
 
 
 def _recognise(table: Table) -> Kind | None:
@@ -85,6 +98,14 @@ def _is_survey(table: Table, options: ReadOptions) -> bool:
     return not (looks_like_orders(table, options) and has_repeat_orders(table)) or _is_banded(table)
 
 
+def _is_subscriptions(table: Table, options: ReadOptions) -> bool:
+    if not looks_like_subscriptions(table, options):
+        return False
+    # Orders are cancelled too, and so are the accounts of people who buy when they like.
+    is_log = looks_like_orders(table, options) and has_repeat_orders(table)
+    return bool(options.kind) or not (is_log or has_question(table, "last_purchase"))
+
+
 def _is_banded(table: Table) -> bool:
     """Return whether last purchases are given in bands of time, as no log has them."""
     sample = sample_of(table)
@@ -100,6 +121,9 @@ _SIGNS: dict[Kind, Callable[[Table, ReadOptions], bool]] = {
     "customers": looks_like_customer_table,
     "summary": looks_like_summary,
     "rfm": looks_like_rfm,
+    "cohorts": looks_like_cohorts,
+    "periods": looks_like_periods,
+    "subscriptions": _is_subscriptions,
     "survey": _is_survey,
     "log": looks_like_orders,
 }

@@ -26,6 +26,8 @@ _IDLE = (frozenset({"filler"}), frozenset({"currency_code"}))
 _ONLY_LISTED = (
     *("nobody", "doubtful_code", "another", "seller", "rival", "these"),
     *("brand", "sellers", "wave", "season", "none_of_them"),
+    *("giving", "began", "ended", "how_long", "still", "surviving", "interval", "aside"),
+    *("yearly", "quarterly", "monthly"),
 )
 _LONGEST_TEXT = 300
 _LONGEST_WORD = 40

@@ -127,8 +127,9 @@ def _edges(customers: Customers, age: float) -> Floats:
     if len(edges) > _MOST_BANDS + 1:
         edges = np.array([0, age])
     usual = [customers.first_min.min(), *(YEAR * years for years in _USUAL_YEARS)]
+    shortest = customers.cycle.days if customers.cycle else 0
     for edge in usual:
-        if edge < age and np.abs(edges - edge).min() > 0.12 * edge:
+        if shortest <= edge < age and np.abs(edges - edge).min() > 0.12 * edge:
             edges = np.sort(np.append(edges, edge))
     return edges
 

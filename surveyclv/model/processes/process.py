@@ -73,8 +73,8 @@ class Published:
 
     name: str
     title: str
-    reads: Literal["complete records", "dates", "answers", "whole histories"]
-    """The last takes any dates, but a count only where it covers a customer's whole history."""
+    reads: Literal["complete records", "dates", "answers", "whole histories", "periods"]
+    """The fourth takes any dates, but a count only where it covers a customer's life."""
 
 
 PUBLISHED: dict[str, tuple[Published, type[Process]]] = {}
@@ -86,8 +86,8 @@ class Process(Part):
     has_closed_form: ClassVar[bool] = False
     has_closed_form_by_row: ClassVar[bool] = False
     """Whether that form also takes other `scales` for each customer."""
-    scales: ClassVar[tuple[str, str]]
-    """The parameters in proportion to which buying and leaving slow down."""
+    scales: ClassVar[tuple[str | None, str]]
+    """The parameters in proportion to which buying, if it varies, and leaving slow down."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -101,7 +101,7 @@ class Process(Part):
         if offsets is None:
             return params
         factors = zip(self.scales, np.exp(-offsets), strict=True)
-        return {**params, **{name: params[name] * factor for name, factor in factors}}
+        return {**params, **{name: params[name] * factor for name, factor in factors if name}}
 
     def start(self, between: float, age: float) -> dict[str, float]:
         """Return a first guess, from the usual weeks between purchases and since the first."""

@@ -11,6 +11,8 @@ from surveyclv.data.customers import Customers, Recruited
 from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.periods.records import PeriodRecords
 from surveyclv.units import WEEK
 
 _DIGITS = 4
@@ -29,6 +31,10 @@ class Paces:
     @classmethod
     def of(cls, model: Model, params: Params, customers: Customers) -> Paces:
         """Return each customer's chance of being active, and their expected purchase rate."""
+        if isinstance(process := model.process, PeriodProcess):
+            by_period, weeks = PeriodRecords(model, customers), process.days / WEEK
+            weekly = np.exp(process.log_buying(params, 1, 0)) / weeks
+            return cls(by_period.p_alive(params)[:, 0], np.full(len(customers), weekly))
         records = GridRecords(model, customers)
         grid = records.grid_for(params, _DIGITS)
         (mass,), (rates,) = (

@@ -10,6 +10,7 @@ from io import BytesIO
 from surveyclv.report.content import Section, Table
 from surveyclv.report.naming import AUTHOR
 from surveyclv.report.subject import Subject
+from surveyclv.report.wording import Wording
 from surveyclv.report.workbook.assumptions import assumptions_section
 from surveyclv.report.workbook.charts import DATA, Charts
 from surveyclv.report.workbook.customers import write_customers
@@ -20,12 +21,18 @@ from surveyclv.report.workbook.workings import workings_sections
 
 
 def workbook(
-    sections: Sequence[Section], subtitle: str, live: Subject | None, side_file: str = ""
+    sections: Sequence[Section],
+    subtitle: str,
+    live: Subject | None,
+    wording: Wording,
+    side_file: str = "",
 ) -> bytes:
     """Return a sheet for each section. Given `live`, add the input cells and their workings."""
     file = BytesIO()
-    book = Book(file, subtitle)
-    book.excel.set_properties({"title": sections[0].title, "author": AUTHOR, "comments": side_file})
+    book = Book(file, subtitle, wording)
+    book.excel.set_properties(
+        {"title": wording(sections[0].title), "author": AUTHOR, "comments": side_file}
+    )
     charts = Charts(book)
     if live:
         if live.has_headline:

@@ -81,7 +81,8 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     categories = cells.get(_LABEL, cells[labels])
     drawn = book.excel.add_chart({"type": chart.kind})
     for name, colour in zip(chart.series, chart.colours, strict=False):
-        series: dict[str, Any] = {"name": name, "categories": categories, "values": cells[name]}
+        series: dict[str, Any] = {"categories": categories, "values": cells[name]}
+        series["name"] = book.wording(name)
         if chart.kind == "line":
             series["line"] = {"color": colour, "width": 2 if len(chart.series) == 1 else 1.5}
         else:
@@ -108,9 +109,13 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
 
     text: dict[str, Any] = {"name_font": _TEXT, "num_font": _TEXT}
     text |= {"major_tick_mark": "none"}
-    along = text | {"name": labels, "line": {"color": palette.GREY}, "label_position": "low"}
+    along = text | {
+        "name": book.wording(labels),
+        "line": {"color": palette.GREY},
+        "label_position": "low",
+    }
     values = text | {
-        "name": chart.axis,
+        "name": book.wording(chart.axis),
         "num_format": _axis_format(chart),
         "line": _NOTHING,
         "major_gridlines": {"visible": True, "line": {"color": palette.RULE, "width": 0.5}},
@@ -128,7 +133,7 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
         drawn.set_x_axis(along)
         drawn.set_y_axis(values)
     title = _TEXT | {"size": 11, "bold": True, "color": palette.NAVY}
-    drawn.set_title({"name": chart.title, "name_font": title})
+    drawn.set_title({"name": book.wording(chart.title), "name_font": title})
     shading = list(range(len(areas))) if chart.band else []
     legend = {"position": "bottom", "font": _TEXT, "delete_series": shading}
     drawn.set_legend(legend if chart.series[1:] else _NOTHING)

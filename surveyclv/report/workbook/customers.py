@@ -49,4 +49,5 @@ def write_customers(book: Book, table: Table) -> None:
     box = {"width": 300, "height": 190, "x_offset": 16, "y_offset": 8, "object_position": 3}
     look = {"fill": {"color": palette.PALE}, "line": {"none": True}}
     font = {"name": FONT, "size": 9, "color": palette.INK}
-    excel.insert_textbox(1, len(widths), f"{table.note} {UNPRINTED}", box | look | {"font": font})
+    note = book.wording(f"{table.note} {UNPRINTED}")
+    excel.insert_textbox(1, len(widths), note, box | look | {"font": font})

@@ -15,8 +15,10 @@ from xlsxwriter.utility import xl_range_abs
 
 from surveyclv.report import palette
 from surveyclv.report.content import Input, shown
+from surveyclv.report.evidence import AUDIT
 from surveyclv.report.formats import Format
 from surveyclv.report.formulas import Formula
+from surveyclv.report.wording import Wording
 
 Style: TypeAlias = dict[str, Any]
 
@@ -46,7 +48,8 @@ _PADDING = 20
 
 
 class Book:
-    def __init__(self, file: BinaryIO, subtitle: str) -> None:
+    def __init__(self, file: BinaryIO, subtitle: str, wording: Wording) -> None:
+        self.wording = wording
         font = {"font_name": FONT, "font_size": 10}
         options = {"in_memory": True, "default_format_properties": font}
         self.excel, self.subtitle = xlsxwriter.Workbook(file, options), subtitle
@@ -107,7 +110,7 @@ class Sheet:
         return sum(self.widths[column : column + span])
 
     def put(self, column: int, cell: Any, span: int = 1, /, **style: Any) -> None:
-        row = self.row
+        row, cell = self.row, cell if self.name == AUDIT else self.book.wording(cell)
         look = self.book.style(**(style | _INPUT if isinstance(cell, Input) else style))
         if span > 1:
             self.excel.merge_range(row, column, row, column + span - 1, "", look)

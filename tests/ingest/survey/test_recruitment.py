@@ -206,7 +206,7 @@ def test_a_panel_is_a_fair_sample(responses, strangers, volunteered):
 
 
 def test_records_are_no_survey_however_rough_their_dates(responses):
-    frame = responses(("before 2020", "2023", 5), ("2022", "2024", 5))
+    frame = responses(("before 2020", "Q1 2023", 5), ("2022", "Q2 2024", 5))
     assert sc.read(frame, **DATED).design.remembered_share == 1
     read = sc.read(frame, recruited="records", **DATED)
     assert read.audit.in_numbers() == ["10 customers"]

@@ -22,8 +22,10 @@ from surveyclv.units import DAYS_IN
 class Figures:
     """A table as a mapping has it. A row that stands for several people becomes a row for each."""
 
-    def __init__(self, table: Table, mapping: CustomersMapping) -> None:
-        self.table, self._mapping = table, mapping
+    def __init__(
+        self, table: Table, mapping: CustomersMapping, ids_may_repeat: bool = False
+    ) -> None:
+        self.table, self._mapping, self._ids_may_repeat = table, mapping, ids_may_repeat
         self._problems: list[InputError] = []
         if people := self.column("people"):
             self._repeat_rows(people)
@@ -85,7 +87,9 @@ class Figures:
         if column is None:
             return table.rows
         ids, keys = ids_in(table, column, policy == "personal")
-        if keys is not None:
+        if keys is not None and self._ids_may_repeat:
+            table.notes.append("Some IDs occur more than once. Each row counts as a customer.")
+        elif keys is not None:
             is_repeat = np.zeros(len(keys), bool)
             is_repeat[table.kept] = pd.Index(keys[table.kept]).duplicated()
             self.refuse(is_repeat, "an ID occurs more than once", "Give each customer one row.")
@@ -102,6 +106,12 @@ class Figures:
 
 def unit_days(table: Table, mapping: SummaryMapping) -> float:
     """Return the days in the unit of a table's times."""
+    if table.cycle:
+        if mapping.unit not in (None, table.cycle.name):
+            raise table.error(
+                f"the times must be counted in periods, so leave out {option('unit')}."
+            )
+        return table.cycle.days
     if mapping.unit is None:
         raise table.error(f"the mapping has no unit for the times. Give {option('unit')}.")
     return DAYS_IN[mapping.unit]

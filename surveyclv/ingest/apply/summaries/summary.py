@@ -30,7 +30,11 @@ def apply_summary(table: Table, mapping: SummaryMapping) -> Customers:
         unseen = np.nan_to_num(figures.numbers(unseen_column, may_be_empty=True))
     spend = _spend_facts(mean_spend(figures, mapping, x), x)
     _check_times(figures, t_x, T, unseen, LONGEST_SPAN / days)
-    if x is not None and days > 1 and mapping.rounded:
+    if table.cycle:
+        _check_periods(figures, x, t_x, T)
+        # The middle of a period lies within it on any calendar.
+        T = T + 0.5
+    elif x is not None and days > 1 and mapping.rounded:
         t_x, T = _with_early_repeats(table, x, t_x, T)
     if x is not None:
         _check_counts(figures, x, t_x, unseen)
@@ -67,6 +71,13 @@ def _check_times(figures: Figures, t_x: Floats, T: Floats, unseen: Floats, longe
     figures.refuse(
         longest < T, f"T is more than {describe_span(LONGEST_SPAN)}", f"Check the {option('unit')}."
     )
+
+
+def _check_periods(figures: Figures, x: Floats | None, t_x: Floats, T: Floats) -> None:
+    figures.refuse((t_x % 1 > 0) | (T % 1 > 0), "a time is no whole period", "Count periods.")
+    if x is not None:
+        meaning = f"It counts the periods with a repeat purchase, and {_T_X_MEANING}."
+        figures.refuse(x > t_x, "x is greater than t_x", meaning)
 
 
 def _check_counts(figures: Figures, x: Floats, t_x: Floats, unseen: Floats) -> None:

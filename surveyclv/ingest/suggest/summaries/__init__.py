@@ -5,15 +5,17 @@ from typing import Any, get_args
 
 import numpy as np
 
-from surveyclv.ingest.customer_table import BOUNDS, NUMBERS
+from surveyclv.ingest.customer_table import BOUNDS, CYCLE, NUMBERS
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.mapping.summary import CustomersMapping, RfmMapping, SummaryMapping
 from surveyclv.ingest.options import DECIMAL_MARKS, Unit
+from surveyclv.ingest.suggest.cycles import are_renewals, period_question, periods_named
 from surveyclv.ingest.suggest.summaries.money import money_entries
 from surveyclv.ingest.suggest.summaries.people import find_people
 from surveyclv.ingest.suggest.summaries.recognition import (
     RFM,
     SUMMARY,
+    is_by_period,
     kind_question,
     score_columns,
 )
@@ -34,6 +36,16 @@ def suggest_summary(table: Table) -> SummaryMapping:
     search.require(SummaryMapping.ROLES, "t_x", "T")
     search.by_words("x", _REPEATS, "the number of repeat purchases")
     x, t_x, T = (search.numbers(role) for role in ("x", "t_x", "T"))
+    if is_by_period(table, search.found.get("T")):
+        if not table.options.period:
+            search.questions.append(period_question("What period is each opportunity to buy?"))
+        find_people(search, is_by_period=True)
+        money = money_entries(search, False)
+        gaps = np.repeat([1, 2], np.nan_to_num([x, t_x - x]).clip(0, 1e3).sum(axis=1).astype(int))
+        renews = are_renewals(gaps) or None
+        return SummaryMapping(
+            kind="summary", renews=renews, **money, **shared_entries(search, "codes")
+        )
     # With no x of 0, a t_x of 0 is likelier to show that x includes the first purchase.
     is_rounded = (x == 0).any() and not any((np.floor(times) < times).any() for times in (t_x, T))
     return SummaryMapping(kind="summary", rounded=bool(is_rounded), **_entries(search, False))
@@ -60,12 +72,16 @@ def suggest_customer_table(table: Table) -> CustomersMapping:
         search.numbers(heading)
         search.found.pop(heading, None)
     own = tuple(c.heading for c in table.columns if c.heading.startswith(COVARIATE_PREFIX))
+    cycle = {name: c.cells.iloc[0] for name in CYCLE for c in table.named(name)[:1]}
     return CustomersMapping(
+        period=next(iter(periods_named([str(cycle.get("period"))])), None),
+        renews="grace_days" in cycle or None,
+        grace_days=int(cycle.get("grace_days", 0)) or None,
         kind="customers",
         by=("segment:each",) if table.named("segment") else (),
         covariates=own,
         # Whatever was personal was hidden before the table was written, unless it was asked for.
-        **_shared_entries(search, plain_ids="shown"),
+        **shared_entries(search, plain_ids="shown"),
     )
 
 
@@ -75,10 +91,11 @@ def _entries(search: Search, is_rfm: bool) -> dict[str, Any]:
     find_people(search)
     money = money_entries(search, is_rfm)
     search.note_what_is_lacking("x", "spend")
-    return {"unit": unit, **money, **_shared_entries(search, plain_ids="codes")}
+    return {"unit": unit, **money, **shared_entries(search, plain_ids="codes")}
 
 
-def _shared_entries(search: Search, plain_ids: str) -> dict[str, Any]:
+def shared_entries(search: Search, plain_ids: str) -> dict[str, Any]:
+    """Return the entries of any table with a row for each customer."""
     table, ids = search.table, search.found.get("customer")
     search.numbers("weight")
     first_ids = ids and table.ids(ids.at(np.arange(min(len(table), _IDS_JUDGED))))

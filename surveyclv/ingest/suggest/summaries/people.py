@@ -21,7 +21,7 @@ _EXPECTED_TWINS = 5
 """Where this many pairs of customers would be alike by chance, under 1% of tables have none."""
 
 
-def find_people(search: Search) -> None:
+def find_people(search: Search, is_by_period: bool = False) -> None:
     """Take the column that is named as a count of customers. Ask about any other that may be."""
     table, found = search.table, search.found
     if table.options.column_for("people"):
@@ -40,9 +40,13 @@ def find_people(search: Search) -> None:
         and "weight" not in found["weight"].keys
     ):
         spare.append(found["weight"])  # lifetimes also calls its counts weights.
-    if not counts and spare and "customer" not in found and _is_grouped(search):
+    if not counts and spare and "customer" not in found and _is_grouped(search, is_by_period):
         counts = spare
-    if effects := {column: effect for column in counts if (effect := _effect(search, column))}:
+    effects = {column: effect for column in counts if (effect := _effect(search, column))}
+    if is_by_period and len(effects) == 1:
+        found.pop("weight", None)
+        search.take("people", *effects)
+    elif effects:
         choices = [column_choice("people", table.name_of(c), each) for c, each in effects.items()]
         choices.append(column_choice("people", NO_COLUMN, "each row is one customer"))
         named = " or ".join(quote(column.heading) for column in effects)
@@ -50,7 +54,7 @@ def find_people(search: Search) -> None:
         search.questions.append(Question(("columns", "people"), text, tuple(choices)))
 
 
-def _is_grouped(search: Search) -> bool:
+def _is_grouped(search: Search, is_by_period: bool) -> bool:
     """Return whether no two rows have the same history, though customers' would by chance."""
     facts = np.array(
         [search.numbers(r)[:_ROWS_JUDGED] for r in ("x", "t_x", "T") if r in search.found]
@@ -59,7 +63,7 @@ def _is_grouped(search: Search) -> bool:
         return False
     tallies = (np.unique(fact, return_counts=True)[1] for fact in facts)
     chance = math.prod(float(each @ (each - 1)) / (rows * (rows - 1)) for each in tallies)
-    if chance * math.comb(rows, 2) < _EXPECTED_TWINS:
+    if chance * math.comb(rows, 2) < _EXPECTED_TWINS and not is_by_period:
         return False
     return len(set(zip(*facts.tolist(), strict=True))) == rows
 

@@ -18,10 +18,11 @@ def _with_units(name: str) -> tuple[str, ...]:
 
 
 _RECENCY = _with_units("recency")
+_PERIODS = ("n", "n_periods", "periods", "n_cal", "periods_cal", "n_periods_cal")
 SUMMARY = {
     "x": ("x", "frequency", "frequency_cal"),
     "t_x": (*_with_units("t_x"), *_RECENCY, "recency_cal"),
-    "T": (*_with_units("T"), "T_cal"),
+    "T": (*_with_units("T"), "T_cal", *_PERIODS),
     "unseen": ("unseen",),
     "spend": ("monetary_value", "monetary_value_cal", "m_x", "zbar", "spend", "sales.x"),
 }
@@ -53,6 +54,12 @@ def looks_like_summary(table: Table, options: ReadOptions) -> bool:
     # A frequency of 0 goes with a recency of 0 only where that is t_x.
     t_x = numbers_in(table, recency[0])[numbers_in(table, frequency[0]) == 0]
     return "recency" in recency[0].keys or (len(t_x) >= _FEWEST_TO_TELL and not t_x.any())
+
+
+def is_by_period(table: Table, age: Column | None) -> bool:
+    """Return whether a summary's times count periods, as the user or the papers' n says."""
+    period = table.options.period
+    return period != "none" and bool(period or age in table.named(*_PERIODS))
 
 
 def looks_like_rfm(table: Table, options: ReadOptions) -> bool:

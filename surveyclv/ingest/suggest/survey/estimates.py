@@ -66,7 +66,7 @@ def _age(found: Histories) -> float | None:
     listed = kept & (asked.recruited == Recruited.LIST)
 
     def age(bounds: Bounds, rows: Bools, room: float) -> float | None:
-        return _extended(Bounds(bounds.low[rows], bounds.high[rows]), found.weight[rows], room)
+        return oldest_age(Bounds(bounds.low[rows], bounds.high[rows]), found.weight[rows], room)
 
     days = None
     if "first_purchase" in asked.answers:
@@ -79,7 +79,7 @@ def _age(found: Histories) -> float | None:
     return days or USUAL_AGE_YEARS * YEAR
 
 
-def _extended(first: Bounds, weight: Floats, room: float) -> float | None:
+def oldest_age(first: Bounds, weight: Floats, room: float) -> float | None:
     """Return where the oldest band ends, if it is `room` times as sparse as the one before it.
 
     None if no answer is bounded.

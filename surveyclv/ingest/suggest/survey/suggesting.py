@@ -17,6 +17,7 @@ from surveyclv.ingest.suggest.survey.estimates import with_estimates
 from surveyclv.ingest.suggest.survey.recruitment import find_panel, find_recruitment, mark_previous
 from surveyclv.ingest.suggest.survey.screeners import find_screeners
 from surveyclv.ingest.suggest.survey.sources import find_source
+from surveyclv.ingest.suggest.survey.years import find_years
 from surveyclv.ingest.table import Table
 from surveyclv.questionnaire.definition import ANSWER_ROLES
 
@@ -88,3 +89,4 @@ def _find_everything(draft: Draft) -> None:
     find_recruitment(draft, dates)
     find_screeners(draft, dates)
     find_panel(draft, dates)
+    find_years(draft, dates)

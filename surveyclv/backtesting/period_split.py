@@ -1,0 +1,113 @@
+"""Records of periods cut in two, and the cutoffs that suit them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from surveyclv.arrays import Floats, Ints
+from surveyclv.backtesting.schedule import USUAL_CUTOFFS, Schedule
+from surveyclv.data.customers import Customers
+from surveyclv.data.cycle import Cycle
+from surveyclv.errors import InputError
+from surveyclv.ingest.snapshots import Snapshots
+from surveyclv.options import option
+from surveyclv.units import YEAR
+
+# Fewer show too little of who comes back.
+_FEWEST_FITTED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class PeriodSplit:
+    snapshots: Snapshots
+    cycle: Cycle
+    cutoff: date
+    periods: int
+    """In the holdout."""
+
+    @property
+    def customers(self) -> Customers:
+        return self.snapshots(self.cutoff)[0]
+
+    @property
+    def end(self) -> date:
+        return self.cycle.moved(self.cutoff, self.periods)
+
+    @property
+    def days_after(self) -> float:
+        return self.periods * self.cycle.days
+
+    @cached_property
+    def actual(self) -> Ints:
+        """Each customer's purchases in the holdout."""
+        return self.purchases(0, self.periods)
+
+    @cached_property
+    def revenue(self) -> Floats | None:
+        if np.isnan(self.customers.spend_min).all():
+            return None
+        return self._total_by(self.periods, True) - self._total_by(0, True)
+
+    def purchases(self, since: int, until: int) -> Ints:
+        """Return each one's purchases between so many periods after the cutoff, if known before."""
+        before = self._total_by(since)
+        return np.where(np.isnan(before), 0, self._total_by(until) - before).astype(int)
+
+    def _total_by(self, periods: int, is_money: bool = False) -> Floats:
+        """Return each one's purchases or spend so far, or NaN for those not yet known."""
+        then, places = self.snapshots(self.cycle.moved(self.cutoff, periods))
+        totals, own = then.count_min, self.snapshots(self.cutoff)[1]
+        if is_money:
+            first, repeats = np.nan_to_num(then.spend_first), then.spend_count
+            totals = first + np.nan_to_num(then.spend_min * np.where(repeats >= 0, repeats, totals))
+        found = np.full(max(places.max(), own.max()) + 1, np.nan)
+        found[places] = totals
+        return found[own]
+
+
+def start_of(customers: Customers) -> date:
+    """Return the first day on which the records show every purchase."""
+    assert customers.as_of
+    recorded = min(customers.counted_days.max() - 1, customers.first_min.max())
+    return customers.as_of - timedelta(int(recorded))
+
+
+def period_splits(snapshots: Snapshots, schedule: Schedule) -> list[PeriodSplit]:
+    """Return the cuts from the earliest to the latest, each whole periods before its end."""
+    whole = snapshots(None)[0]
+    cycle, end, source = whole.cycle, whole.as_of, whole.audit and whole.audit.source
+    assert cycle
+    if not (end and np.mean(whole.count_min == whole.count_max) == 1):
+        raise InputError(f"A backtest needs every payment's {cycle.name}, which {source} lacks.")
+    start, runs = start_of(whole), f"{source} runs from {start_of(whole)} to {end}"
+    horizon = max(round((schedule.horizon_days or YEAR) / cycle.days), 1)
+
+    def split(cutoff: date) -> PeriodSplit:
+        left = len(cycle.edges(None, (end - cutoff).days))
+        while cycle.moved(cutoff, left) > end:
+            left -= 1
+        if cutoff < start or left < (horizon if schedule.horizon_days else 1):
+            raise InputError(
+                f"{option('cutoff', cutoff)} must leave whole {cycle.name}s on both sides, and "
+                f"{runs}. Give another, or a shorter {option('horizon')}."
+            )
+        periods = min(horizon, left) if schedule.horizon_days or schedule.cutoffs[1:] else left
+        own = snapshots(cutoff)[0].as_of  # A table's periods end on days of its own.
+        return (
+            PeriodSplit(snapshots, cycle, cutoff, periods) if own in (None, cutoff) else split(own)
+        )
+
+    if schedule.cutoffs:
+        return list(map(split, schedule.cutoffs))
+    length = int((end - start).days / cycle.days + 0.9)
+    horizon = horizon if schedule.horizon_days else max(min(horizon, length // 3), 1)
+    if (room := min(length - horizon - _FEWEST_FITTED, (length - horizon) // 2)) < 0:
+        raise InputError(f"{runs}, which is too few {cycle.name}s to both fit and test.")
+    if (count := schedule.count or min(USUAL_CUTOFFS, room + 1)) > room + 1:
+        raise InputError(f"{runs}, which leaves room for at most {option('cutoffs', room + 1)}.")
+    backs = horizon + room // max(count - 1, 1) * np.arange(count)[::-1]
+    return [PeriodSplit(snapshots, cycle, cycle.moved(end, -back), horizon) for back in backs]

@@ -1,0 +1,74 @@
+"""The parts of a model of customers who give or pay by the period."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from surveyclv.data.customers import Customers, Recruited
+from surveyclv.errors import InputError
+from surveyclv.inference.choice import Choice
+from surveyclv.inference.composition import needed_parts
+from surveyclv.inference.known import Known
+from surveyclv.inference.requirements import require_enough
+from surveyclv.inference.specification import Specification
+from surveyclv.model import priors
+from surveyclv.model.clocks.clock import Clock
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.processes.bg_bb import BGBB
+from surveyclv.model.processes.subscription import Subscription
+from surveyclv.options import option
+
+# Assumed. With more, a forecast of a payment in every period would be plainly too high.
+_MOST_MISSED = 0.1
+
+
+def by_period(
+    customers: Customers, known: Known, choice: Choice, named: Specification, spend: float | None
+) -> Specification:
+    """Return the named model at the customers' period, with the parts that they call for."""
+    if not (cycle := customers.cycle):
+        raise InputError(
+            f"The {named.model} model is of customers who pay at most once in each period. Give "
+            f"{option('period', 'year')}, quarter or month."
+        )
+    _require_plain(customers, choice)
+    process: PeriodProcess = BGBB(cycle.months)
+    if named.model == "subscription":
+        process = Subscription(cycle.months, first_differs=not choice.model)
+        _require_unbroken(customers, process.days)
+    plain = named.adding(process)
+    readable = plain.readable(customers)
+    require_enough(readable)
+    needed = needed_parts(readable, known, Clock(), spend)
+    is_published = len(customers) >= priors.LARGE_LOG and not (needed or process.is_contract)
+    prior = named.prior if choice.prior or choice.model or is_published else "weak"
+    return replace(plain, prior=prior).adding(*needed)
+
+
+def _require_plain(customers: Customers, choice: Choice) -> None:
+    """Refuse what only a model of days can allow for."""
+    assert customers.audit
+    unsuited = {
+        option("seasons"): choice.seasons,
+        option("regularity"): (choice.regularity or 1) > 1,
+        option("closed"): customers.audit.closed,
+        "answers given at the till": Recruited.PURCHASE in customers.design.recruited,
+        "a mailing list's lean to regulars": (customers.volunteered == 1).any(),
+    }
+    for what in (what for what, is_given in unsuited.items() if is_given):
+        raise InputError(
+            f"A model of periods cannot allow for {what}. Do without it, or give "
+            f"{option('period', 'none')}."
+        )
+
+
+def _require_unbroken(customers: Customers, days: float) -> None:
+    counted = customers.take(customers.has_exact_dates & np.isinf(customers.counted_days))
+    due = np.round((counted.first_min - counted.last_min) / days) + 1
+    if (missed := np.maximum(due - counted.count_max, 0).sum()) > _MOST_MISSED * due.sum():
+        raise InputError(
+            f"These customers skip {missed / due.sum():.0%} of their periods and come back, which "
+            f"subscribers do not. Use {option('model', 'bg-bb')}."
+        )

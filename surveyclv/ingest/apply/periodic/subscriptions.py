@@ -1,0 +1,184 @@
+"""Subscriptions, by when each began and was cancelled: as dates, or as a survey's answers."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Floats
+from surveyclv.data.customers import Customers, Recruited
+from surveyclv.data.cycle import Cycle, months_later
+from surveyclv.ingest.answers.account import label_readings
+from surveyclv.ingest.answers.column import Answers
+from surveyclv.ingest.answers.ladder import Bounds
+from surveyclv.ingest.apply.periodic.histories import with_payments
+from surveyclv.ingest.apply.periodic.times import closed_at_opening, cycle_of, days_ago, times_in
+from surveyclv.ingest.apply.summaries.figures import Figures
+from surveyclv.ingest.apply.survey.answers import check_answers, read_answers
+from surveyclv.ingest.apply.survey.customer_list import known, real_dates
+from surveyclv.ingest.checks import keep_possible
+from surveyclv.ingest.currency import refuse_several_currencies
+from surveyclv.ingest.dates import Days, WholeMonth, parse_dates, read_date
+from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
+from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.text import level_key
+from surveyclv.options import option
+from surveyclv.questionnaire.definition import Question
+
+# Notice is weighed in tenths, which keeps distinct records few.
+_STEPS = 10
+
+
+def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customers:
+    cycle, figures = cycle_of(table), Figures(table, mapping, ids_may_repeat=True)
+    role = "tenure" if mapping.has("tenure") and not mapping.has("start") else "start"
+    begun, ended = figures.required(role), figures.required("cancelled")
+    ended = replace(ended, cells=ended.cells.mask(_says(table, ended, mapping.still)))
+    starts, ends = (
+        times_in(table, mapping, name, _with_months_as_dates(table, column))
+        for name, column in ((role, begun), ("cancelled", ended))
+    )
+    is_gone = ~ends.said("blank", "never") | ~np.isnat(real_dates(ends))
+    if status := figures.column("status"):
+        is_gone |= _says(table, status, mapping.gone)
+    figures.column("interval")
+    table.leave_out(starts.said("never"), "never subscribed")
+    if mapping.recruited != "records":
+        table.leave_out(starts.said("blank") & ~starts.is_typed & ~is_gone, "no answer")
+
+    as_of = table.options.as_of or _last_day(table, real_dates(starts), real_dates(ends), is_gone)
+    start, end = days_ago(starts, as_of), days_ago(ends, as_of)
+    facts = _in_bands(start, end, is_gone & ~(end.low < 0), role == "tenure", cycle.days)
+    if as_of and (is_dated := ~np.isnat(real_dates(starts))).any():
+        is_dated &= ~is_gone | ~np.isnat(real_dates(ends))
+        exact = _by_dates(table, real_dates(starts), real_dates(ends), is_dated, as_of, cycle)
+        facts = {name: np.where(is_dated, exact[name], facts[name]) for name in facts}
+    first = Bounds(facts["first_min"], facts["first_max"])
+    facts["first_max"], is_inferred = closed_at_opening(table, mapping, first, as_of)
+    screened = table.options.screened or np.inf
+    if as_of and mapping.records_start:
+        screened = min(screened, (as_of - mapping.records_start).days + 1)
+    is_current = mapping.recruited == "current"
+    table.leave_out(is_gone & is_current, "no longer subscribes")
+    customers = Customers.of(
+        first_max_inferred=is_inferred,
+        screened_days=screened,
+        recruited=Recruited.CURRENT if is_current else Recruited.LIST,
+        weight=figures.weight,
+        **facts | _spend(figures),  # type: ignore[arg-type]
+    )
+    figures.raise_any()
+    day = np.datetime64(as_of) if as_of else None
+    labels = tuple(
+        replace(
+            each,
+            role=name,
+            meaning="not cancelled" if each.label == "(blank)" and name != role else each.meaning,
+        )
+        for name, answers in ((role, starts), ("cancelled", ends))
+        for each in label_readings(answers, day)
+    )
+    customers = keep_possible(
+        table,
+        replace(customers, id=figures.ids),
+        "subscriptions",
+        as_of=as_of,
+        is_list=mapping.recruited == "records",
+        labels=labels,
+    )
+    return with_payments(customers, cycle.days) if len(customers) else customers
+
+
+def _says(table: Table, column: Column, labels: tuple[str, ...]) -> Bools:
+    codes, values = column.distinct
+    keys = set(map(level_key, labels))
+    return np.array([isinstance(x, str) and level_key(x) in keys for x in values])[codes]
+
+
+def _with_months_as_dates(table: Table, column: Column) -> Column:
+    """Return a list's "2024-03" as that month's first day, on which its payments then fall."""
+    filled = column.cells[column.is_filled].iloc[:1]
+    if not any(isinstance(read_date(cell), WholeMonth) for cell in filled):
+        return column
+    days = parse_dates(table, column, strict=False)
+    return replace(
+        column, cells=column.cells.astype(object).mask(~np.isnat(days), days.astype(str))
+    )
+
+
+def _last_day(table: Table, starts: Days, ends: Days, is_gone: Bools) -> date | None:
+    """Return a list's latest date. If all have an end, the later ones are only renewal dates."""
+    days = known(starts if is_gone[table.kept].all() else np.append(starts, ends))
+    if not len(days := days[days <= np.datetime64(date.today())]):
+        return None
+    latest: date = days.max().item()
+    table.notes.append(
+        f"The as-of date is the list's last day, {latest}. For another, give {option('as_of')}."
+    )
+    return latest
+
+
+def _in_bands(
+    start: Bounds, end: Bounds, is_gone: Bools, is_tenure: bool, period: float
+) -> dict[str, Floats]:
+    """Return the facts of answers. The last payment came a period before the cancellation."""
+    last_min = np.where(is_gone, end.low + period, 0)
+    last_max = np.where(is_gone, np.maximum(end.high, end.low + 1) + period, period)
+    # A whole number of periods, as in "14 months", is that one's own.
+    start = Bounds(start.low, np.where(start.low == start.high, start.low + period, start.high))
+    facts = {"first_min": start.low, "first_max": start.high, "count_min": 0 * last_min}
+    facts |= {"last_min": last_min, "last_max": last_max, "count_max": np.inf + last_min}
+    facts["renewal_odds"] = np.ones(len(is_gone))
+    if not is_tenure:
+        # Whoever cancelled before a first renewal fell due began no longer ago than they last paid.
+        is_early = start.high <= last_min
+        early = {"last_min": start.low, "last_max": start.high, "renewal_odds": 0 * last_min}
+        return facts | {
+            n: np.where(is_early & (end.low < start.high), early[n], facts[n]) for n in early
+        }
+    of_gone = {
+        "first_min": last_min + np.floor(start.low / period + 1e-6) * period,
+        "first_max": last_max + (np.ceil(start.high / period - 1e-6) - 1) * period,
+        "count_min": (start.low / period + 1).round(2),
+        "count_max": (start.high / period).round(2),
+    }
+    return facts | {name: np.where(is_gone, each, facts[name]) for name, each in of_gone.items()}
+
+
+def _by_dates(
+    table: Table, starts: Days, ends: Days, rows: Bools, as_of: date, cycle: Cycle
+) -> dict[str, Floats]:
+    """Return the facts of dates. Each pays on the day that they began, until they cancel."""
+    today = np.datetime64(as_of)
+    table.leave_out(starts > today, f"began after {as_of}")
+    table.leave_out(ends < starts, "cancelled before it began")
+    starts, ends = np.where(rows, starts, today), np.where(ends <= today, ends, NO_DAY)
+    until = np.maximum(np.fmin(ends - ONE_DAY, today), starts)
+    renewals = (until.astype("M8[M]") - starts.astype("M8[M]")).astype(int) // cycle.months
+    renewals -= months_later(starts, renewals * cycle.months) > until
+    last, due = (months_later(starts, (renewals + more) * cycle.months) for more in (0, 1))
+
+    # Those who left earlier show how much of the period had passed when leavers cancelled.
+    is_gone = ~np.isnat(ends)
+    passed = (np.fmin(ends, today) - last) / (due - last)
+    earlier = np.sort(passed[is_gone & (due <= today) & rows & table.kept])
+    shown = np.round(_STEPS * earlier.searchsorted(passed, "right") / (len(earlier) + 1))
+    odds = np.where(is_gone, 1.0 * (due <= today), _STEPS / np.maximum(_STEPS - shown, 0.5))
+    first, latest = (today - starts) / ONE_DAY, (today - last) / ONE_DAY
+    facts = {"first_min": first, "first_max": first, "last_min": latest, "last_max": latest}
+    return facts | {"count_min": renewals + 1.0, "count_max": renewals + 1.0, "renewal_odds": odds}
+
+
+def _spend(figures: Figures) -> dict[str, Floats]:
+    table, column = figures.table, figures.column("spend")
+    if column is None:
+        return {}
+    if currency := figures.column("currency"):
+        refuse_several_currencies(table, currency)
+    answers: Answers = read_answers(table, column, "spend", Question())
+    check_answers(answers, None)
+    bounds = answers.bounds()
+    low, high = (
+        np.where(bounds.is_known, each, np.nan) / table.options.with_tax for each in bounds
+    )
+    return {"spend_min": low, "spend_max": high}

@@ -1,0 +1,17 @@
+"""Suggesting how customers who give or pay by the period are read."""
+
+from surveyclv.ingest.suggest.periodic.cohorts import looks_like_cohorts, suggest_cohorts
+from surveyclv.ingest.suggest.periodic.subscriptions import (
+    looks_like_subscriptions,
+    suggest_subscriptions,
+)
+from surveyclv.ingest.suggest.periodic.table import looks_like_periods, suggest_periods
+
+__all__ = [
+    "looks_like_cohorts",
+    "looks_like_periods",
+    "looks_like_subscriptions",
+    "suggest_cohorts",
+    "suggest_periods",
+    "suggest_subscriptions",
+]

@@ -1,0 +1,188 @@
+"""A list or a survey of subscriptions: whether this is one, and how it is meant."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from surveyclv.ingest.answers.ladder import Bounds
+from surveyclv.ingest.apply.survey.customer_list import known, real_dates
+from surveyclv.ingest.dates import Days, read_date
+from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
+from surveyclv.ingest.options import ReadOptions
+from surveyclv.ingest.suggest.cycles import A_CROWD, period_question, periods_named
+from surveyclv.ingest.suggest.ladders import guess_answers
+from surveyclv.ingest.suggest.periodic.times import first_cells, ladders, presumed_age
+from surveyclv.ingest.suggest.summaries import shared_entries
+from surveyclv.ingest.suggest.summaries.search import Search
+from surveyclv.ingest.suggest.terms import mentions, terms_of
+from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.text import as_text, quote
+from surveyclv.model.priors import THINNING
+from surveyclv.options import option
+from surveyclv.units import YEAR
+
+_MOST_LABELS = 40
+# So many would not all have stayed by chance.
+_EXPECTED_LEAVERS = 10
+
+
+def looks_like_subscriptions(table: Table, options: ReadOptions) -> bool:
+    found = _times(table)
+    if not ("cancelled" in found and found.keys() & {"start", "tenure"}):
+        return False
+    # A stay or a response has an end too, but every one does.
+    ended = found["cancelled"]
+    is_open = not ended.is_filled.all() or terms_of(ended.heading).has("cancelled")
+    return bool(options.kind or options.period or is_open or _labels(ended, "still"))
+
+
+def suggest_subscriptions(table: Table) -> SubscriptionsMapping:
+    search = Search(table, {})
+    search.found |= _times(table)
+    search.require(
+        SubscriptionsMapping.ROLES, *["start"] * ("tenure" not in search.found), "cancelled"
+    )
+    for role, suits in _SUITS.items():
+        spare = (c for c in table.questions if c not in search.found.values() and suits(c))
+        search.take(role, table.find(role) if table.options.column_for(role) else next(spare, None))
+    found, period = search.found, table.options.period
+    named = (
+        periods_named(map(as_text, _few_cells(found["interval"]))) if "interval" in found else []
+    )
+    if named[1:] or (named and period not in (None, *named)):
+        where = option("where", f'"{found["interval"].heading}=VALUE"')
+        raise table.error(
+            f"these are paid by the {' and the '.join(named)}. Value each kind with its own "
+            f"{option('period')}, and {where}.",
+            found["interval"],
+        )
+    if not (period := period or next(iter(named), None)):
+        search.questions.append(period_question("How often do these subscribers pay?"))
+    mapping = SubscriptionsMapping(
+        kind="subscriptions",
+        period=period,
+        renews=True,
+        still=_labels(found["cancelled"], "still") if "cancelled" in found else (),
+        gone=_gone(found["status"]) if "status" in found else (),
+        **shared_entries(search, plain_ids="codes"),
+    )
+    return mapping if mapping.questions else _with_what_rows_show(table, mapping, found)
+
+
+def _times(table: Table) -> dict[str, Column]:
+    """Return the columns that say when subscriptions began and ended, and how long they lasted."""
+    found: dict[str, Column] = {}
+    for role, cue in (("tenure", "how_long"), ("cancelled", "ended"), ("start", "began")):
+        if table.options.column_for(role):
+            found |= {role: column} if (column := table.find(role)) else {}
+            continue
+        columns = [
+            column
+            for column in table.questions
+            if mentions(column.heading, cue) and not mentions(column.heading, "aside")
+            if column not in found.values() and _holds_times(table, column)
+        ]
+        if columns:
+            found[role] = max(columns, key=lambda c: terms_of(c.heading).has("cancelled"))
+    if "start" in found and not table.options.column_for("tenure"):
+        found.pop("tenure", None)
+    # "How long ago" asks for a start, or an end.
+    if "tenure" in found and "ago" in found["tenure"].heading.lower().split():
+        found["start"] = found.pop("tenure")
+    return found
+
+
+def _holds_times(table: Table, column: Column) -> bool:
+    head = column.at(np.flatnonzero(column.is_filled)[:200])
+    sample = Table(table.source, [head], table.rows[: len(head.cells)], table.options)
+    if not len(sample) or any(read_date(cell) for cell in head.cells.iloc[:20]):
+        return bool(len(sample))
+    return bool(guess_answers(sample, head, "first_purchase").rungs)
+
+
+def _few_cells(column: Column) -> list[object]:
+    """Return a column's distinct cells, unless they are too many to be labels."""
+    is_few = len(list(first_cells(column))) <= _MOST_LABELS
+    return list(column.distinct.values[:_MOST_LABELS]) if is_few else []
+
+
+def _labels(column: Column, cue: str) -> tuple[str, ...]:
+    texts = (x for x in column.distinct.values if isinstance(x, str) and not x[:1].isdigit())
+    return tuple(text for text in texts if text.strip() in ("-", "–") or mentions(text, cue))
+
+
+def _gone(column: Column) -> tuple[str, ...]:
+    """Return a status's labels for those who have cancelled, which may be a yes or a no."""
+    meant = "yes" if mentions(column.heading, "ended") else "no"
+    return tuple(
+        text
+        for text in map(as_text, _few_cells(column))
+        if (mentions(text, "ended") and not mentions(text, "still"))
+        or terms_of(text).fits(f"{meant} alone")
+    )
+
+
+_SUITS: dict[str, Callable[[Column], object]] = {
+    "interval": lambda c: (
+        mentions(c.heading, "interval") and periods_named(map(as_text, _few_cells(c)))
+    ),
+    "status": lambda c: (
+        (terms_of(c.heading).has("status") or mentions(c.heading, "still")) and _gone(c)
+    ),
+    "spend": lambda c: (
+        terms_of(c.heading).has("amount", "price", "fee", "spend", "payment")
+        and not terms_of(c.heading).has(
+            "total", "lifetime", "date", "type", "trait", "id", "quantity"
+        )
+        and any(char.isdigit() for cell in first_cells(c, 50) for char in as_text(cell))
+    ),
+    "currency": lambda c: terms_of(c.heading).has("currency"),
+}
+
+
+def _with_what_rows_show(
+    table: Table, mapping: SubscriptionsMapping, found: dict[str, Column]
+) -> SubscriptionsMapping:
+    """Return the mapping with the bands on offer, and with who can be in the data."""
+    role = "start" if "start" in found else "tenure"
+    starts, ends = (guess_answers(table, found[r], "first_purchase") for r in (role, "cancelled"))
+    is_asked = (
+        table.layout
+        or "?" in starts.column.heading
+        or (starts.rungs and not (starts.dates or starts.is_calendar))
+    )
+    today = np.full(len(table), table.options.as_of or date.today(), "M8[D]")
+    first = Bounds(*(each[table.kept] for each in starts.bounds(today)))
+    age = presumed_age(first, THINNING if role == "tenure" else 1.0)
+    if role == "tenure":
+        since = ends.bounds(today)
+        ended = np.where(np.isfinite(since.high), since.high, 2 * since.low).max()
+        age = round(float(max(age or first.high.max() / YEAR, ended / YEAR + 1)), 3)
+    start = _records_start(real_dates(starts)[table.kept], real_dates(ends)[table.kept])
+    notes = [
+        f"Nobody cancelled before {start}, so those who did are taken to be missing. If not, give "
+        f"the first day of {quote(starts.column.heading)} as {option('records_start')}."
+    ]
+    return replace(
+        mapping,
+        recruited="list" if is_asked else "records",
+        **ladders(**{role: starts, "cancelled": ends}),
+        presumed_age=age,
+        records_start=start,
+        notes=(*mapping.notes, *notes * bool(start and not table.options.records_start)),
+    )
+
+
+def _records_start(starts: Days, ends: Days) -> date | None:
+    """Return the first cancellation, if at the later rate many should have come before it."""
+    is_dated = ~np.isnat(starts)
+    starts, ends = starts[is_dated], ends[is_dated]
+    if len(cancelled := known(ends)) < A_CROWD:
+        return None
+    first, until = cancelled.min(), np.fmin(ends, cancelled.max())
+    before = (first - starts).astype(int).clip(0).sum()
+    since = (until - np.maximum(starts, first)).astype(int).clip(0).sum()
+    day: date = first.item()
+    return day if before * len(cancelled) > _EXPECTED_LEAVERS * since else None

@@ -1,0 +1,151 @@
+"""The chance of each record of periods, and what is to be expected after it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.special import binom
+
+from surveyclv.arrays import Floats, Ints, Real
+from surveyclv.data.customers import Customers
+from surveyclv.model.model import Model
+from surveyclv.model.parameters import Params
+from surveyclv.model.periods.lives import lives_of
+from surveyclv.model.periods.process import PeriodProcess
+from surveyclv.model.periods.sums import Sums
+from surveyclv.model.processes.process import Span
+from surveyclv.numerics.batches import slices
+from surveyclv.units import WEEK
+
+_IN_CACHE = 400_000
+# A pattern is worked out for each of these periods ahead, and then interpolated.
+_EVERY_PERIOD, _WIDENING = 60, 1.3
+
+
+class PeriodRecords:
+    """Takes customers `in_whole_periods`, or their frames. An impossible one has the chance 0."""
+
+    def __init__(self, model: Model, customers: Customers) -> None:
+        assert isinstance(model.process, PeriodProcess)
+        self._model, self._process, self._customers = model, model.process, customers
+        self._kept: dict[tuple[object, ...], Sums] = {}
+
+    def mass(self, whole: Model, points: Floats, digits: int = 0) -> Floats:
+        """Return the chance of each record up to a factor that its frame shares, as (draws, rows).
+
+        The points are those of `whole`, which has at least the parts of this model.
+        """
+        mass = np.empty((len(points), len(self._customers)))
+        for draws, params in self._batches(whole, points):
+            mass[draws] = self.mass_at(params).T
+        return mass
+
+    def mass_at(self, params: Params) -> Floats:
+        """Return `mass` for draws that read records alike, as (rows, draws)."""
+        sums = self._sums(params)
+        return sums.total(params, sums.buying(params), sums.staying(params))
+
+    def p_alive(self, params: Params) -> Floats:
+        """Return the chance of not having left, which if unseen is that for the coming period."""
+        if self._process.is_contract:
+            return self._lasting(params, 0) * (self._customers.renewal_odds[:, None] > 0)
+        return self._lasting(params, 1)
+
+    def purchases(self, params: Params, spans: Sequence[Span]) -> Floats:
+        """Return each customer's expected purchases at one point, as (spans, customers)."""
+        sums, (periods, weights) = self._sums(params, True), self._process.counted(spans)
+        ahead = np.empty((len(sums.began), len(spans)))
+        for some in slices(len(ahead), len(periods)):
+            own, age = sums.of_cells(params, some), sums.began[some]
+            later, now = (self._process.log_staying(own, age + k) for k in (periods[:, None], 0))
+            ahead[some] = np.exp(later - now).T @ weights
+        joint = sums.total(params, sums.buying(params, 1), sums.staying(params) * ahead)
+        return (joint * self._given_record(params)).T
+
+    def at_least(self, params: Params, counts: Ints, weeks: float) -> Floats:
+        """Return the chance of at least each count in so many weeks, as (customers, counts).
+
+        It is the chance that the purchase with that number comes in time.
+        """
+        sums, (periods, weights) = self._sums(params, True), self._process.counted([Span(weeks)])
+        own, staying = sums.of_cells(params), sums.staying(params)
+        found: Floats = np.zeros((len(self._customers), len(counts)))
+        now = self._process.log_staying(own, sums.began)
+        for period, (weight,) in zip(periods, weights, strict=True):
+            lasts = np.exp(self._process.log_staying(own, sums.began + period) - now)
+            missed = np.maximum(period - counts, 0)
+            buying = sums.buying(params, counts[:, None], missed[:, None])
+            orders = weight * binom(period - 1, counts - 1) * (counts <= period)
+            found += sums.total(params, buying * orders, staying * lasts[:, None])
+        return found * self._given_record(params)
+
+    def pattern(self, whole: Model, points: Floats, weights: Floats, edges: Floats) -> Floats:
+        """Return the share active, then the purchases by each of some days, for each point.
+
+        They are sums over the customers, whose `weights` have a row for each point.
+        """
+        process, found = self._process, np.empty((len(points), 1 + len(edges)))
+        due = np.ceil((edges[:-1] + edges[1:]) / 2 / process.days)
+        steps = np.arange(np.log(max(due.max() / _EVERY_PERIOD, 1)) / np.log(_WIDENING) + 1)
+        periods = np.unique(
+            np.r_[due[due < _EVERY_PERIOD], _EVERY_PERIOD * _WIDENING**steps].round()
+        )
+        between = np.array(
+            [np.interp(np.log(due), np.log(periods), e) for e in np.eye(len(periods))]
+        )
+        for draws, params in self._batches(whole, points):
+            sums, weight = self._sums(params, True), weights[draws].T
+            by_cell = sums.by_cell(
+                params, sums.buying(params, 1), weight * self._given_record(params)
+            )
+            ages, places = np.unique(sums.began + np.r_[0, periods][:, None], return_inverse=True)
+            logs = np.atleast_2d(process.log_staying(params, ages)).T[
+                places.reshape(-1, len(by_cell))
+            ]
+            rates = (np.exp(logs[1:] - logs[0]) * (by_cell * sums.staying(params))).sum(axis=1)
+            each = np.exp(np.log(rates.T + 1e-300) @ between) * np.diff(edges) / process.days
+            found[draws, 0] = (weight * self.p_alive(params)).sum(axis=0)
+            found[draws, 1], found[draws, 2:] = 0, each.cumsum(axis=1)
+        return found
+
+    def _lasting(self, params: Params, periods: int) -> Floats:
+        """Return each customer's chance of being one now, or in the coming period."""
+        sums = self._sums(params, True)
+        leaving = np.atleast_2d(self._process.chance_of_leaving(sums.of_cells(params), sums.began))
+        staying = sums.staying(params) * (1 - periods * leaving.T)
+        return sums.total(params, sums.buying(params), staying) / (self.mass_at(params) + 1e-300)
+
+    def _given_record(self, params: Params) -> Floats:
+        """Return what turns the joint chance of a record and a purchase into one given the record.
+
+        That includes what the current period has shown of a subscriber's next renewal.
+        """
+        odds, given = self._customers.renewal_odds[:, None], 1 / (self.mass_at(params) + 1e-300)
+        if (odds == 1).all():
+            return given
+        renews = self._lasting(params, 1)
+        return given * odds / (odds * renews + 1 - renews + 1e-300)
+
+    def _batches(self, whole: Model, points: Floats) -> Iterator[tuple[Ints, Params]]:
+        for alike in whole.alike(points):
+            cost = self._sums(whole.params(points[alike[:1]])).cost
+            for some in slices(len(alike), cost, _IN_CACHE):
+                yield alike[some], whole.params(points[alike[some]])
+
+    def _sums(self, params: Params, are_active: bool = False) -> Sums:
+        """Return the sums over all lives, or over those that have not ended."""
+        model, parameters = self._model, self._model.parameters.values()
+        key = (are_active, *(params[each.name] for each in parameters if each.moves_records))
+        if key not in self._kept:
+
+            def periods(days: Real) -> Floats:
+                weeks = model.weeks_ago(params, np.asarray(days))
+                return (weeks * WEEK / self._process.days).round(9)
+
+            lives = lives_of(self._customers, periods, self._process.is_contract)
+            if are_active:
+                lives = lives.take(lives.left == 0)
+            self._kept = dict([*self._kept.items()][-5:])
+            self._kept[key] = Sums(model, self._customers, lives)
+        return self._kept[key]
