@@ -16,7 +16,7 @@ from surveyclv.backtesting.patterns import bars, conditional
 from surveyclv.backtesting.period_split import PeriodSplit, period_splits, start_of
 from surveyclv.backtesting.result import Backtest
 from surveyclv.backtesting.schedule import Schedule
-from surveyclv.data.whole_periods import in_whole_periods
+from surveyclv.data.whole_periods import in_whole_periods, share_giving_notice
 from surveyclv.errors import SurveyCLVError
 from surveyclv.fitting.entry import fit
 from surveyclv.forecast.scores import fitted_scores
@@ -111,15 +111,10 @@ def _flat_churn(split: PeriodSplit) -> Method:
     has_left = own.last_min > 0
     renewed = (np.minimum(own.first_min, own.screened_days - days) - own.last_min) / days
     kept = renewed.sum() / max(renewed.sum() + has_left.sum(), 1)
-    odds = own.renewal_odds * ~has_left
-    payments = (kept ** np.arange(1, split.periods + 1)).sum() * odds
+    paying = ~has_left * (1 - own.notice) / max(1 - share_giving_notice(own), kept, 1e-300)
+    payments = paying * (kept ** np.arange(1, split.periods + 1)).sum()
     note = f"Everyone cancels at the records' one rate, of {1 - kept:.1%} a {split.cycle.name}."
-    return Method(
-        "flat-churn",
-        "One flat rate of churn",
-        (note,),
-        payments / (odds * kept + 1 - kept + 1e-300),
-    )
+    return Method("flat-churn", "One flat rate of churn", (note,), payments)
 
 
 def _tracking(split: PeriodSplit, methods: Sequence[Method]) -> tuple[pd.DataFrame, pd.DataFrame]:

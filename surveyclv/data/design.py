@@ -77,11 +77,17 @@ class SampleDesign:
     @cached_property
     def shows_arrivals(self) -> bool:
         """Whether all could be in it however long ago they came, and most say when that was."""
+        is_said = self.is_complete or self._rows.has_first.mean() > 0.5
+        return bool(self.is_from_list and is_said and not self.has_derived_starts)
+
+    @cached_property
+    def has_derived_starts(self) -> bool:
+        """Whether some starts only follow from how long subscribers stayed, and so are outcomes."""
         rows, cycle = self._rows, self._audit and self._audit.cycle
-        # A start that follows from how long someone stayed is itself an outcome.
-        is_derived = cycle and cycle.is_contract and not self.is_complete and rows.has_count.any()
-        is_said = self.is_complete or rows.has_first.mean() > 0.5
-        return bool(self.is_from_list and is_said and not is_derived)
+        is_derived = (
+            rows.has_count & (rows.first_min < rows.first_max) & (rows.first_unrecorded == 0)
+        )
+        return bool(cycle and cycle.is_contract and is_derived.any())
 
     @cached_property
     def business_age(self) -> float:

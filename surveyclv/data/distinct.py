@@ -14,7 +14,7 @@ from surveyclv.units import WEEK
 
 _COUNTS = ("count_min", "count_max")
 _DESIGN = ("first_unrecorded", "recruited", "volunteered", "answered")
-_FLAGS = ("repeat", *_DESIGN, "pace_min", "pace_max", "renewal_odds")
+_FLAGS = ("repeat", *_DESIGN, "pace_min", "pace_max", "notice")
 _OFFSETS = ("buying_offset", "leaving_offset")
 _FACTS = TIMES + _COUNTS + _FLAGS + _OFFSETS
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

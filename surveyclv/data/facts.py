@@ -40,7 +40,7 @@ UNKNOWN = {
     "volunteered": np.nan,
     "answered": 0.0,
     "first_unrecorded": 0.0,
-    "renewal_odds": 1.0,
+    "notice": 0.0,
     "weight": 1.0,
     "buying_offset": 0.0,
     "leaving_offset": 0.0,
@@ -99,11 +99,8 @@ class Facts:
 
     The first ever is then either that one, or an unrecorded one up to `first_max` days ago.
     """
-    renewal_odds: Floats
-    """The factor that this period has so far put on a subscriber's odds of renewing at its end.
-
-    It is 0 for one who has cancelled, and above 1 for one who could have by now and has not.
-    """
+    notice: Floats
+    """1 for a subscriber who has paid for the current period, and has cancelled since."""
     weight: Floats
     buying_offset: Floats
     leaving_offset: Floats

@@ -49,7 +49,9 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
         is_old = is_late & (c.first_min >= c.counted_days - length - cycle.grace_days - 1)
         periods["first_max"] = np.where(is_late & ~is_old, first + 1, periods["first_max"])
         periods["screened_days"] = np.where(is_late, first + 1, periods["screened_days"])
-        c = c.changed(first_unrecorded=0).without_counts(is_dated | (c.count_max == 0))
+        c = c.changed(first_unrecorded=0).without_counts(
+            is_dated | (c.count_max == 0) | np.isfinite(c.counted_days)
+        )
         periods["counted_days"] = np.inf
     else:
         # Two purchases in one period are one, and those before the count began are not in it.
@@ -62,3 +64,9 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
     periods["first_max"] = np.maximum(periods["first_max"], periods["first_min"] + _SLACK)
     days = {name: each * length for name, each in periods.items()}
     return c.without_paces().changed(**days, repeat=np.nan, answered=0)
+
+
+def share_giving_notice(customers: Customers) -> float:
+    """Return the share who have cancelled, of those in whole periods who paid for the latest."""
+    paid = customers.weight * (customers.last_min == 0)
+    return float(paid @ customers.notice / (paid.sum() or 1))

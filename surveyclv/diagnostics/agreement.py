@@ -46,6 +46,7 @@ class Agreement:
         model, everyone = evidence.model, evidence.kinds
         # First-timers at the till have nothing else to say.
         kinds = everyone.take(everyone.may_have_history) or everyone
+        kinds = model.arrivals.unasked(kinds) if kinds.design.has_derived_starts else kinds
         answers, first_edges = (
             Answers.of(kinds),
             edges_of(kinds.first_min, kinds.first_max, kinds.cycle),

@@ -63,7 +63,7 @@ class Grouping:
         pools, places = pooled_to(kinds, MOST_ON_THE_GRID)
         at = rates.model.point(model.values(evidence.optimum.point))
         scores = Likelihood(replace(rates.model, books=None), pools).linearised(at, ROUGH).scores
-        seen = {BUYING: (rates.scales @ scores)[:, places[evidence.places]]}
+        seen: dict[str, Floats] = {BUYING: (rates.scales @ scores)[:, places[evidence.places]]}
         spend = None if whole.assumptions.spend else estimates.of_spend
         if spend:
             seen[SPEND] = np.log1p(estimates.marginal.amounts(evidence.customers))[None]

@@ -22,7 +22,7 @@ BOUNDS = {
 NUMBERS = {
     name: unknown
     for name, unknown in UNKNOWN.items()
-    if name.startswith(("count", "screened", "spend", "pace", "answered", "renewal"))
+    if name.startswith(("count", "screened", "spend", "pace", "answered", "notice"))
 }
 RECRUITED = {kind.name.lower(): float(kind) for kind in Recruited}
 RECORDS = "records"

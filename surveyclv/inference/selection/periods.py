@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.data.whole_periods import in_whole_periods, share_giving_notice
 from surveyclv.errors import InputError
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.composition import needed_parts
@@ -36,7 +37,8 @@ def by_period(
     _require_plain(customers, choice)
     process: PeriodProcess = BGBB(cycle.months)
     if named.model == "subscription":
-        process = Subscription(cycle.months, first_differs=not choice.model)
+        noticed = share_giving_notice(in_whole_periods(customers, cycle))
+        process = Subscription(cycle.months, noticed, first_differs=not choice.model)
         _require_unbroken(customers, process.days)
     plain = named.adding(process)
     readable = plain.readable(customers)

@@ -7,7 +7,7 @@ its purchases times that of its stay, since the two tendencies are independent.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import binom
@@ -33,7 +33,8 @@ class Lives(NamedTuple):
     """The periods, after the first, that the record shows with a purchase and without one."""
 
     def take(self, chosen: Ints | Bools) -> Lives:
-        return self._make(values[chosen] for values in self)
+        taken: list[Any] = [values[chosen] for values in self]
+        return Lives(*taken)
 
 
 def lives_of(c: Customers, periods: Callable[[Floats], Floats], is_contract: bool) -> Lives:

@@ -34,6 +34,8 @@ class PeriodProcess(Process):
     leaving: ClassVar[tuple[str, str]]
     """The names of that beta's parameters."""
     months: int = 12
+    noticed: float = 0.0
+    """Of those who have paid for the current period, the share who have cancelled since."""
 
     @property
     def days(self) -> float:
@@ -41,7 +43,7 @@ class PeriodProcess(Process):
 
     @property
     def is_sound(self) -> bool:
-        return self.months in PERIOD_MONTHS.values()
+        return self.months in PERIOD_MONTHS.values() and self.noticed <= 1
 
     def start(self, between: float, age: float) -> dict[str, float]:
         return {}  # The priors' medians serve at any period.

@@ -49,7 +49,7 @@ class PeriodRecords:
     def p_alive(self, params: Params) -> Floats:
         """Return the chance of not having left, which if unseen is that for the coming period."""
         if self._process.is_contract:
-            return self._lasting(params, 0) * (self._customers.renewal_odds[:, None] > 0)
+            return self._lasting(params, 0) * (1 - self._customers.notice[:, None])
         return self._lasting(params, 1)
 
     def purchases(self, params: Params, spans: Sequence[Span]) -> Floats:
@@ -119,13 +119,13 @@ class PeriodRecords:
     def _given_record(self, params: Params) -> Floats:
         """Return what turns the joint chance of a record and a purchase into one given the record.
 
-        That includes what the current period has shown of a subscriber's next renewal.
+        Notice is no part of a fit, since only some leavers give it. It shares out the renewals.
         """
-        odds, given = self._customers.renewal_odds[:, None], 1 / (self.mass_at(params) + 1e-300)
-        if (odds == 1).all():
+        notice, given = self._customers.notice[:, None], 1 / (self.mass_at(params) + 1e-300)
+        if not (notice.any() or self._process.noticed):
             return given
-        renews = self._lasting(params, 1)
-        return given * odds / (odds * renews + 1 - renews + 1e-300)
+        without = np.maximum(1 - self._process.noticed, self._lasting(params, 1))
+        return given * (1 - notice) / (without + 1e-300)
 
     def _batches(self, whole: Model, points: Floats) -> Iterator[tuple[Ints, Params]]:
         for alike in whole.alike(points):

@@ -25,9 +25,6 @@ from surveyclv.ingest.text import level_key
 from surveyclv.options import option
 from surveyclv.questionnaire.definition import Question
 
-# Notice is weighed in tenths, which keeps distinct records few.
-_STEPS = 10
-
 
 def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customers:
     cycle, figures = cycle_of(table), Figures(table, mapping, ids_may_repeat=True)
@@ -57,7 +54,9 @@ def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customer
     facts["first_max"], is_inferred = closed_at_opening(table, mapping, first, as_of)
     screened = table.options.screened or np.inf
     if as_of and mapping.records_start:
-        screened = min(screened, (as_of - mapping.records_start).days + 1)
+        # Only in whole periods since then is nobody missing.
+        edges = cycle.edges(as_of, recorded := (as_of - mapping.records_start).days + 1)
+        screened = min(screened, edges[max(np.count_nonzero(edges <= recorded) - 1, 1)])
     is_current = mapping.recruited == "current"
     table.leave_out(is_gone & is_current, "no longer subscribes")
     customers = Customers.of(
@@ -128,11 +127,15 @@ def _in_bands(
     start = Bounds(start.low, np.where(start.low == start.high, start.low + period, start.high))
     facts = {"first_min": start.low, "first_max": start.high, "count_min": 0 * last_min}
     facts |= {"last_min": last_min, "last_max": last_max, "count_max": np.inf + last_min}
-    facts["renewal_odds"] = np.ones(len(is_gone))
+    facts["notice"] = np.zeros(len(is_gone))
     if not is_tenure:
         # Whoever cancelled before a first renewal fell due began no longer ago than they last paid.
         is_early = start.high <= last_min
-        early = {"last_min": start.low, "last_max": start.high, "renewal_odds": 0 * last_min}
+        early = {
+            "last_min": start.low,
+            "last_max": start.high,
+            "notice": 1.0 * (start.low < period),
+        }
         return facts | {
             n: np.where(is_early & (end.low < start.high), early[n], facts[n]) for n in early
         }
@@ -157,16 +160,10 @@ def _by_dates(
     renewals = (until.astype("M8[M]") - starts.astype("M8[M]")).astype(int) // cycle.months
     renewals -= months_later(starts, renewals * cycle.months) > until
     last, due = (months_later(starts, (renewals + more) * cycle.months) for more in (0, 1))
-
-    # Those who left earlier show how much of the period had passed when leavers cancelled.
-    is_gone = ~np.isnat(ends)
-    passed = (np.fmin(ends, today) - last) / (due - last)
-    earlier = np.sort(passed[is_gone & (due <= today) & rows & table.kept])
-    shown = np.round(_STEPS * earlier.searchsorted(passed, "right") / (len(earlier) + 1))
-    odds = np.where(is_gone, 1.0 * (due <= today), _STEPS / np.maximum(_STEPS - shown, 0.5))
+    notice = 1.0 * (~np.isnat(ends) & (due > today))
     first, latest = (today - starts) / ONE_DAY, (today - last) / ONE_DAY
     facts = {"first_min": first, "first_max": first, "last_min": latest, "last_max": latest}
-    return facts | {"count_min": renewals + 1.0, "count_max": renewals + 1.0, "renewal_odds": odds}
+    return facts | {"count_min": renewals + 1.0, "count_max": renewals + 1.0, "notice": notice}
 
 
 def _spend(figures: Figures) -> dict[str, Floats]:

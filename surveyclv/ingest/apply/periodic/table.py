@@ -66,7 +66,7 @@ def apply_periods(table: Table, mapping: PeriodsMapping) -> Customers:
         later * cycle.days,
     )
     last_min = np.where(count > 0, middles[last], recorded) * 1.0
-    amounts: Floats | None = np.array(cells) / table.options.with_tax if mapping.amounts else None
+    amounts = np.array(cells, float) / table.options.with_tax if mapping.amounts else None
     customers = Customers.of(
         first_min=first_min,
         first_max=first_max,

@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from surveyclv.data.cycle import Cycle
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.survey.customer_list import known, real_dates
 from surveyclv.ingest.dates import Days, read_date
@@ -160,7 +161,9 @@ def _with_what_rows_show(
         since = ends.bounds(today)
         ended = np.where(np.isfinite(since.high), since.high, 2 * since.low).max()
         age = round(float(max(age or first.high.max() / YEAR, ended / YEAR + 1)), 3)
-    start = _records_start(real_dates(starts)[table.kept], real_dates(ends)[table.kept])
+    start = _records_start(
+        real_dates(starts)[table.kept], real_dates(ends)[table.kept], mapping.cycle
+    )
     notes = [
         f"Nobody cancelled before {start}, so those who did are taken to be missing. If not, give "
         f"the first day of {quote(starts.column.heading)} as {option('records_start')}."
@@ -175,14 +178,14 @@ def _with_what_rows_show(
     )
 
 
-def _records_start(starts: Days, ends: Days) -> date | None:
+def _records_start(starts: Days, ends: Days, cycle: Cycle | None) -> date | None:
     """Return the first cancellation, if at the later rate many should have come before it."""
     is_dated = ~np.isnat(starts)
     starts, ends = starts[is_dated], ends[is_dated]
     if len(cancelled := known(ends)) < A_CROWD:
         return None
     first, until = cancelled.min(), np.fmin(ends, cancelled.max())
-    before = (first - starts).astype(int).clip(0).sum()
+    before = ((first - starts).astype(int) - (cycle.days if cycle else 0)).clip(0).sum()
     since = (until - np.maximum(starts, first)).astype(int).clip(0).sum()
     day: date = first.item()
     return day if before * len(cancelled) > _EXPECTED_LEAVERS * since else None
