@@ -1,5 +1,7 @@
 """Customers as a model of periods sees them, with every time a band of periods."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from surveyclv.arrays import Floats, Real
@@ -49,6 +51,8 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
         is_old = is_late & (c.first_min >= c.counted_days - length - cycle.grace_days - 1)
         periods["first_max"] = np.where(is_late & ~is_old, first + 1, periods["first_max"])
         periods["screened_days"] = np.where(is_late, first + 1, periods["screened_days"])
+        if c.first_max_inferred is not None:
+            c = replace(c, first_max_inferred=c.first_max_inferred & (is_old | ~is_late))
         c = c.changed(first_unrecorded=0).without_counts(
             is_dated | (c.count_max == 0) | np.isfinite(c.counted_days)
         )

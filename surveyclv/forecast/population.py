@@ -26,7 +26,7 @@ from surveyclv.model.processes.process import Span
 from surveyclv.model.response.frame import frame_of
 from surveyclv.units import YEAR
 
-_POOLS, _LATE_POOLS, _PERIOD_POOLS = 300, 100, 1500
+_POOLS, _LATE_POOLS, _PERIOD_POOLS = 300, 100, 800
 _DIGITS = 5
 
 

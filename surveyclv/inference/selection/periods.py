@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.data.distinct import distinct
 from surveyclv.data.whole_periods import in_whole_periods, share_giving_notice
 from surveyclv.errors import InputError
 from surveyclv.inference.choice import Choice
@@ -19,6 +20,7 @@ from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.bg_bb import BGBB
 from surveyclv.model.processes.subscription import Subscription
+from surveyclv.model.recall.opening import Opening
 from surveyclv.options import option
 
 # Assumed. With more, a forecast of a payment in every period would be plainly too high.
@@ -35,16 +37,22 @@ def by_period(
             f"{option('period', 'year')}, quarter or month."
         )
     _require_plain(customers, choice)
+    # A large table of exact records says no more than its few distinct ones.
+    is_large = len(customers) >= priors.LARGE_LOG
+    seen = distinct(customers)[0] if is_large and customers.design.is_complete else customers
     process: PeriodProcess = BGBB(cycle.months)
     if named.model == "subscription":
-        noticed = share_giving_notice(in_whole_periods(customers, cycle))
+        noticed = share_giving_notice(in_whole_periods(seen, cycle))
         process = Subscription(cycle.months, noticed, first_differs=not choice.model)
-        _require_unbroken(customers, process.days)
+        _require_unbroken(seen, process.days)
     plain = named.adding(process)
-    readable = plain.readable(customers)
+    readable = plain.readable(seen)
     require_enough(readable)
     needed = needed_parts(readable, known, Clock(), spend)
-    is_published = len(customers) >= priors.LARGE_LOG and not (needed or process.is_contract)
+    # Otherwise a guess at how long the oldest have stayed would decide how churn falls with time.
+    if process.is_contract and not needed and (opening := Opening.inferred_in(readable)):
+        needed = (opening,)
+    is_published = is_large and not (needed or process.is_contract)
     prior = named.prior if choice.prior or choice.model or is_published else "weak"
     return replace(plain, prior=prior).adding(*needed)
 
@@ -69,8 +77,9 @@ def _require_plain(customers: Customers, choice: Choice) -> None:
 def _require_unbroken(customers: Customers, days: float) -> None:
     counted = customers.take(customers.has_exact_dates & np.isinf(customers.counted_days))
     due = np.round((counted.first_min - counted.last_min) / days) + 1
-    if (missed := np.maximum(due - counted.count_max, 0).sum()) > _MOST_MISSED * due.sum():
+    missed, every = np.array([np.maximum(due - counted.count_max, 0), due]) @ counted.weight
+    if missed > _MOST_MISSED * every:
         raise InputError(
-            f"These customers skip {missed / due.sum():.0%} of their periods and come back, which "
+            f"These customers skip {missed / every:.0%} of their periods and come back, which "
             f"subscribers do not. Use {option('model', 'bg-bb')}."
         )

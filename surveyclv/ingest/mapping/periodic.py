@@ -85,7 +85,7 @@ class CohortsMapping(CycleMapping):
     }
 
     periods: tuple[str, ...] = entry("Otherwise, the column for each period, from the first.", ())
-    by_calendar: bool | None = entry("Those are periods of the calendar, and not of age.")
+    by_calendar: bool | None = entry("The periods are those of the calendar, and not ages.")
     last_day: date | None = entry(_LAST_DAY)
     whole: float | None = entry("Where survivors are shares, what stands for all: 1 or 100.")
     presumed_size: int | None = entry("The size of a cohort of which only shares are known.")

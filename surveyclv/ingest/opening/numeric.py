@@ -24,6 +24,7 @@ _MOST_DIGITS = 15
 # Headings of quantities, whose spelling does not matter as that of a label or an ID does.
 _QUANTITY = re.compile(
     r"^(?:t|tx|tcal|mx|zbar|unseen)$|recency|days$|amount|total|price|sales|spend|value|weight"
+    r"|^(?:19|20)\d\d"
 )
 
 
@@ -66,9 +67,11 @@ def _with_point(texts: Any, mark: str) -> Any:
 def _has_padded_number(texts: Any) -> bool:
     """Return whether any cell is like 007, or is too long to be a spreadsheet's number."""
     lengths = pc.binary_length(texts)
+    if (longest := pc.max(lengths).as_py()) == 1:
+        return False
     is_padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))
     is_padded = pc.or_(is_padded, pc.starts_with(texts, "-0"))
-    return pc.any(is_padded).as_py() or pc.max(lengths).as_py() > _MOST_DIGITS
+    return pc.any(is_padded).as_py() or longest > _MOST_DIGITS
 
 
 def _shows_decimals(sample: list[str], mark: str) -> bool:

@@ -15,6 +15,8 @@ from scipy.special import binom
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
 
+WHENEVER = -1
+
 
 class Lives(NamedTuple):
     """Sets of lives that differ only in when they began, in the order of their records."""
@@ -27,7 +29,7 @@ class Lives(NamedTuple):
     """A fraction allows that share of a period."""
     last: Ints
     left: Ints
-    """The last period as a customer. Those at 0 have not left."""
+    """The last period as a customer. Those at 0 have not left, and `WHENEVER` stands for all."""
     bought: Ints
     missed: Ints
     """The periods, after the first, that the record shows with a purchase and without one."""
@@ -37,8 +39,13 @@ class Lives(NamedTuple):
         return Lives(*taken)
 
 
-def lives_of(c: Customers, periods: Callable[[Floats], Floats], is_contract: bool) -> Lives:
-    """Return the lives of customers in whole periods. `periods` converts their days."""
+def lives_of(
+    c: Customers, periods: Callable[[Floats], Floats], is_contract: bool, is_free: Bools
+) -> Lives:
+    """Return the lives of customers in whole periods. `periods` converts their days.
+
+    A row that `is_free` allows any life, so all of its lives are given as one.
+    """
     first_min, first_max = periods(c.first_min), periods(c.first_max)
     last_min, last_max = periods(c.last_min), np.minimum(periods(c.latest_max), first_max)
     window = np.where(c.has_count, periods(c.counted_days).round(), 0)
@@ -46,7 +53,7 @@ def lives_of(c: Customers, periods: Callable[[Floats], Floats], is_contract: boo
     is_new_or_old = (c.first_unrecorded == 1) & c.has_count
     newest_max = np.where(is_new_or_old, first_min + 1, first_max)
 
-    row, last = spread(last_min, last_max)
+    row, last = spread(last_min, last_max * ~is_free)
     # From this age on, the purchases that a record shows are the same whenever they began.
     old = np.full(len(row), np.inf) if is_contract else np.maximum(window[row], last + 1)
     pair, began = spread(np.maximum(first_min[row], last), np.minimum(newest_max[row], old))
@@ -83,6 +90,10 @@ def lives_of(c: Customers, periods: Callable[[Floats], Floats], is_contract: boo
         is_pattern &= (newest_max <= first_min + 1) | (first_min >= window)
         dated = Lives(row, weight, began_min, began_max, last, last, last, last)
         lives = _with_silence(_with_purchases(dated, c, window[row], is_pattern))
+    free = np.flatnonzero(is_free)
+    none = 0 * free
+    whole = (free, none + 1.0, first_min[free], first_max[free], none, none + WHENEVER, none, none)
+    lives = Lives(*map(np.concatenate, zip(lives, whole, strict=True)))
     is_allowed = (lives.left == 0) | (c.recruited[lives.row] != Recruited.CURRENT)
     kept = np.flatnonzero(is_allowed & (lives.weight > 0))
     return lives.take(kept[lives.row[kept].argsort(kind="stable")])

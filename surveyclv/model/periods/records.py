@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import binom
 
 from surveyclv.arrays import Floats, Ints, Real
-from surveyclv.data.customers import Customers
+from surveyclv.data.customers import Customers, Recruited
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
 from surveyclv.model.periods.lives import lives_of
@@ -143,7 +143,10 @@ class PeriodRecords:
                 weeks = model.weeks_ago(params, np.asarray(days))
                 return (weeks * WEEK / self._process.days).round(9)
 
-            lives = lives_of(self._customers, periods, self._process.is_contract)
+            own = self._customers
+            is_free = ~(own.has_last | own.has_count | np.isfinite(own.screened_days))
+            is_free &= (own.recruited == Recruited.LIST) & (not (are_active or model.response))
+            lives = lives_of(own, periods, self._process.is_contract, is_free)
             if are_active:
                 lives = lives.take(lives.left == 0)
             self._kept = dict([*self._kept.items()][-5:])

@@ -11,7 +11,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.model.ages import Ages
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
-from surveyclv.model.periods.lives import Lives, overlap, spread
+from surveyclv.model.periods.lives import WHENEVER, Lives, overlap, spread
 from surveyclv.model.periods.process import PeriodProcess, Periods
 from surveyclv.units import WEEK
 
@@ -66,7 +66,8 @@ class Sums:
         own = self._shifted(params, self._of_cell[self._lengths])
         stayed = _columns(np.exp(process.log_staying(own, periods)))[self._length]
         leaving = _columns(process.chance_of_leaving(own, periods))[self._length]
-        chances = stayed * np.where(self._left[:, None] > 0, leaving, 1)
+        left = self._left[:, None]
+        chances = np.where(left == WHENEVER, 1, stayed * np.where(left > 0, leaving, 1))
         days = (self.began + 0.5) * process.days
         is_late = self._window > 0
         ages = Ages(self._of_cell, days, days, days, is_late, is_late & (days > self._window))

@@ -7,6 +7,7 @@ import numpy as np
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers
+from surveyclv.data.cycle import PERIOD_MONTHS
 from surveyclv.ingest.apply.periodic.histories import with_payments
 from surveyclv.ingest.apply.periodic.times import cycle_of, ending
 from surveyclv.ingest.checks import keep_possible
@@ -67,7 +68,7 @@ def shares_or_counts(table: Table, column: Column) -> Floats:
     return parse_numbers(table, column)
 
 
-def cohort_months(table: Table, column: Column, months: int) -> Floats:
+def period_ends(table: Table, column: Column, months: int) -> Floats:
     """Return the `month_index` of the end of each row's period, or NaN."""
     codes, texts = table.labels(column)
     labels = [label_in(text)[0] for text in texts]
@@ -77,38 +78,49 @@ def cohort_months(table: Table, column: Column, months: int) -> Floats:
     return np.where(is_day, ends // months * months + months - 1, ends)[codes]
 
 
+def survivors_in(table: Table, mapping: CohortsMapping) -> tuple[Floats, Floats, Floats]:
+    """Return each cell's age and survivors, as (rows, periods), and its cohort's `period_ends`."""
+    columns = {role: found[0] for role, found in mapping.columns_in(table).items()}
+    months, cohort = PERIOD_MONTHS.get(mapping.period or "", 1), columns.get("cohort")
+    if mapping.periods:
+        found = [mapping.column_in(table, "periods", name) for name in mapping.periods]
+        runs = runs_in([column.heading for column in found])
+        steps = np.array([runs[0].numbers if runs else range(len(found))], float)
+    elif (age := columns.get("age")) and "survivors" in columns:
+        found = [columns["survivors"]]
+        steps = (
+            period_ends(table, age, months) if mapping.by_calendar else parse_numbers(table, age)
+        )
+        steps = steps[:, None]
+    else:
+        raise table.error("the mapping needs periods, or columns for age and survivors.")
+    alone = np.nanmin(steps) if mapping.by_calendar else np.nan
+    began = (period_ends(table, cohort, months) if cohort else np.full(len(table), alone))[:, None]
+    ages = (steps - began) // months if mapping.by_calendar else steps + np.zeros(began.shape)
+    return ages, np.array([shares_or_counts(table, column) for column in found]).T, began
+
+
 def _cohorts(table: Table, mapping: CohortsMapping) -> Iterator[_Cohort]:
     columns = {role: table.choose(role, found) for role, found in mapping.columns_in(table).items()}
-    cohort, size, months = columns.get("cohort"), columns.get("size"), cycle_of(table).months
+    cohort, size = columns.get("cohort"), columns.get("size")
     sizes = parse_numbers(table, size) if size else np.full(len(table), np.nan)
-    if not mapping.periods:
-        if not ((age := columns.get("age")) and (survivors := columns.get("survivors"))):
-            raise table.error("the mapping needs periods, or columns for age and survivors.")
-        ages, left = parse_numbers(table, age), shares_or_counts(table, survivors)
-        table.leave_out(np.isnan(ages + left), "no survivors given")
-        codes = table.labels(cohort).codes if cohort else np.zeros(len(table), int)
-        for code in np.unique(codes[table.kept]):
-            rows = np.flatnonzero((codes == code) & table.kept)
-            rows = rows[ages[rows].argsort()]
-            yield _Cohort(rows, ages[rows], left[rows], sizes[rows[0]])
-        return
-    table.matched["periods"] = f"{mapping.periods[0]} to {mapping.periods[-1]}"
-    found = [mapping.column_in(table, "periods", name) for name in mapping.periods]
-    left = np.array([shares_or_counts(table, column) for column in found]).T
-    runs = runs_in([column.heading for column in found])
-    ages = np.tile(np.arange(len(found)) + (runs[0].numbers[0] if runs else 0.0), (len(table), 1))
-    began = cohort_months(table, cohort, months) if cohort else np.full(len(table), np.nan)
-    reached = (
-        (month_index(mapping.last_day) - began) // months if mapping.last_day else np.inf + began
-    )
-    if mapping.by_calendar:
-        ages = reached[:, None] - np.arange(len(found))[::-1]
-    # Spreadsheets fill the periods that a cohort has yet to reach with zeros.
-    is_given = np.isfinite(left + ages) & (ages >= 0) & ~((ages > reached[:, None]) & (left == 0))
-    table.leave_out(~is_given.any(axis=1), "no survivors given")
-    for row in np.flatnonzero(table.kept):
-        at = is_given[row]
-        yield _Cohort(np.full(at.sum(), row), ages[row, at], left[row, at], sizes[row])
+    ages, left, began = survivors_in(table, mapping)
+    is_given = np.isfinite(ages + left) & (ages >= 0)
+    if mapping.last_day:  # Spreadsheets fill the periods that a cohort has yet to reach with zeros.
+        is_ahead = began + ages * cycle_of(table).months > month_index(mapping.last_day)
+        is_given &= ~(is_ahead & (left == 0))
+    if mapping.periods and (is_new := (sizes > 0) & ~is_given.any(axis=1)).any():
+        ages[is_new, 0], left[is_new, 0], is_given[is_new, 0] = 0, mapping.whole or sizes[is_new], True
+    table.leave_out(is_given.sum(axis=1) == 0, "no survivors given")
+    codes = table.labels(cohort).codes if cohort else np.zeros(len(table), int)
+    if mapping.periods:
+        table.matched["periods"] = f"{mapping.periods[0]} to {mapping.periods[-1]}"
+        codes = np.arange(len(table))
+    for code in np.unique(codes[table.kept]):
+        rows, places = np.nonzero(is_given & ((codes == code) & table.kept)[:, None])
+        order = ages[rows, places].argsort()
+        rows, places = rows[order], places[order]
+        yield _Cohort(rows, ages[rows, places], left[rows, places], sizes[rows[0]])
 
 
 def _groups(table: Table, mapping: CohortsMapping, cohort: _Cohort) -> Floats:

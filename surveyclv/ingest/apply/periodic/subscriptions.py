@@ -56,7 +56,7 @@ def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customer
     if as_of and mapping.records_start:
         # Only in whole periods since then is nobody missing.
         edges = cycle.edges(as_of, recorded := (as_of - mapping.records_start).days + 1)
-        screened = min(screened, edges[max(np.count_nonzero(edges <= recorded) - 1, 1)])
+        screened = min(screened, int(max(edges[edges <= recorded].max(initial=0), edges[1])))
     is_current = mapping.recruited == "current"
     table.leave_out(is_gone & is_current, "no longer subscribes")
     customers = Customers.of(

@@ -7,7 +7,6 @@ import numpy as np
 
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers
-from surveyclv.errors import name_some
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.periodic.histories import with_history
 from surveyclv.ingest.apply.periodic.times import (
@@ -20,12 +19,12 @@ from surveyclv.ingest.apply.periodic.times import (
 from surveyclv.ingest.apply.summaries.figures import Figures
 from surveyclv.ingest.checks import keep_possible
 from surveyclv.ingest.mapping.periodic import PeriodsMapping
-from surveyclv.ingest.numbers import parse_numbers
+from surveyclv.ingest.numbers import numbers_of, parse_numbers
 from surveyclv.ingest.period_headings import FEWEST_PERIODS
 from surveyclv.ingest.signs import commonest_sign
 from surveyclv.ingest.slips import Sizes, refuse_slips
 from surveyclv.ingest.table import Column, Table
-from surveyclv.ingest.text import level_key, quote
+from surveyclv.ingest.text import as_text, level_key, quote
 
 _SLACK_DAYS = 4
 
@@ -66,7 +65,7 @@ def apply_periods(table: Table, mapping: PeriodsMapping) -> Customers:
         later * cycle.days,
     )
     last_min = np.where(count > 0, middles[last], recorded) * 1.0
-    amounts = np.array(cells, float) / table.options.with_tax if mapping.amounts else None
+    amounts = _amounts(table, cells) if mapping.amounts else None
     customers = Customers.of(
         first_min=first_min,
         first_max=first_max,
@@ -81,7 +80,7 @@ def apply_periods(table: Table, mapping: PeriodsMapping) -> Customers:
         first_unrecorded=is_unknown,
         first_max_inferred=is_inferred,
         weight=figures.weight,
-        **({} if amounts is None else _spend(table, columns, amounts * bought, first, is_old)),  # type: ignore[arg-type]
+        **({} if amounts is None else _spend(table, columns, amounts, first, is_old)),  # type: ignore[arg-type]
     )
 
     def purchases(places: Ints) -> tuple[Ints, Ints, Floats | None]:
@@ -100,20 +99,19 @@ def cells_in(table: Table, mapping: PeriodsMapping, column: Column) -> Floats | 
     """Return a period's amounts, or else a number above 0 for each purchase."""
     if column.cells.dtype == np.int64:
         return column.cells.to_numpy()
-    numbers = np.array(parse_numbers(table, column, money=True, strict=False))
-    if (is_word := np.isnan(numbers) & column.is_filled & table.kept).any():
-        codes, labels = column.distinct.among(is_word)
-        marks = {level_key(word): float(is_yes) for word, is_yes in mapping.marks.items()}
-        meant = np.array([marks.get(level_key(str(x)), np.nan if x != "" else 0) for x in labels])
-        if (is_unread := np.isnan(meant) | (bool(mapping.amounts) & (meant > 0))).any():
-            raise table.error(
-                f"cannot read {name_some(list(labels[is_unread]), 3, quote)}",
-                column,
-                is_unread[codes],
-                "Each cell must be an amount, or else all must be yes or no. A blank is no.",
-            )
-        numbers[is_word] = meant[codes[is_word]]
-    return np.nan_to_num(numbers)
+    if column.cells.dtype.kind in "iuf":
+        return np.nan_to_num(parse_numbers(table, column))
+    codes, values = column.distinct.among(table.kept)
+    numbers = numbers_of(table, column, values, money=True)
+    marks = {level_key(word): is_yes for word, is_yes in mapping.marks.items()} | {"": False}
+    for place in np.flatnonzero(np.isnan(numbers)):
+        if (is_yes := marks.get(level_key(as_text(values[place])))) is None or (
+            is_yes and mapping.amounts
+        ):
+            remedy = "Each cell must be an amount, or else all must be yes or no. A blank is no."
+            raise table.error(f"cannot read {quote(values[place])}", column, codes == place, remedy)
+        numbers[place] = is_yes
+    return numbers[codes]
 
 
 def _stated_first(
@@ -148,6 +146,15 @@ def _tallied(bought: Bools) -> tuple[Ints, Ints, Ints]:
     return count, np.minimum(last, len(bought) - 1), first
 
 
+def _amounts(table: Table, cells: list[Floats | Ints]) -> Floats:
+    amounts = np.array(cells, float)
+    if refunds := np.count_nonzero(amounts < 0):
+        table.notes.append(f"Amounts below 0 ({refunds:,}) are taken for no purchase.")
+        amounts.clip(0, out=amounts)
+    amounts /= table.options.with_tax
+    return amounts
+
+
 def _spend(
     table: Table, columns: list[Column], amounts: Floats, first: Ints, is_old: Bools
 ) -> dict[str, Floats]:
@@ -157,7 +164,7 @@ def _spend(
         sizes = Sizes.of(amounts.max(axis=0) * table.kept, table.rows, places)
         refuse_slips(table.source, f"{columns[-1].heading} to {columns[0].heading}", [sizes])
     initial = np.where(is_old, np.nan, amounts[first, places])
-    repeats = (amounts > 0).sum(axis=0) - 1.0 * ~is_old
+    repeats = np.count_nonzero(amounts, axis=0) - 1.0 * ~is_old
     later = (amounts.sum(axis=0) - np.nan_to_num(initial)) / np.maximum(repeats, 1)
     mean = np.where(repeats > 0, later, initial)
     return {"spend_min": mean, "spend_max": mean, "spend_count": repeats, "spend_first": initial}

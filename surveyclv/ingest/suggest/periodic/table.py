@@ -37,6 +37,7 @@ from surveyclv.units import MONTH, YEAR
 
 _TICKS = dict.fromkeys(("x", "✓", "✔", "☑"), True) | dict.fromkeys(("-", "–", "—", "✗", "☐"), False)
 _LARGEST_USUAL_COUNT = 3
+_MOST_WORDS = _ROWS_JUDGED = 2000
 
 
 def looks_like_periods(table: Table, options: ReadOptions) -> bool:
@@ -48,7 +49,7 @@ def looks_like_periods(table: Table, options: ReadOptions) -> bool:
     is_named = is_named or bool(periods_named([run.words]))
     cells = {cell for place in run.places for cell in first_cells(table.columns[place])}
     is_ticked = all(_mark(cell) is not None for cell in cells)
-    has_gaps = any(table.columns[p].cells.iloc[:2000].isna().any() for p in run.places)
+    has_gaps = any(table.columns[p].cells.iloc[:_ROWS_JUDGED].isna().any() for p in run.places)
     has_gaps = has_gaps or any(_mark(cell) is False for cell in cells)
     return bool(is_named and has_gaps and (is_ticked or len(table) >= A_CROWD))
 
@@ -65,10 +66,9 @@ def suggest_periods(table: Table) -> PeriodsMapping:
     while columns[2:] and _is_unfinished(table, columns[-1]):
         table.notes.append(f"{quote(columns.pop().heading)} is empty or not over, and is not used.")
     search = Search(table, {})
-    if search.found.get("customer") in columns:
-        del search.found["customer"]
-    find_people(search)
+    search.found = {role: each for role, each in search.found.items() if each not in columns}
     search.take("first_purchase", _first_column(table, run))
+    find_people(search, by_period=[*columns, *search.found.values()])
 
     given, named = table.options.period, periods_named([run.words])
     period = period_of(run.step) if run.is_dated else given or next(iter(named), None)
@@ -76,18 +76,17 @@ def suggest_periods(table: Table) -> PeriodsMapping:
         raise table.error(f"the columns give the period, so leave out {option('period')}.")
     if period is None:
         search.questions.append(period_question("What period does each column stand for?"))
-    words = (
-        {as_text(cell).strip() for column in columns for cell in first_cells(column, len(table))}
-        if any(c.cells.dtype.kind in "Ob" for c in columns)
-        else set()
-    )
-    marks = {word: mark for word in sorted(words) if (mark := _mark(word)) is not None}
+    cells = {
+        x for c in columns if c.cells.dtype.kind in "Ob" for x in c.distinct.values[:_MOST_WORDS]
+    }
+    words = sorted({text for cell in cells if (text := as_text(cell).strip())})
+    marks = {word: _mark(word) for word in words if not _is_number(word)}
     mapping = PeriodsMapping(
         kind="periods",
         period=period,
         periods=tuple(map(table.name_of, columns)),
         last_day=_last_day(table, run, columns),
-        marks={word: mark for word, mark in marks.items() if word and not _is_number(word)},
+        marks={word: mark for word, mark in marks.items() if mark is not None},
         **shared_entries(search, plain_ids="codes"),
     )
     return mapping if mapping.questions else _with_what_rows_show(thinned(table), mapping)

@@ -39,7 +39,7 @@ def suggest_summary(table: Table) -> SummaryMapping:
     if is_by_period(table, search.found.get("T")):
         if not table.options.period:
             search.questions.append(period_question("What period is each opportunity to buy?"))
-        find_people(search, is_by_period=True)
+        find_people(search, [c for role, c in search.found.items() if role in ("x", "t_x", "T")])
         money = money_entries(search, False)
         gaps = np.repeat([1, 2], np.nan_to_num([x, t_x - x]).clip(0, 1e3).sum(axis=1).astype(int))
         renews = are_renewals(gaps) or None

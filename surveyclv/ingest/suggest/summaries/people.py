@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,15 +22,18 @@ _EXPECTED_TWINS = 5
 """Where this many pairs of customers would be alike by chance, under 1% of tables have none."""
 
 
-def find_people(search: Search, is_by_period: bool = False) -> None:
-    """Take the column that is named as a count of customers. Ask about any other that may be."""
+def find_people(search: Search, by_period: Sequence[Column] = ()) -> None:
+    """Take the column that is named as a count of customers. Ask about any other that may be.
+
+    Where the columns of a history are `by_period`, rows that all differ in them are groups.
+    """
     table, found = search.table, search.found
     if table.options.column_for("people"):
         search.take("people", table.find("people"))
         if "people" in found and found.get("weight") is found["people"]:
             del found["weight"]
         return
-    spare = search.spare()
+    spare = search.spare(by_period)
     counts = [column for column in spare if _NAME.fullmatch(name_key(column.heading))]
     if len(counts) == 1 and "customer" not in found:
         search.take("people", counts[0])
@@ -40,10 +44,10 @@ def find_people(search: Search, is_by_period: bool = False) -> None:
         and "weight" not in found["weight"].keys
     ):
         spare.append(found["weight"])  # lifetimes also calls its counts weights.
-    if not counts and spare and "customer" not in found and _is_grouped(search, is_by_period):
-        counts = spare
+    if not counts and spare and "customer" not in found:
+        counts = spare * (_all_differ(by_period) if by_period else _is_grouped(search))
     effects = {column: effect for column in counts if (effect := _effect(search, column))}
-    if is_by_period and len(effects) == 1:
+    if by_period and len(effects) == 1:
         found.pop("weight", None)
         search.take("people", *effects)
     elif effects:
@@ -54,7 +58,12 @@ def find_people(search: Search, is_by_period: bool = False) -> None:
         search.questions.append(Question(("columns", "people"), text, tuple(choices)))
 
 
-def _is_grouped(search: Search, is_by_period: bool) -> bool:
+def _all_differ(columns: Sequence[Column]) -> bool:
+    codes = np.array([column.distinct.codes[:_ROWS_JUDGED] for column in columns])
+    return np.unique(codes, axis=1).shape == codes.shape
+
+
+def _is_grouped(search: Search) -> bool:
     """Return whether no two rows have the same history, though customers' would by chance."""
     facts = np.array(
         [search.numbers(r)[:_ROWS_JUDGED] for r in ("x", "t_x", "T") if r in search.found]
@@ -63,7 +72,7 @@ def _is_grouped(search: Search, is_by_period: bool) -> bool:
         return False
     tallies = (np.unique(fact, return_counts=True)[1] for fact in facts)
     chance = math.prod(float(each @ (each - 1)) / (rows * (rows - 1)) for each in tallies)
-    if chance * math.comb(rows, 2) < _EXPECTED_TWINS and not is_by_period:
+    if chance * math.comb(rows, 2) < _EXPECTED_TWINS:
         return False
     return len(set(zip(*facts.tolist(), strict=True))) == rows
 

@@ -47,13 +47,13 @@ class Search:
         numbers = parse_numbers(table, column, money=role == "spend", strict=False)
         return numbers if table.kept.all() else numbers[table.kept]
 
-    def spare(self) -> list[Column]:
+    def spare(self, besides: Sequence[Column] = ()) -> list[Column]:
         """Return the first few columns of numbers that have no role."""
         table = self.table
         rows = np.flatnonzero(table.kept)[:_CELLS_JUDGED]
         traits = (r for _, typed in wanted_traits(table.options) for r in requests_in(table, typed))
         taken = {*self.found.values(), *(c for each in traits for c in table.called(each.name))}
-        unused = [column for column in table.questions if column not in taken]
+        unused = [column for column in table.questions if column not in {*taken, *besides}]
         head = Table(table.source, [], table.rows[rows], table.options, separator=table.separator)
         firsts = {column: column.at(rows) for column in unused[:_MOST_SPARE]}
         numbers = {column: np.isfinite(numbers_in(head, cells)) for column, cells in firsts.items()}
