@@ -111,7 +111,9 @@ def _flat_churn(split: PeriodSplit) -> Method:
     has_left = own.last_min > 0
     renewed = (np.minimum(own.first_min, own.screened_days - days) - own.last_min) / days
     kept = renewed.sum() / max(renewed.sum() + has_left.sum(), 1)
-    paying = ~has_left * (1 - own.notice) / max(1 - share_giving_notice(own), kept, 1e-300)
+    paying = (
+        ~has_left * (1 - own.notice) / (1 - share_giving_notice(own, days) * (1 - kept) + 1e-300)
+    )
     payments = paying * (kept ** np.arange(1, split.periods + 1)).sum()
     note = f"Everyone cancels at the records' one rate, of {1 - kept:.1%} a {split.cycle.name}."
     return Method("flat-churn", "One flat rate of churn", (note,), payments)

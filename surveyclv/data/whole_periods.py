@@ -70,7 +70,13 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
     return c.without_paces().changed(**days, repeat=np.nan, answered=0)
 
 
-def share_giving_notice(customers: Customers) -> float:
-    """Return the share who have cancelled, of those in whole periods who paid for the latest."""
-    paid = customers.weight * (customers.last_min == 0)
-    return float(paid @ customers.notice / (paid.sum() or 1))
+def share_giving_notice(customers: Customers, period_days: float) -> float:
+    """Return the share of those who will not renew that have said so, of some in whole periods.
+
+    As large a share are taken to be leaving as left at the last renewal.
+    """
+    weight, periods_ago = customers.weight, (customers.last_min / period_days).round()
+    paid, left = weight @ (periods_ago == 0), weight @ (periods_ago == 1)
+    renewed = weight @ ((periods_ago == 0) & (customers.first_min >= period_days / 2))
+    noticed, leaving = weight @ customers.notice, paid * left / (left + renewed or 1)
+    return float(noticed and noticed / max(leaving, noticed))

@@ -17,6 +17,7 @@ _NOT_KEPT = ("where", "as_of", "encoding", "by", "covariates")
 """Entries that belong to one run or one file. The fit's effects name its traits."""
 _FOUND_AGAIN = ("crowds", "overlaps")
 """Entries that pick out one file's rows, and may hold IDs."""
+_OF_THE_BUSINESS = ("recruited", "closed", "tax", "period")
 _OF_SAVING = ("sheet", "decimal")
 """Entries that change when a spreadsheet saves the same columns again."""
 
@@ -38,7 +39,7 @@ class Layout:
     @property
     def of_the_business(self) -> dict[str, Any]:
         """The reading options that hold for its data in any layout."""
-        return {n: self.entries[n] for n in ("recruited", "closed", "tax") if n in self.entries}
+        return {n: self.entries[n] for n in _OF_THE_BUSINESS if n in self.entries}
 
     def read(
         self, source: Source, options: dict[str, Any], read: Callable[[Any], Customers]

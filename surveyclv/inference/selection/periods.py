@@ -42,7 +42,7 @@ def by_period(
     seen = distinct(customers)[0] if is_large and customers.design.is_complete else customers
     process: PeriodProcess = BGBB(cycle.months)
     if named.model == "subscription":
-        noticed = share_giving_notice(in_whole_periods(seen, cycle))
+        noticed = share_giving_notice(in_whole_periods(seen, cycle), cycle.days)
         process = Subscription(cycle.months, noticed, first_differs=not choice.model)
         _require_unbroken(seen, process.days)
     plain = named.adding(process)

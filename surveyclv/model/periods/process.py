@@ -35,7 +35,7 @@ class PeriodProcess(Process):
     """The names of that beta's parameters."""
     months: int = 12
     noticed: float = 0.0
-    """Of those who have paid for the current period, the share who have cancelled since."""
+    """Of the subscribers who will not renew next time, the share who have already cancelled."""
 
     @property
     def days(self) -> float:

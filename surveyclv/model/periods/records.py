@@ -124,7 +124,7 @@ class PeriodRecords:
         notice, given = self._customers.notice[:, None], 1 / (self.mass_at(params) + 1e-300)
         if not (notice.any() or self._process.noticed):
             return given
-        without = np.maximum(1 - self._process.noticed, self._lasting(params, 1))
+        without = 1 - self._process.noticed * (1 - self._lasting(params, 1))
         return given * (1 - notice) / (without + 1e-300)
 
     def _batches(self, whole: Model, points: Floats) -> Iterator[tuple[Ints, Params]]:

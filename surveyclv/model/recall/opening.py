@@ -29,7 +29,12 @@ class Opening(Recall):
         inferred = customers.first_max_inferred
         if inferred is None or not inferred.any():
             return None
-        times = (customers.first_min, customers.last_min, customers.counted_days, customers.screened_days)
+        times = (
+            customers.first_min,
+            customers.last_min,
+            customers.counted_days,
+            customers.screened_days,
+        )
         oldest = customers.first_max[inferred].max()
         return cls(max(float(days[days < oldest].max(initial=0)) for days in times))
 

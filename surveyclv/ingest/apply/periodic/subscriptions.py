@@ -25,6 +25,8 @@ from surveyclv.ingest.text import level_key
 from surveyclv.options import option
 from surveyclv.questionnaire.definition import Question
 
+_NEARLY = 0.02
+
 
 def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customers:
     cycle, figures = cycle_of(table), Figures(table, mapping, ids_may_repeat=True)
@@ -123,29 +125,24 @@ def _in_bands(
     """Return the facts of answers. The last payment came a period before the cancellation."""
     last_min = np.where(is_gone, end.low + period, 0)
     last_max = np.where(is_gone, np.maximum(end.high, end.low + 1) + period, period)
-    # A whole number of periods, as in "14 months", is that one's own.
-    start = Bounds(start.low, np.where(start.low == start.high, start.low + period, start.high))
-    facts = {"first_min": start.low, "first_max": start.high, "count_min": 0 * last_min}
+    # A bare number, as in "14 months", is that of the periods that are over.
+    is_point = start.low == start.high
+    begun = Bounds(start.low, start.high + is_point * period)
+    facts = {"first_min": begun.low, "first_max": begun.high, "count_min": 0 * last_min}
     facts |= {"last_min": last_min, "last_max": last_max, "count_max": np.inf + last_min}
     facts["notice"] = np.zeros(len(is_gone))
-    if not is_tenure:
-        # Whoever cancelled before a first renewal fell due began no longer ago than they last paid.
-        is_early = start.high <= last_min
-        early = {
-            "last_min": start.low,
-            "last_max": start.high,
-            "notice": 1.0 * (start.low < period),
-        }
-        return facts | {
-            n: np.where(is_early & (end.low < start.high), early[n], facts[n]) for n in early
-        }
-    of_gone = {
-        "first_min": last_min + np.floor(start.low / period + 1e-6) * period,
-        "first_max": last_max + (np.ceil(start.high / period - 1e-6) - 1) * period,
-        "count_min": (start.low / period + 1).round(2),
-        "count_max": (start.high / period).round(2),
-    }
-    return facts | {name: np.where(is_gone, each, facts[name]) for name, each in of_gone.items()}
+    if is_tenure:
+        # Whoever has left stayed for as many periods as they paid for.
+        fewest = np.maximum(np.floor(start.low / period + _NEARLY) + ~is_point, 1)
+        most = np.maximum(np.floor(start.high / period + _NEARLY), fewest)
+        rows, own = is_gone, {"count_min": fewest, "count_max": most}
+        own |= {"first_min": last_min + (fewest - 1) * period}
+        own |= {"first_max": last_max + (most - 1) * period}
+    else:
+        # Whoever cancelled before a first renewal fell due last paid when they began.
+        rows = is_gone & (begun.high <= last_min) & (end.low < begun.high)
+        own = {"last_min": begun.low, "last_max": begun.high, "notice": 1.0 * (begun.low < period)}
+    return facts | {name: np.where(rows, each, facts[name]) for name, each in own.items()}
 
 
 def _by_dates(
