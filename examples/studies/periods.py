@@ -52,8 +52,8 @@ def every_month(path: str) -> None:
         ).rolling
         own, flat = rolling["error"].abs(), rolling["flat_churn_error"].abs()
         print(
-            f"| {Path(path).name} | {months} | {len(rolling)} | {own.mean():.1%} | {flat.mean():.1%} "
-            f"| {(own < flat).mean():.0%} | {rolling['held'].mean():.0%} |"
+            f"| {Path(path).name} | {months} | {len(rolling)} | {own.mean():.1%} "
+            f"| {flat.mean():.1%} | {(own < flat).mean():.0%} | {rolling['held'].mean():.0%} |"
         )
 
 

@@ -79,7 +79,8 @@ def _print_estimates(result: "Fit", summary: "pd.DataFrame") -> None:
     ]
     print_table(("Parameter", *headings), rows, right=headings, title=result.heading)
     prior = "A weak prior was used." if result.prior == "weak" else "No prior was used."
-    lines = [f"Log-likelihood {result.log_likelihood:,.4f}. Times are in weeks. {prior}"]
+    unit = "" if result.by_period else "Times are in weeks. "
+    lines = [f"Log-likelihood {result.log_likelihood:,.4f}. {unit}{prior}"]
     console().print(
         "", *lines, *result.notes, *(result.spend.notes if result.spend else ()), sep="\n"
     )

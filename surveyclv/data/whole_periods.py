@@ -8,8 +8,8 @@ from surveyclv.arrays import Floats, Real
 from surveyclv.data.customers import Customers
 from surveyclv.data.cycle import Cycle
 
-# Of a period. The calendar's months stray from their mean by less.
-_SLACK = 0.12
+# The calendar's months stray from their mean by fewer.
+SLACK_DAYS = 4
 
 
 def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
@@ -17,7 +17,7 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
 
     A subscriber's periods run from their own last payment, so that paying late skips none.
     """
-    c, length = customers, cycle.days
+    c, length, slack = customers, cycle.days, SLACK_DAYS / cycle.days
     edges = cycle.edges(c.as_of, float(c.first_max.max(initial=0)))
 
     def period_of(days: Floats) -> Floats:
@@ -26,7 +26,7 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
     def snapped(days: Floats) -> Floats:
         periods = days / length
         with np.errstate(invalid="ignore"):
-            is_near = (np.abs(periods - periods.round()) < _SLACK) & (periods > 0.5)
+            is_near = (np.abs(periods - periods.round()) < slack) & (periods > 0.5)
         return np.where(is_near, periods.round(), periods)
 
     has_last = c.last_min == c.last_max
@@ -65,7 +65,8 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
         c = c.changed(
             count_max=np.where(customers.count_min < c.count_max, c.count_max, c.count_min)
         )
-    periods["first_max"] = np.maximum(periods["first_max"], periods["first_min"] + _SLACK)
+    for end in ("first", "last"):
+        periods[f"{end}_max"] = np.maximum(periods[f"{end}_max"], periods[f"{end}_min"] + slack)
     days = {name: each * length for name, each in periods.items()}
     return c.without_paces().changed(**days, repeat=np.nan, answered=0)
 

@@ -70,18 +70,6 @@ class Drift:
         return errors.factor(SWINGS, priors.SWING * self.unsteadiness / max(months, 0.5) ** 0.5)
 
 
-def churning(errors: ErrorModel, months: Floats, paying: Floats, subscribers: float) -> Uncertain:
-    """Return the factor on the share of some subscribers who are `paying` so many months from now.
-
-    It is their churn that strays, and the luck of who cancels with it, so none can pay twice.
-    """
-    paying = paying.clip(1e-12, 1)
-    (drift, swing), years = priors.CHURN_DRIFT, np.clip(months / 12, 1, priors.DRIFT_YEARS)
-    luck = 1 / (1 + subscribers * (1 - paying + 1e-12))
-    variance = drift**2 * years + swing**2 / np.maximum(months, 1) + luck
-    return paying ** (errors.factor(DRIFT, np.sqrt(variance)) - 1)
-
-
 def price_drift(errors: ErrorModel, months: float | None) -> Uncertain:
     """Return the factor on the mean order over so many months, or else on a new customer's."""
     # Today's prices are the last year's, and so already half a year old.

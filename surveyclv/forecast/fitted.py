@@ -12,7 +12,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.booked import Booked
-from surveyclv.forecast.drift import DRIFT_SOURCES, Drift, churning
+from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
 from surveyclv.forecast.forecast import Forecast, Spend
 from surveyclv.forecast.newcomer import (
     buying_again,
@@ -21,6 +21,7 @@ from surveyclv.forecast.newcomer import (
     newcomer_repeats,
     retention,
 )
+from surveyclv.forecast.period_drift import drifting
 from surveyclv.forecast.population import Population
 from surveyclv.forecast.scores import Scores, fitted_scores
 from surveyclv.forecast.stream import Stream
@@ -32,7 +33,6 @@ from surveyclv.inference.draws import Draws
 from surveyclv.inference.estimation import Estimation
 from surveyclv.inference.known import Known
 from surveyclv.inference.weights import variances
-from surveyclv.model import priors
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import Span
 from surveyclv.units import MONTH, WEEK, YEAR
@@ -51,7 +51,6 @@ def forecast_of(
     """Return the forecast for a population whose `mean` scores are for the timeline's spans."""
     draws, errors, edges = population.draws, population.errors, timeline.months * MONTH
     model, batches = draws.model, [draws.points[rows] for rows in draws.batches]
-    process = model.process
     if len(draws.points) > 1:
         existing, active = population.pattern(edges)
         new = errors.at_points(
@@ -63,29 +62,14 @@ def forecast_of(
 
     def stream(purchases: Floats, pattern: Uncertain, is_new: bool) -> Stream:
         totals = dict(zip(timeline.spans, purchases.tolist(), strict=True))
-        factor = drift.lasting(errors, timeline.middles, is_new)
-        if isinstance(process, PeriodProcess):
-            # The chance that one of today's customers pays in a period, which nothing takes past 1.
-            paying = process.repeats(model.values(draws.estimate), process.periods_in(edges[1:]))
-            if not is_new:
-                paying = pattern.estimate * process.days / np.diff(edges) / (float(active) + 1e-300)
-            factor = factor / (1 + paying.clip(0, 1) * (factor - 1))
-            if process.is_contract:
-                subscribers = np.inf if is_new else float(mean.p_alive) * len(customers)
-                factor = churning(errors, timeline.months[1:], paying, subscribers)
-                return Stream.of(timeline, totals, pattern * factor, None)
-        return Stream.of(timeline, totals, pattern * factor, None if is_new else drift)
+        if isinstance(model.process, PeriodProcess):
+            return Stream.of(timeline, totals, pattern, None)
+        pattern = pattern * drift.lasting(errors, timeline.middles, is_new)
+        return Stream.of(timeline, totals, pattern, None if is_new else drift)
 
     kept = np.hstack([retention(model, each, MONTHS * MONTH) for each in batches])
-    repeats = newcomer_repeats(model, draws.estimate, list(timeline.spans.values()))
-    newcomer = stream(repeats, new, True).times(drift.latest_cohorts.value)
+    newcomer = newcomer_repeats(model, draws.estimate, list(timeline.spans.values()))
     again = errors.at_points(np.hstack([buying_again(model, each) for each in batches]), True)
-    again = again.with_odds_times(drift.cohorts(errors) * drift.latest_cohorts.value)
-    has_one_chance = isinstance(process, PeriodProcess) and (
-        process.is_contract or process.months == 12
-    )
-    if has_one_chance and len(draws.points) > 1:
-        again = newcomer.so_far(np.array([process.months]))[0].clip(high=1)  # type: ignore[attr-defined]
     ever_bought, booked = population.ever_bought(), None
     if model.books:
         booked = Booked.of_model(draws, errors, ever_bought)
@@ -95,7 +79,7 @@ def forecast_of(
         customers,
         errors,
         stream(mean.purchases, existing, is_new=False),
-        newcomer,
+        stream(newcomer, new, True).times(drift.latest_cohorts.value),
         spend,
         (active * (mean.p_alive / max(float(active), 1e-300))).clip(high=1),
         errors.at_points(kept, is_share=True),
@@ -105,7 +89,7 @@ def forecast_of(
         population.covers_only_current,
         spend_by_period,
         draws,
-        again,
+        again.with_odds_times(drift.cohorts(errors) * drift.latest_cohorts.value),
     )
 
 
@@ -226,10 +210,7 @@ class ScoredSample:
             spend = Spend.of(errors, model, self.customers, own, by_span, self.assumptions)
             by_period = self._spend_by_period(own, by_span["purchases_5y"])
         misses = [] if self.seed is None else track_record(self.estimation.marginal)
-        drift = Drift.after(misses)
-        if self.estimation.marginal.by_period:
-            drift = Drift(priors.PERIOD_UNSTEADINESS)
-        return forecast_of(
+        forecast = forecast_of(
             self.population,
             self.mean,
             self.timeline,
@@ -237,8 +218,10 @@ class ScoredSample:
             self.known,
             spend,
             by_period,
-            replace(drift, latest_cohorts=latest_cohorts(self.estimation.marginal)),
+            replace(Drift.after(misses), latest_cohorts=latest_cohorts(self.estimation.marginal)),
         )
+        process = self.estimation.marginal.by_period
+        return drifting(forecast, process) if process and self.seed is not None else forecast
 
     def _spend_by_period(self, own: Floats, purchases: Floats) -> Floats | None:
         if self.seed is None or self.population.pool is None or not np.ptp(own):

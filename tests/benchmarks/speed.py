@@ -23,6 +23,7 @@ from surveyclv.simulation import (
     AS_OF,
     order_log,
     simulate_panel,
+    simulate_periods,
     simulate_population,
     simulate_survey,
 )
@@ -117,6 +118,25 @@ def responses(given, folder):
         row(label, ours, seconds(partial(pd.read_csv, path)), "`read_csv`")
 
 
+def donors(given, folder):
+    table = simulate_periods(10 * CUSTOMERS, periods=12, seed=given.seed)
+    summary, path = table.summary()[:CUSTOMERS].drop(columns="customer_id"), folder / "donors.csv"
+    grouped = summary.value_counts(["frequency", "recency", "n"]).reset_index()
+    for label, rows in (("a row for each", summary), ("grouped", grouped)):
+        columns = [rows[name] for name in ("frequency", "recency", "n", "count") if name in rows]
+        theirs = seconds(partial(lifetimes.BetaGeoBetaBinomFitter().fit, *columns))
+        ours = seconds(partial(sc.fit, rows, period="year", model="bg-bb"))
+        row(f"BG/BB fit, {label}", ours, theirs)
+
+    marks = table.table().set_index("customer_id").drop(columns="data")
+    words = marks.replace({1: "Yes", 0: "No"}).rename("D{}".format)
+    forms = {"1 and 0": marks, "words": words, "amounts": marks.mul(table.amount, axis=0)}
+    for label, form in forms.items():
+        form.to_csv(path)
+        ours, theirs = seconds(partial(sc.fit, path)), seconds(partial(pd.read_csv, path))
+        row(f"Read and fit a million donors, {label}", ours, theirs, "read_csv")
+
+
 def report(given, folder):
     imports = python("-c", "import pandas, scipy.optimize, openpyxl").seconds
     business = replace(workloads.business(given.seed), open_days=6 * YEAR)
@@ -169,7 +189,8 @@ def scaling(given, folder):
 
 
 JOBS = {
-    job.__name__: job for job in (fits, default, covariates, orders, responses, report, scaling)
+    job.__name__: job
+    for job in (fits, default, covariates, orders, responses, donors, report, scaling)
 }
 
 

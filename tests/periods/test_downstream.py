@@ -69,11 +69,14 @@ def test_yearly_income_prices_a_gift(donors):
 
 
 def test_subscribers_cannot_pay_more_than_once_a_period(subscribers):
-    total = sc.analyse(subscribers.table(), **BY_MONTH).figures["total"]
+    analysis = sc.analyse(subscribers.table(), **BY_MONTH)
+    total = analysis.figures["total"]
     active, due = subscribers.alive.sum(), subscribers.expected_purchases(12).sum()
     assert (total["active"].low, total["active"].high) == pytest.approx((active, active))
     assert total["purchases"].estimate == pytest.approx(due, rel=0.04)
     assert total["purchases"].high < 12 * active
+    kept = analysis.decision.retention_1y
+    assert kept.low < 0.8 * kept.chance_low < kept.chance_high < kept.high < 1
 
 
 def test_notice_moves_renewals_to_those_who_have_given_none(subscribers):

@@ -1,4 +1,4 @@
-"""In every form, the records' chances sum to 1, and they and their forecasts match the simulator."""
+"""In every form, the chances sum to 1, and they and the forecasts match the simulator."""
 
 from dataclasses import replace
 from datetime import date

@@ -9,7 +9,7 @@ import numpy as np
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.distinct import distinct
 from surveyclv.data.whole_periods import in_whole_periods, share_giving_notice
-from surveyclv.errors import InputError
+from surveyclv.errors import FitError, InputError
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.composition import needed_parts
 from surveyclv.inference.known import Known
@@ -48,6 +48,11 @@ def by_period(
     plain = named.adding(process)
     readable = plain.readable(seen)
     require_enough(readable)
+    if process.is_contract and readable.design.is_from_list and not readable.last_min.any():
+        raise FitError(
+            "Nobody here has missed a renewal, so nothing shows how long subscribers stay. Add "
+            f"those who have left or, for a rough figure, give {option('recruited', 'current')}."
+        )
     needed = needed_parts(readable, known, Clock(), spend)
     # Otherwise a guess at how long the oldest have stayed would decide how churn falls with time.
     if process.is_contract and not needed and (opening := Opening.inferred_in(readable)):

@@ -37,6 +37,7 @@ _FOOTER = re.compile(
     re.IGNORECASE,
 )
 _FOOTER_ROWS = 3
+_THREADS = 2
 EVERY_SHEET = "*"
 """Excel allows no * in a sheet's own name."""
 
@@ -182,7 +183,9 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> _OpenedTab
     is_header = _repeats(grid.head[header.row : header.first_data_row], cells)
     marks: set[str] = set()
     if grid.separator:
-        cells = list(map(with_numbers, cells, header.names, repeat(options.decimal), repeat(marks)))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            given = cells, header.names, repeat(options.decimal), repeat(marks)
+            cells = list(pool.map(with_numbers, *given))
     table = _OpenedTable(
         grid.source,
         build_columns(grid, header, cells),

@@ -10,6 +10,7 @@ from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.suggest.log.recognition import has_repeat_orders, looks_like_orders
 from surveyclv.ingest.suggest.periodic import (
+    last_like_subscriptions,
     looks_like_cohorts,
     looks_like_periods,
     looks_like_subscriptions,
@@ -103,6 +104,7 @@ def _is_subscriptions(table: Table, options: ReadOptions) -> bool:
         return False
     # Orders are cancelled too, and so are the accounts of people who buy when they like.
     is_log = looks_like_orders(table, options) and has_repeat_orders(table)
+    is_log = is_log and not last_like_subscriptions(table)
     return bool(options.kind) or not (is_log or has_question(table, "last_purchase"))
 
 

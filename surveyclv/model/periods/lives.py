@@ -93,7 +93,8 @@ def lives_of(
     free = np.flatnonzero(is_free)
     none = 0 * free
     whole = (free, none + 1.0, first_min[free], first_max[free], none, none + WHENEVER, none, none)
-    lives = Lives(*map(np.concatenate, zip(lives, whole, strict=True)))
+    every: list[Any] = list(map(np.concatenate, zip(lives, whole, strict=True)))
+    lives = Lives(*every)
     is_allowed = (lives.left == 0) | (c.recruited[lives.row] != Recruited.CURRENT)
     kept = np.flatnonzero(is_allowed & (lives.weight > 0))
     return lives.take(kept[lives.row[kept].argsort(kind="stable")])

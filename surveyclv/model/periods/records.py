@@ -19,7 +19,7 @@ from surveyclv.numerics.batches import slices
 from surveyclv.units import WEEK
 
 _IN_CACHE = 400_000
-# A pattern is worked out for each of these periods ahead, and then interpolated.
+# A pattern takes each of so many periods ahead, and then ever fewer.
 _EVERY_PERIOD, _WIDENING = 60, 1.3
 
 
@@ -85,29 +85,23 @@ class PeriodRecords:
 
         They are sums over the customers, whose `weights` have a row for each point.
         """
-        process, found = self._process, np.empty((len(points), 1 + len(edges)))
-        due = np.ceil((edges[:-1] + edges[1:]) / 2 / process.days)
-        steps = np.arange(np.log(max(due.max() / _EVERY_PERIOD, 1)) / np.log(_WIDENING) + 1)
-        periods = np.unique(
-            np.r_[due[due < _EVERY_PERIOD], _EVERY_PERIOD * _WIDENING**steps].round()
-        )
-        between = np.array(
-            [np.interp(np.log(due), np.log(periods), e) for e in np.eye(len(periods))]
-        )
+        days, found = self._process.days, np.zeros((len(points), 1 + len(edges)))
+        periods, between = _some_periods(np.ceil((edges[:-1] + edges[1:]) / 2 / days))
         for draws, params in self._batches(whole, points):
-            sums, weight = self._sums(params, True), weights[draws].T
-            by_cell = sums.by_cell(
-                params, sums.buying(params, 1), weight * self._given_record(params)
-            )
-            ages, places = np.unique(sums.began + np.r_[0, periods][:, None], return_inverse=True)
-            logs = np.atleast_2d(process.log_staying(params, ages)).T[
-                places.reshape(-1, len(by_cell))
-            ]
-            rates = (np.exp(logs[1:] - logs[0]) * (by_cell * sums.staying(params))).sum(axis=1)
-            each = np.exp(np.log(rates.T + 1e-300) @ between) * np.diff(edges) / process.days
+            weight = weights[draws].T
+            rates = np.exp(np.log(self._rates(params, weight, periods) + 1e-300) @ between)
             found[draws, 0] = (weight * self.p_alive(params)).sum(axis=0)
-            found[draws, 1], found[draws, 2:] = 0, each.cumsum(axis=1)
+            found[draws, 2:] = np.cumsum(rates * np.diff(edges) / days, axis=1)
         return found
+
+    def _rates(self, params: Params, weights: Floats, periods: Floats) -> Floats:
+        """Return the customers' weighted purchases in each of some periods, as (draws, periods)."""
+        sums, weights = self._sums(params, True), weights * self._given_record(params)
+        by_cell = sums.by_cell(params, sums.buying(params, 1), weights) * sums.staying(params)
+        ages, places = np.unique(sums.began + np.r_[0, periods][:, None], return_inverse=True)
+        by_age = np.atleast_2d(self._process.log_staying(params, ages)).T
+        logs = by_age[places.reshape(1 + len(periods), -1)]
+        return (np.exp(logs[1:] - logs[0]) * by_cell).sum(axis=1).T
 
     def _lasting(self, params: Params, periods: int) -> Floats:
         """Return each customer's chance of being one now, or in the coming period."""
@@ -152,3 +146,11 @@ class PeriodRecords:
             self._kept = dict([*self._kept.items()][-5:])
             self._kept[key] = Sums(model, self._customers, lives)
         return self._kept[key]
+
+
+def _some_periods(due: Floats) -> tuple[Floats, Floats]:
+    """Return the periods to work out, and the matrix that interpolates from them to those due."""
+    steps = np.arange(np.log(max(due.max() / _EVERY_PERIOD, 1)) / np.log(_WIDENING) + 1)
+    periods = np.unique(np.r_[due[due < _EVERY_PERIOD], _EVERY_PERIOD * _WIDENING**steps].round())
+    between = [np.interp(np.log(due), np.log(periods), each) for each in np.eye(len(periods))]
+    return periods, np.array(between)

@@ -47,7 +47,10 @@ def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customer
 
     as_of = table.options.as_of or _last_day(table, real_dates(starts), real_dates(ends), is_gone)
     start, end = days_ago(starts, as_of), days_ago(ends, as_of)
-    facts = _in_bands(start, end, is_gone & ~(end.low < 0), role == "tenure", cycle.days)
+    if role == "tenure":
+        facts = _by_tenure(start, end, is_gone, cycle.days, is_number=bool(starts.unit))
+    else:
+        facts = _in_bands(start, end, is_gone & ~(end.low < 0), cycle.days)
     if as_of and (is_dated := ~np.isnat(real_dates(starts))).any():
         is_dated &= ~is_gone | ~np.isnat(real_dates(ends))
         exact = _by_dates(table, real_dates(starts), real_dates(ends), is_dated, as_of, cycle)
@@ -119,30 +122,43 @@ def _last_day(table: Table, starts: Days, ends: Days, is_gone: Bools) -> date | 
     return latest
 
 
-def _in_bands(
-    start: Bounds, end: Bounds, is_gone: Bools, is_tenure: bool, period: float
+def _in_bands(start: Bounds, end: Bounds, is_gone: Bools, period: float) -> dict[str, Floats]:
+    """Return the facts of rough times.
+
+    People remember leaving as when a renewal fell due. A date is up to a period before that.
+    """
+    last_min = np.where(is_gone, end.low + period * (end.low < end.high), 0)
+    last_max = np.where(is_gone, end.high, 0) + period
+    # Whoever cancelled before any renewal last paid when they began.
+    is_early = is_gone & (start.high <= last_min) & (end.low < start.high)
+    return {
+        "first_min": start.low,
+        "first_max": start.high,
+        "last_min": np.where(is_early, start.low, last_min),
+        "last_max": np.where(is_early, start.high, last_max),
+        "count_min": np.zeros(len(is_gone)),
+        "count_max": np.full(len(is_gone), np.inf),
+        "notice": 1.0 * (is_early & (start.low < period)),
+    }
+
+
+def _by_tenure(
+    tenure: Bounds, end: Bounds, is_gone: Bools, period: float, is_number: bool
 ) -> dict[str, Floats]:
-    """Return the facts of answers. The last payment came a period before the cancellation."""
-    last_min = np.where(is_gone, end.low + period, 0)
-    last_max = np.where(is_gone, np.maximum(end.high, end.low + 1) + period, period)
-    # A bare number, as in "14 months", is that of the periods that are over.
-    is_point = start.low == start.high
-    begun = Bounds(start.low, start.high + is_point * period)
-    facts = {"first_min": begun.low, "first_max": begun.high, "count_min": 0 * last_min}
-    facts |= {"last_min": last_min, "last_max": last_max, "count_max": np.inf + last_min}
-    facts["notice"] = np.zeros(len(is_gone))
-    if is_tenure:
-        # Whoever has left stayed for as many periods as they paid for.
-        fewest = np.maximum(np.floor(start.low / period + _NEARLY) + ~is_point, 1)
-        most = np.maximum(np.floor(start.high / period + _NEARLY), fewest)
-        rows, own = is_gone, {"count_min": fewest, "count_max": most}
-        own |= {"first_min": last_min + (fewest - 1) * period}
-        own |= {"first_max": last_max + (most - 1) * period}
-    else:
-        # Whoever cancelled before a first renewal fell due last paid when they began.
-        rows = is_gone & (begun.high <= last_min) & (end.low < begun.high)
-        own = {"last_min": begun.low, "last_max": begun.high, "notice": 1.0 * (begun.low < period)}
-    return facts | {name: np.where(rows, each, facts[name]) for name, each in own.items()}
+    """Return the facts of how long each stayed: for a leaver, as many periods as they paid for."""
+    facts = _in_bands(Bounds.open(len(is_gone)), end, is_gone, period)
+    low, high = tenure.low / period, tenure.high / period
+    fewest = np.maximum(np.ceil(low - _NEARLY) if is_number else np.floor(low + _NEARLY) + 1, 1)
+    most = np.maximum(
+        np.ceil(high - _NEARLY) - 1 if is_number else np.floor(high + _NEARLY), fewest
+    )
+    longest = np.where(low < high, tenure.high, tenure.high + period)
+    return facts | {
+        "first_min": np.where(is_gone, facts["last_min"] + (fewest - 1) * period, tenure.low),
+        "first_max": np.where(is_gone, facts["last_max"] + (most - 1) * period, longest),
+        "count_min": np.where(is_gone, fewest, 0),
+        "count_max": np.where(is_gone, most, np.inf),
+    }
 
 
 def _by_dates(

@@ -7,6 +7,7 @@ import numpy as np
 
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers
+from surveyclv.data.whole_periods import SLACK_DAYS
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.periodic.histories import with_history
 from surveyclv.ingest.apply.periodic.times import (
@@ -25,8 +26,6 @@ from surveyclv.ingest.signs import commonest_sign
 from surveyclv.ingest.slips import Sizes, refuse_slips
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import as_text, level_key, quote
-
-_SLACK_DAYS = 4
 
 
 def apply_periods(table: Table, mapping: PeriodsMapping) -> Customers:
@@ -47,10 +46,10 @@ def apply_periods(table: Table, mapping: PeriodsMapping) -> Customers:
     recorded, middles = int(edges[len(names)]), (edges[:-1] + edges[1:]) // 2
     stated = _stated_first(figures, mapping, as_of, bought)
     count, last, first = _tallied(bought)
-    is_old = stated.low >= recorded - _SLACK_DAYS
-    is_unknown = ~is_old & (stated.high > recorded + _SLACK_DAYS) & bool(mapping.starts_late)
+    is_old = stated.low >= recorded - SLACK_DAYS
+    is_unknown = ~is_old & (stated.high > recorded + SLACK_DAYS) & bool(mapping.starts_late)
     if table.options.opened and as_of:
-        is_unknown &= (as_of - table.options.opened).days > recorded + _SLACK_DAYS
+        is_unknown &= (as_of - table.options.opened).days > recorded + SLACK_DAYS
     is_screened = is_unknown | bool(mapping.only_buyers)
     table.leave_out((count == 0) & (is_screened | ~is_old), f"no purchase in these {cycle.name}s")
     if not table.kept.any():
@@ -125,7 +124,7 @@ def _stated_first(
     low, high = days_ago(times_in(table, mapping, "first_purchase", column), end)
     if end and as_of:
         low, high = low - (end - as_of).days, high - (end - as_of).days
-    is_one_period = high - low <= cycle.days + _SLACK_DAYS
+    is_one_period = high - low <= cycle.days + SLACK_DAYS
     middle = np.where(is_one_period, np.floor((low + high) / 2), low)
     period = np.searchsorted(cycle.edges(as_of, len(bought) * cycle.days)[1:], middle, "right")
     rows = np.flatnonzero(is_one_period & (middle >= 0) & (period < len(bought)))

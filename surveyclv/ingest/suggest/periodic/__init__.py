@@ -2,12 +2,14 @@
 
 from surveyclv.ingest.suggest.periodic.cohorts import looks_like_cohorts, suggest_cohorts
 from surveyclv.ingest.suggest.periodic.subscriptions import (
+    last_like_subscriptions,
     looks_like_subscriptions,
     suggest_subscriptions,
 )
 from surveyclv.ingest.suggest.periodic.table import looks_like_periods, suggest_periods
 
 __all__ = [
+    "last_like_subscriptions",
     "looks_like_cohorts",
     "looks_like_periods",
     "looks_like_subscriptions",

@@ -1,15 +1,19 @@
 """A list or a survey of subscriptions: whether this is one, and how it is meant."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from surveyclv.data.cycle import Cycle
+from surveyclv.errors import InputError
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.survey.customer_list import known, real_dates
-from surveyclv.ingest.dates import Days, read_date
+from surveyclv.ingest.dates import Days, parse_dates, read_date
 from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.suggest.cycles import A_CROWD, period_question, periods_named
@@ -17,6 +21,7 @@ from surveyclv.ingest.suggest.ladders import guess_answers
 from surveyclv.ingest.suggest.periodic.times import first_cells, ladders, presumed_age
 from surveyclv.ingest.suggest.summaries import shared_entries
 from surveyclv.ingest.suggest.summaries.search import Search
+from surveyclv.ingest.suggest.survey.draft import thinned
 from surveyclv.ingest.suggest.terms import mentions, terms_of
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import as_text, quote
@@ -24,7 +29,9 @@ from surveyclv.model.priors import THINNING
 from surveyclv.options import option
 from surveyclv.units import YEAR
 
-_MOST_LABELS = 40
+_MOST_LABELS, _ROWS_JUDGED = 40, 20_000
+_SHORTEST_STAY = 20
+_NEVER = re.compile(r"[-–]|.*\b(?:0000|2999|9999)\b.*")
 # So many would not all have stayed by chance.
 _EXPECTED_LEAVERS = 10
 
@@ -36,7 +43,24 @@ def looks_like_subscriptions(table: Table, options: ReadOptions) -> bool:
     # A stay or a response has an end too, but every one does.
     ended = found["cancelled"]
     is_open = not ended.is_filled.all() or terms_of(ended.heading).has("cancelled")
-    return bool(options.kind or options.period or is_open or _labels(ended, "still"))
+    return bool(options.kind or options.period or is_open or _still(ended))
+
+
+def last_like_subscriptions(table: Table) -> bool:
+    """Return whether rows end weeks after they begin, as no order or booking does, and differ."""
+    found, head = _times(table), thinned(table, _ROWS_JUDGED)
+    if not {"start", "cancelled"} <= found.keys():
+        return False
+    columns = [head.columns[table.columns.index(found[role])] for role in ("start", "cancelled")]
+    with suppress(InputError):
+        starts, ends = (parse_dates(head, column, strict=False) for column in columns)
+        stays = (ends - starts)[~np.isnat(ends - starts)].astype(int)
+        # A log of payments may give its customer's two dates on every row.
+        rows = pd.DataFrame([column.distinct.codes for column in (head.columns[0], *columns)]).T
+        return bool(
+            len(stays) and np.median(stays) > _SHORTEST_STAY and rows.duplicated().mean() < 0.1
+        )
+    return False
 
 
 def suggest_subscriptions(table: Table) -> SubscriptionsMapping:
@@ -65,7 +89,7 @@ def suggest_subscriptions(table: Table) -> SubscriptionsMapping:
         kind="subscriptions",
         period=period,
         renews=True,
-        still=_labels(found["cancelled"], "still") if "cancelled" in found else (),
+        still=_still(found["cancelled"]) if "cancelled" in found else (),
         gone=_gone(found["status"]) if "status" in found else (),
         **shared_entries(search, plain_ids="codes"),
     )
@@ -83,10 +107,14 @@ def _times(table: Table) -> dict[str, Column]:
             column
             for column in table.questions
             if mentions(column.heading, cue) and not mentions(column.heading, "aside")
-            if column not in found.values() and _holds_times(table, column)
+            if column not in found.values() and _holds_times(table, column, role == "cancelled")
         ]
         if columns:
             found[role] = max(columns, key=lambda c: terms_of(c.heading).has("cancelled"))
+    if found.keys() == {"cancelled"} and (table.options.period or table.options.kind):
+        created = (c for c in table.questions if terms_of(c.heading).has("created"))
+        if column := next((c for c in created if _holds_times(table, c)), None):
+            found["start"] = column
     if "start" in found and not table.options.column_for("tenure"):
         found.pop("tenure", None)
     # "How long ago" asks for a start, or an end.
@@ -95,11 +123,13 @@ def _times(table: Table) -> dict[str, Column]:
     return found
 
 
-def _holds_times(table: Table, column: Column) -> bool:
+def _holds_times(table: Table, column: Column, may_have_none: bool = False) -> bool:
     head = column.at(np.flatnonzero(column.is_filled)[:200])
+    if any(read_date(cell) for cell in head.cells.iloc[:20]):
+        return True
+    if not len(head.cells) or set(head.cells) == set(_still(head)):
+        return may_have_none and terms_of(column.heading).has("cancelled")
     sample = Table(table.source, [head], table.rows[: len(head.cells)], table.options)
-    if not len(sample) or any(read_date(cell) for cell in head.cells.iloc[:20]):
-        return bool(len(sample))
     return bool(guess_answers(sample, head, "first_purchase").rungs)
 
 
@@ -109,9 +139,12 @@ def _few_cells(column: Column) -> list[object]:
     return list(column.distinct.values[:_MOST_LABELS]) if is_few else []
 
 
-def _labels(column: Column, cue: str) -> tuple[str, ...]:
-    texts = (x for x in column.distinct.values if isinstance(x, str) and not x[:1].isdigit())
-    return tuple(text for text in texts if text.strip() in ("-", "–") or mentions(text, cue))
+def _still(column: Column) -> tuple[str, ...]:
+    """Return what a column of cancellations holds for those who have made none."""
+    texts = (each for each in column.distinct.values if isinstance(each, str))
+    return tuple(
+        x for x in texts if _NEVER.fullmatch(x) or (x[:1].isalpha() and mentions(x, "still"))
+    )
 
 
 def _gone(column: Column) -> tuple[str, ...]:
