@@ -145,7 +145,7 @@ class Analysis(Displayed, ABC):
             return f"all {who}"
         if np.isclose(size, self.known.customer_count or self.known.active_customers or 0):
             return f"all {size:,.0f} {who}"
-        if self.known.has_size or self.known.ledger:
+        if (self.known.has_size or self.known.ledger) and size != len(self.customers):
             return f"all {who}, an estimated {float(f'{size:.2g}'):,.0f}"
         if self.is_survey and self.customers.design.has_lapsed == is_current:
             return f"{size:,.0f} {who}, as many as answered"

@@ -82,13 +82,14 @@ def print_peers(customers: "Customers") -> None:
 def print_audit(audit: "Audit", notes: Sequence[str] = ()) -> None:
     """Say briefly what was read, and what was left out or assumed."""
     from surveyclv.cli.console import console
+    from surveyclv.report.wording import Wording
 
     layout = f" ({audit.layout} export)" if audit.layout else ""
     as_of = f", as of {audit.as_of}" if audit.as_of else ""
     out = console()
     out.print(f"Read {audit.source} as {audit.kind_name}{layout}{as_of}.", style="bold")
     if found := audit.in_numbers():
-        out.print(f"Found {', '.join(found)}.", style="bold")
+        out.print(Wording.of(audit)(f"Found {', '.join(found)}."), style="bold")
     width = max(map(len, audit.columns), default=0)
     if all(role == heading for role, heading in audit.columns.items()):
         lines = [f"Columns: {', '.join(audit.columns)}"]

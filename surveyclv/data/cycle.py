@@ -36,6 +36,8 @@ class Cycle:
     def note(self, is_optional: bool) -> str:
         """Return the sentences that tell a user of this reading."""
         found = f"A purchase is a {self.name} in which someone bought, however often."
+        if self.are_donors:
+            found = f"A gift is a {self.name} in which someone gave, however often."
         if self.is_contract:
             found = (
                 f"These are read as subscriptions, with a payment every {self.name} until they end."

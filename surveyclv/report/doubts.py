@@ -58,7 +58,7 @@ _SOURCES = {
     DRIFT: ("Rivals and habits move over the years", NO_REMEDY),
     COHORTS: ("Those you win next may buy more than those before, or less", NO_REMEDY),
     PRICES: ("Money is at today's prices, and the usual order may grow or shrink", NO_REMEDY),
-    NEW_PRICES: ("Those you win next may place larger orders, or smaller", NO_REMEDY),
+    NEW_PRICES: ("Those you win next may make larger purchases, or smaller", NO_REMEDY),
     SWINGS: ("Sales swing from month to month", "A longer horizon"),
 }
 _SLIGHT = 0.005

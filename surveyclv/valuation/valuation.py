@@ -12,7 +12,7 @@ from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.inference.known import Known
 from surveyclv.options import option
 from surveyclv.threads import single_threaded
-from surveyclv.valuation.figures import Estimate, Figures
+from surveyclv.valuation.figures import Estimate, Figures, with_later
 from surveyclv.valuation.scale import Scale
 
 PRIOR_DECIDES = 0.5
@@ -119,7 +119,11 @@ class Valuation:
             if active:
                 total["active"] = scale.customers * active["p_alive"]
             total |= {name: scale.customers * values for name, values in average.items()}
-        return {"per_customer": active | average, "new_customer": newcomer, "total": total}
+        figures = {"per_customer": active | average, "new_customer": newcomer, "total": total}
+        for group in (each for each in figures.values() if "clv" in each):
+            # Spend drifts by the span, which could leave a short life worth less than its start.
+            group["clv"] = group["value_5y"] + with_later(group)["beyond_5y"]
+        return figures
 
     @cached_property
     def figures(self) -> dict[str, dict[str, Estimate]]:

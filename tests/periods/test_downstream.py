@@ -79,6 +79,14 @@ def test_subscribers_cannot_pay_more_than_once_a_period(subscribers):
     assert kept.low < 0.8 * kept.chance_low < kept.chance_high < kept.high < 1
 
 
+def test_a_short_life_is_worth_no_less_than_its_first_five_years():
+    brief = simulate_periods(
+        90, "subscription", {"alpha": 9, "beta": 40}, period="month", periods=30
+    )
+    for group in sc.analyse(brief.log()).figures.values():
+        assert group["clv"].low >= group["value_5y"].low
+
+
 def test_notice_moves_renewals_to_those_who_have_given_none(subscribers):
     table = subscribers.table()
     gave_notice = subscribers.alive & (table["customer_id"] % 40 == 0)
@@ -141,5 +149,5 @@ def test_simulated_data_are_read_by_the_suggested_options(cli, tmp_path, kind, m
     path = tmp_path / "practice.csv"
     made = cli("simulate", kind, "--model", model, "--period", "year", "-n", 200, "-o", path)
     read = cli("ingest", *made.out.split("surveyclv report ")[1].split())
-    assert "Found 200 customers" in read.out
+    assert f"Found 200 {'customers' if model == 'bg-bb' else 'subscribers'}" in read.out
     assert ("read as subscriptions" in read.out) == (model == "subscription")
