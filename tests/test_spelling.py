@@ -15,11 +15,6 @@ from surveyclv.cli import app
 from surveyclv.options import as_flag, flag, option, spelled, with_spelling
 
 PACKAGE = Path(sc.__file__).parent
-TREES = {
-    path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_text("utf-8"))
-    for path in PACKAGE.rglob("*.py")
-    if path.parent.name != "cli" and path != PACKAGE / "options.py"
-}
 ORDERS = pd.DataFrame(
     {"customer_id": [1, 1, 2], "date": ["2024-01-01", "2024-02-01", "2024-03-01"]}
 )
@@ -56,10 +51,19 @@ def strings(tree):
             yield node.lineno, node.value
 
 
-def test_no_string_in_the_library_spells_a_flag():
+@pytest.fixture(scope="module")
+def trees():
+    return {
+        path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_text("utf-8"))
+        for path in PACKAGE.rglob("*.py")
+        if path.parent.name != "cli" and path != PACKAGE / "options.py"
+    }
+
+
+def test_no_string_in_the_library_spells_a_flag(trees):
     spelt = [
         f"{name}:{line}"
-        for name, tree in TREES.items()
+        for name, tree in trees.items()
         for line, text in strings(tree)
         if re.search(r"(?<![\w-])--[a-z{]", re.sub(r"`surveyclv [^`]*`", "", text))
     ]
@@ -78,20 +82,19 @@ def calls(node, is_kept=True):
         yield from calls(child, is_cached if is_body else is_kept)
 
 
-def test_no_spelling_is_kept_for_another_front_end():
-    kept = [
-        f"{name}:{call.lineno}"
-        for name, tree in TREES.items()
-        for call, is_kept in calls(tree)
-        if is_kept
-    ]
-    assert not kept
+@pytest.fixture(scope="module")
+def every_call(trees):
+    return [(name, *found) for name, tree in trees.items() for found in calls(tree)]
 
 
-def test_every_option_that_a_message_names_exists():
+def test_no_spelling_is_kept_for_another_front_end(every_call):
+    assert not [f"{name}:{call.lineno}" for name, call, is_kept in every_call if is_kept]
+
+
+def test_every_option_that_a_message_names_exists(every_call):
     commands = get_command(app).commands.values()
     flags = {each for command in commands for param in command.params for each in param.opts}
-    names = [call.args[0] for tree in TREES.values() for call, _ in calls(tree)]
+    names = [call.args[0] for _, call, _ in every_call]
     named = {flag(name.value) for name in names if isinstance(name, ast.Constant)}
     assert "--as-of" in named
     assert named <= flags

@@ -35,7 +35,8 @@ class Distinct(NamedTuple):
     @classmethod
     def of(cls, cells: pd.Series[Any] | Texts) -> Distinct:
         try:
-            codes, values = pd.factorize(cells)
+            # A Series would have its values wrapped in an Index, which costs more than the rest.
+            codes, values = pd.factorize(getattr(cells, "array", cells))
         except TypeError:  # lists, as Parquet can hold
             codes, values = pd.factorize(np.array([as_text(cell) for cell in cells], object))
         values = np.asarray(values.astype(object))

@@ -86,6 +86,7 @@ def _is_telling(language: Language, word: str) -> bool:
     return bool(cues & {"purchase", "visit", "frequency", "spend", "when"}) or word == "id"
 
 
+@lru_cache(8192)
 def unit_of(heading: str) -> float | None:
     """Return the days that a bare number counts, in answer to "How many months ago ...?"."""
     text = words(_CASE_CHANGE.sub(" ", unnumbered(heading)))

@@ -189,5 +189,5 @@ def _summed(by_rate: Floats, by_leaving: Floats, sizes: Ints) -> Floats:
         if is_separable:
             parts.append(left[..., 0].transpose(1, 0, 3, 2) @ right[:, None, :, 0])
         else:
-            parts.append((left * right).sum(axis=2).swapaxes(0, 1))
+            parts.append(np.einsum("prnij,rnij->rpij", left, right))
     return np.concatenate(parts) if parts[1:] else parts[0]

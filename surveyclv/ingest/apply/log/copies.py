@@ -110,7 +110,8 @@ def _times(rows: pd.DataFrame, chance: float) -> dict[int, int]:
     if rows.empty:
         return {}
     days = _by_day(rows)
-    is_doubled = days["times"] > 1
+    if not (is_doubled := days["times"] > 1).any():
+        return {}
     runs = days.groupby((is_doubled != is_doubled.shift()).cumsum())
     fewest = math.log(chance) / math.log(min(_share_of_twins(days), 0.99))
     is_sure = runs["orders"].transform("sum") >= (_FEWEST_ORDERS if is_doubled.all() else fewest)
