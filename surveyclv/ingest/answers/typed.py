@@ -7,6 +7,7 @@ import numpy as np
 from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Floats
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.dates import Days, parse_dates, read_date, with_months_as_text
+from surveyclv.ingest.financial_years import with_financial_years_as_months
 from surveyclv.ingest.numbers import parse_numbers
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import tidy
@@ -32,7 +33,7 @@ class Dates:
 
 def typed_dates(table: Table, column: Column, question: Question) -> tuple[Dates | None, Column]:
     """Return a column's dates, each as one day, and the column without them."""
-    column = with_months_as_text(column)
+    column = with_financial_years_as_months(table, with_months_as_text(column))
     days = parse_dates(table, _without_options(column, question), strict=False)
     is_date = ~np.isnat(days) & table.kept
     if not is_date.any():
