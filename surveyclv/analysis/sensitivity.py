@@ -92,7 +92,7 @@ def _what_ifs(fit: FittedModel) -> Iterator[tuple[str, Callable[[], FittedModel]
         name = "The log began after the business"
         yield name, partial(again, specification=_freeing(specification, "earlier"))
     if "first_period" in fit.params:
-        yield "The first period is like any other", partial(again, first_period=1.0)
+        yield "The first chance to cancel is like any other", partial(again, first_period=1.0)
     if customers.design.is_late and customers.first_max_inferred is not None:
         yield "The log is complete", partial(as_if_complete, fit)
     if not (customers.design.is_late or fit.by_period):

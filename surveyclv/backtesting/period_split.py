@@ -72,7 +72,8 @@ class PeriodSplit:
 def start_of(customers: Customers) -> date:
     """Return the first day on which the records show every purchase."""
     assert customers.as_of
-    recorded = min(customers.counted_days.max() - 1, customers.first_min.max())
+    covered = min(customers.counted_days.max(), customers.screened_days.max())
+    recorded = min(covered - 1, customers.first_min.max())
     return customers.as_of - timedelta(int(recorded))
 
 

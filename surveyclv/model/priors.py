@@ -83,6 +83,12 @@ ODDS_OF_LASTING = _listed("Periods", LogNormal(5, 2), "Odds of staying for anoth
 FIRST_PERIOD = _listed(
     "Periods", LogNormal(1, 0.5), "Ordinary periods that lose as many subscribers as the first"
 )
+WITHIN_TERM = _listed(
+    "Periods", LogNormal(0.1, 2), "Ordinary periods that lose as many as one within a least term"
+)
+LEAST_TERM = _listed(
+    "Periods", (3, 5), "Rise in churn that shows a least term: as a factor, and in standard errors"
+)
 ON_CYCLE = _listed(
     "Periods", (0.85, 0.03), "Least share of gaps of one period, and most of longer, to subscribe"
 )

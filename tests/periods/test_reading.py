@@ -65,6 +65,8 @@ DONORS = {
     "yes and no": (lambda d: marked(d.table(), "Yes", "no"), {"title": "Giving by year\n\n"}),
     "ticks": (lambda d: marked(d.table(), "x", ""), {}),
     "amounts": (lambda d: marked(d.table(), "£1,200.50", "-"), {}),
+    "accounting": (lambda d: marked(d.table(), " £40.00 ", " £-   "), {}),
+    "years and gifts": (lambda d: d.survey().assign(count=d.bought.sum(axis=1)), TODAY),
     "latest first": (lambda d: d.table()[["customer_id", *YEARS[::-1]]], {}),
     "worded": (lambda d: d.table().rename(columns={y: f"gave_{y}" for y in YEARS}), {}),
     "fiscal": (lambda d: d.table().rename(columns={y: f"{int(y) - 1}/{y[2:]}" for y in YEARS}), {}),
@@ -197,6 +199,18 @@ def test_years_alone_are_periods_unless_the_user_says_not(donors):
     assert sc.fit(donors.survey()[:300], model="interval", **TODAY).model == "interval"
 
 
+@pytest.mark.parametrize("form", ["FY{1}", "{0}/{2}", "{0}-{2}"])
+def test_financial_years_end_with_the_as_of_date(donors, read, form):
+    names = {y: form.format(int(y) - 11, int(y) - 10, f"{int(y) - 2010:02}") for y in YEARS}
+    fiscal = read(donors.survey().replace(names), as_of="2015-03-31")
+    assert lives(fiscal) == lives(sc.read(donors.survey(), **TODAY))
+
+
+def test_a_row_may_stand_for_several_donors(donors):
+    counted = sc.read(grouped(donors.survey(), "Donors"), **TODAY)
+    assert lives(counted) == lives(sc.read(donors.survey(), **TODAY))
+
+
 def test_a_shops_log_has_no_period(cdnow_log):
     assert sc.read(cdnow_log[["customer_id", "date"]]).cycle is None
 
@@ -213,6 +227,11 @@ REFUSED = {
     "paid by the year and the month": (
         lambda d, s: s.table().assign(Plan=["Monthly", "Annual"] * 1500),
         BY_MONTH,
+    ),
+    "ended on 2025-12-31": (lambda d, s: d.survey(), {"as_of": "2026-04-10"}),
+    "not their money": (
+        lambda d, s: marked(d.table()[:30], "$40", "").rename(columns={"customer_id": "Cohort"}),
+        {},
     ),
     "a cohort grows": (lambda d, s: by_age(s).reset_index().assign(**{"18": 500}), {}),
     "skip 1.% of their periods": (lambda d, s: d.table(), {"model": "subscription"}),

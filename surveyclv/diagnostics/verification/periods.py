@@ -14,10 +14,12 @@ from surveyclv.model.periods.records import PeriodRecords
 def errors_by_period(process: PeriodProcess, params: Mapping[str, float], age: int) -> list[float]:
     """Return the relative error for those of an age who bought in no period, half, and all."""
     goes, stays = (params[name] for name in process.leaving)
-    extra, errors = params.get("first_period", 1) - 1, []
+    term, errors = getattr(process, "term", 1), []
+    sizes = [params.get("within_term", 1)] * (term - 1) + [params.get("first_period", 1)]
 
     def lasting(periods: int) -> mpmath.mpf:
-        return mpmath.beta(goes, stays + periods + extra * (periods > 0)) / mpmath.beta(goes, stays)
+        ordinary = mpmath.fsum(sizes[:periods]) + max(periods - term, 0)
+        return mpmath.beta(goes, stays + ordinary) / mpmath.beta(goes, stays)
 
     def buying(bought: int, missed: int) -> mpmath.mpf:
         if process.is_contract:

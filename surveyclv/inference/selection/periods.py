@@ -14,6 +14,7 @@ from surveyclv.inference.choice import Choice
 from surveyclv.inference.composition import needed_parts
 from surveyclv.inference.known import Known
 from surveyclv.inference.requirements import require_enough
+from surveyclv.inference.selection.least_term import least_term
 from surveyclv.inference.specification import Specification
 from surveyclv.model import priors
 from surveyclv.model.clocks.clock import Clock
@@ -42,8 +43,10 @@ def by_period(
     seen = distinct(customers)[0] if is_large and customers.design.is_complete else customers
     process: PeriodProcess = BGBB(cycle.months)
     if named.model == "subscription":
-        noticed = share_giving_notice(in_whole_periods(seen, cycle), cycle.days)
-        process = Subscription(cycle.months, noticed, first_differs=not choice.model)
+        whole = in_whole_periods(seen, cycle)
+        process = Subscription(cycle.months, share_giving_notice(whole, cycle.days))
+        if not choice.model:
+            process = replace(process, first_differs=True, term=least_term(whole, cycle.days))
         _require_unbroken(seen, process.days)
     plain = named.adding(process)
     readable = plain.readable(seen)

@@ -66,13 +66,23 @@ class SubscriptionsMapping(StartsMapping):
         "cancelled": "when it was cancelled",
         "status": "whether it has been",
         "interval": "how often it is paid",
+        "interval_count": "how many such intervals a payment covers",
+        "trial_end": "when a free trial ended, and payments began",
         "spend": "the amount of one payment",
-        "currency": "the currency of that",
+        "quantity": "how many times that is paid, as for seats",
+        "currency": "the currency of the amounts",
     }
 
     records_start: date | None = entry("Those who cancelled before this day are missing.")
     still: tuple[str, ...] = entry("Beside a blank, what stands under cancelled if it is not.", ())
     gone: tuple[str, ...] = entry("The statuses of those who have cancelled.", ())
+    unpaid: tuple[str, ...] = entry("The statuses of those who have never paid.", ())
+    scale: float | None = entry("Money is multiplied by this, such as 0.01 for cents.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < (1 if self.scale is None else self.scale) < 1e10:
+            raise InputError("scale must be a positive number.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,7 @@ from surveyclv.ingest.orders.record import Log, joined
 from surveyclv.ingest.orders.settlement import settle
 from surveyclv.ingest.orders.signups import Signups, read_signups
 from surveyclv.ingest.orders.totals import Totals
-from surveyclv.ingest.suggest.cycles import renewal_cycle
+from surveyclv.ingest.suggest.cycles import opens_with_a_crowd, renewal_cycle
 from surveyclv.ingest.traits import with_traits
 from surveyclv.options import option
 
@@ -54,6 +54,12 @@ def summarise(log: Log, options: ReadOptions) -> Snapshot:
         return snapshot
     if not cycle.is_contract:
         snapshot = _by_day(ByPeriod.of(log, cycle, as_of), options)
+    elif mapping.starts_late is None and not (options.opened or options.signups is not None):
+        # Every older subscriber pays within the first period.
+        waited = (history.recorded_days - 1 - snapshot.customers.first_min).clip(0)
+        if opens_with_a_crowd((waited // cycle.days).astype(int)):
+            late = replace(log.mapping, starts_late=1.0)
+            snapshot = _by_day(replace(log, mapping=late), options)
     audit = snapshot.customers.audit
     assert audit
     entries = replace(mapping, renews=cycle.is_contract).as_data() | dict(audit.mapping or {})

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from surveyclv.arrays import Floats
+from surveyclv.arrays import Floats, Ints
 from surveyclv.data.cycle import PERIOD_MONTHS, months_later
 from surveyclv.data.history import PurchaseLog
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.options import PeriodName
 from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.table import Table
-from surveyclv.model.priors import ON_CYCLE
+from surveyclv.model.priors import ON_CYCLE, SURGE, SURGE_ERRORS
 from surveyclv.units import MONTH
 
 A_CROWD = 20
@@ -46,6 +46,13 @@ def are_renewals(gaps: Floats) -> bool:
     if len(gaps) < A_CROWD:
         return False
     return bool(np.mean(gaps == 1) >= least and np.mean(gaps > 1.5) <= most_longer)
+
+
+def opens_with_a_crowd(first_periods: Ints) -> bool:
+    """Return whether far more first appear in period 0 than next. One cohort is no sign."""
+    first, *later = np.bincount(first_periods, minlength=3)
+    usual = SURGE * np.mean(later[:2])
+    return bool(sum(later) and first > usual + SURGE_ERRORS * np.sqrt(first))
 
 
 def renewal_cycle(

@@ -86,7 +86,8 @@ def _presume(table: Table) -> Kind:
         f"they last bought or how often they buy (name the question with {option('last_column')} "
         f"or {option('how_often_column')}), an order log needs customer_id and date "
         f"({option('id_column')}, {option('date_column')}), and a summary needs t_x and T "
-        f"({option('t_x_column')}, {option('age_column')})."
+        f"({option('t_x_column')}, {option('age_column')}). Donors may have a column for each "
+        "year, and subscribers the dates on which they started and cancelled."
     )
 
 

@@ -27,7 +27,7 @@ _ONLY_LISTED = (
     *("nobody", "doubtful_code", "another", "seller", "rival", "these"),
     *("brand", "sellers", "wave", "season", "none_of_them"),
     *("giving", "began", "ended", "how_long", "still", "surviving", "interval", "aside"),
-    *("yearly", "quarterly", "monthly"),
+    *("yearly", "quarterly", "monthly", "unpaid", "recurring"),
 )
 _LONGEST_TEXT = 300
 _LONGEST_WORD = 40

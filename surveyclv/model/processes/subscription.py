@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveyclv.arrays import Floats, Real
+from surveyclv.arrays import Floats
 from surveyclv.data.cycle import Cycle
 from surveyclv.model import priors
 from surveyclv.model.parameters import Parameter, Params
 from surveyclv.model.periods.process import PeriodProcess, Periods
 from surveyclv.model.processes.process import Published, weak
 
+LONGEST_TERM = 24
 _SHAPES = (
     weak("alpha", priors.SHAPE, "How alike subscribers are in how soon they cancel."),
     weak(
@@ -23,7 +24,13 @@ _SHAPES = (
 _FIRST_PERIOD = Parameter(
     "first_period",
     priors.FIRST_PERIOD,
-    "The first period loses as many subscribers as this number of ordinary ones.",
+    "The first chance to cancel loses as many subscribers as this number of ordinary periods.",
+    is_robust=True,
+)
+_WITHIN_TERM = Parameter(
+    "within_term",
+    priors.WITHIN_TERM,
+    "A period within the least term loses as many subscribers as this number of ordinary ones.",
     is_robust=True,
 )
 
@@ -36,30 +43,43 @@ class Subscription(PeriodProcess):
     leaving = ("alpha", "beta")
     is_contract = True
     first_differs: bool = False
-    """As after a trial, or with a least term."""
+    """As after an offer."""
+    term: int = 1
+    """The periods that nearly everyone pays for, before their first chance to cancel."""
+
+    @property
+    def is_sound(self) -> bool:
+        return super().is_sound and 1 <= self.term <= LONGEST_TERM
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return (*_SHAPES, *[_FIRST_PERIOD] * self.first_differs)
+        return (*_SHAPES, *[_FIRST_PERIOD] * self.first_differs, *[_WITHIN_TERM] * (self.term > 1))
 
     @property
     def assumes(self) -> tuple[str, ...]:
-        return (
-            f"The model is the shifted beta-geometric. Each {Cycle(self.months).name}, a "
-            "subscriber renews with a chance of their own, and nobody comes back after cancelling.",
+        period = Cycle(self.months).name
+        story = (
+            f"The model is the shifted beta-geometric. Each {period}, a subscriber renews with a "
+            "chance of their own, and nobody comes back after cancelling."
         )
+        term = f"Few cancel in their first {self.term} {period}s, so that is taken as a least term."
+        return (story, term) if self.term > 1 else (story,)
 
     def log_buying(self, params: Params, bought: Periods, missed: Periods) -> Floats:
         return np.where(missed > 0 * bought, -np.inf, 0.0)
 
     def log_staying(self, params: Params, periods: Periods) -> Floats:
-        return super().log_staying(params, periods + self._extra(params) * (periods > 0))
+        return super().log_staying(params, self._as_ordinary(params, periods))
 
     def chance_of_leaving(self, params: Params, periods: Periods) -> Floats:
-        later = super().chance_of_leaving(params, periods + self._extra(params))
-        if not self.first_differs:
+        later = super().chance_of_leaving(params, self._as_ordinary(params, periods))
+        if len(self.parameters) == len(_SHAPES):
             return later
-        return np.where(periods > 0, later, -np.expm1(self.log_staying(params, 1)))
+        kept = self.log_staying(params, periods + 1) - self.log_staying(params, periods)
+        return np.where(periods >= self.term, later, -np.expm1(kept))
 
-    def _extra(self, params: Params) -> Real:
-        return params["first_period"] - 1 if self.first_differs else 0
+    def _as_ordinary(self, params: Params, periods: Periods) -> Periods:
+        """Return the number of ordinary periods that lose as many as a subscriber's first few."""
+        first, within = (params.get(name, 1) - 1 for name in ("first_period", "within_term"))
+        bound = np.minimum(periods, self.term - 1)
+        return periods + within * bound + first * (periods > bound)

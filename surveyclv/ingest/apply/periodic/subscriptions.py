@@ -9,21 +9,18 @@ from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Floats
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.cycle import Cycle, months_later
 from surveyclv.ingest.answers.account import label_readings
-from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.answers.ladder import Bounds
+from surveyclv.ingest.apply.periodic.billing import first_payments, spend_of
 from surveyclv.ingest.apply.periodic.histories import with_payments
 from surveyclv.ingest.apply.periodic.times import closed_at_opening, cycle_of, days_ago, times_in
 from surveyclv.ingest.apply.summaries.figures import Figures
-from surveyclv.ingest.apply.survey.answers import check_answers, read_answers
 from surveyclv.ingest.apply.survey.customer_list import known, real_dates
 from surveyclv.ingest.checks import keep_possible
-from surveyclv.ingest.currency import refuse_several_currencies
 from surveyclv.ingest.dates import Days, WholeMonth, parse_dates, read_date
 from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import level_key
 from surveyclv.options import option
-from surveyclv.questionnaire.definition import Question
 
 _NEARLY = 0.02
 
@@ -40,7 +37,9 @@ def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customer
     is_gone = ~ends.said("blank", "never") | ~np.isnat(real_dates(ends))
     if status := figures.column("status"):
         is_gone |= _says(table, status, mapping.gone)
-    figures.column("interval")
+        table.leave_out(_says(table, status, mapping.unpaid), "has never paid, by its status")
+    for shown in ("interval", "interval_count"):
+        figures.column(shown)
     table.leave_out(starts.said("never"), "never subscribed")
     if mapping.recruited != "records":
         table.leave_out(starts.said("blank") & ~starts.is_typed & ~is_gone, "no answer")
@@ -53,12 +52,15 @@ def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customer
         facts = _in_bands(start, end, is_gone & ~(end.low < 0), cycle.days)
     if as_of and (is_dated := ~np.isnat(real_dates(starts))).any():
         is_dated &= ~is_gone | ~np.isnat(real_dates(ends))
-        exact = _by_dates(table, real_dates(starts), real_dates(ends), is_dated, as_of, cycle)
+        paying = first_payments(figures, real_dates(starts), real_dates(ends))
+        exact = _by_dates(table, paying, real_dates(ends), is_dated, as_of, cycle)
         facts = {name: np.where(is_dated, exact[name], facts[name]) for name in facts}
     first = Bounds(facts["first_min"], facts["first_max"])
     facts["first_max"], is_inferred = closed_at_opening(table, mapping, first, as_of)
     screened = table.options.screened or np.inf
     if as_of and mapping.records_start:
+        if as_of < mapping.records_start:
+            raise table.error(f"its records start on {mapping.records_start}, after {as_of}.")
         # Only in whole periods since then is nobody missing.
         edges = cycle.edges(as_of, recorded := (as_of - mapping.records_start).days + 1)
         screened = min(screened, int(max(edges[edges <= recorded].max(initial=0), edges[1])))
@@ -69,7 +71,7 @@ def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customer
         screened_days=screened,
         recruited=Recruited.CURRENT if is_current else Recruited.LIST,
         weight=figures.weight,
-        **facts | _spend(figures),  # type: ignore[arg-type]
+        **facts | spend_of(figures, mapping, is_gone),  # type: ignore[arg-type]
     )
     figures.raise_any()
     day = np.datetime64(as_of) if as_of else None
@@ -177,18 +179,3 @@ def _by_dates(
     first, latest = (today - starts) / ONE_DAY, (today - last) / ONE_DAY
     facts = {"first_min": first, "first_max": first, "last_min": latest, "last_max": latest}
     return facts | {"count_min": renewals + 1.0, "count_max": renewals + 1.0, "notice": notice}
-
-
-def _spend(figures: Figures) -> dict[str, Floats]:
-    table, column = figures.table, figures.column("spend")
-    if column is None:
-        return {}
-    if currency := figures.column("currency"):
-        refuse_several_currencies(table, currency)
-    answers: Answers = read_answers(table, column, "spend", Question())
-    check_answers(answers, None)
-    bounds = answers.bounds()
-    low, high = (
-        np.where(bounds.is_known, each, np.nan) / table.options.with_tax for each in bounds
-    )
-    return {"spend_min": low, "spend_max": high}

@@ -1,7 +1,6 @@
 """A list or a survey of subscriptions: whether this is one, and how it is meant."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -16,9 +15,15 @@ from surveyclv.ingest.apply.survey.customer_list import known, real_dates
 from surveyclv.ingest.dates import Days, parse_dates, read_date
 from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.suggest.cycles import A_CROWD, period_question, periods_named
+from surveyclv.ingest.suggest.cycles import A_CROWD
 from surveyclv.ingest.suggest.ladders import guess_answers
-from surveyclv.ingest.suggest.periodic.times import first_cells, ladders, presumed_age
+from surveyclv.ingest.suggest.periodic.billing import (
+    billing_period,
+    find_billing,
+    ids_policy,
+    scale_of,
+)
+from surveyclv.ingest.suggest.periodic.times import few_cells, ladders, presumed_age
 from surveyclv.ingest.suggest.summaries import shared_entries
 from surveyclv.ingest.suggest.summaries.search import Search
 from surveyclv.ingest.suggest.survey.draft import thinned
@@ -29,11 +34,12 @@ from surveyclv.model.priors import THINNING
 from surveyclv.options import option
 from surveyclv.units import YEAR
 
-_MOST_LABELS, _ROWS_JUDGED = 40, 20_000
+_ROWS_JUDGED = 20_000
 _SHORTEST_STAY = 20
 _NEVER = re.compile(r"[-–]|.*\b(?:0000|2999|9999)\b.*")
 # So many would not all have stayed by chance.
 _EXPECTED_LEAVERS = 10
+_RARELY_SOONER = 0.02
 
 
 def looks_like_subscriptions(table: Table, options: ReadOptions) -> bool:
@@ -69,29 +75,21 @@ def suggest_subscriptions(table: Table) -> SubscriptionsMapping:
     search.require(
         SubscriptionsMapping.ROLES, *["start"] * ("tenure" not in search.found), "cancelled"
     )
-    for role, suits in _SUITS.items():
-        spare = (c for c in table.questions if c not in search.found.values() and suits(c))
-        search.take(role, table.find(role) if table.options.column_for(role) else next(spare, None))
-    found, period = search.found, table.options.period
-    named = (
-        periods_named(map(as_text, _few_cells(found["interval"]))) if "interval" in found else []
-    )
-    if named[1:] or (named and period not in (None, *named)):
-        where = option("where", f'"{found["interval"].heading}=VALUE"')
-        raise table.error(
-            f"these are paid by the {' and the '.join(named)}. Value each kind with its own "
-            f"{option('period')}, and {where}.",
-            found["interval"],
-        )
-    if not (period := period or next(iter(named), None)):
-        search.questions.append(period_question("How often do these subscribers pay?"))
+    likely = (c for c in table.questions if c not in search.found.values() and _is_status(c))
+    is_named = table.options.column_for("status")
+    search.take("status", table.find("status") if is_named else next(likely, None))
+    find_billing(search)
+    found, period = search.found, billing_period(search)
+    statuses = list(map(as_text, few_cells(found["status"]))) if "status" in found else []
     mapping = SubscriptionsMapping(
         kind="subscriptions",
         period=period,
         renews=True,
         still=_still(found["cancelled"]) if "cancelled" in found else (),
         gone=_gone(found["status"]) if "status" in found else (),
-        **shared_entries(search, plain_ids="codes"),
+        unpaid=tuple(text for text in statuses if _is_unpaid(text)),
+        scale=scale_of(search, period),
+        **shared_entries(search, plain_ids=ids_policy(search)),
     )
     return mapping if mapping.questions else _with_what_rows_show(table, mapping, found)
 
@@ -133,12 +131,6 @@ def _holds_times(table: Table, column: Column, may_have_none: bool = False) -> b
     return bool(guess_answers(sample, head, "first_purchase").rungs)
 
 
-def _few_cells(column: Column) -> list[object]:
-    """Return a column's distinct cells, unless they are too many to be labels."""
-    is_few = len(list(first_cells(column))) <= _MOST_LABELS
-    return list(column.distinct.values[:_MOST_LABELS]) if is_few else []
-
-
 def _still(column: Column) -> tuple[str, ...]:
     """Return what a column of cancellations holds for those who have made none."""
     texts = (each for each in column.distinct.values if isinstance(each, str))
@@ -152,28 +144,21 @@ def _gone(column: Column) -> tuple[str, ...]:
     meant = "yes" if mentions(column.heading, "ended") else "no"
     return tuple(
         text
-        for text in map(as_text, _few_cells(column))
+        for text in map(as_text, few_cells(column))
         if (mentions(text, "ended") and not mentions(text, "still"))
         or terms_of(text).fits(f"{meant} alone")
     )
 
 
-_SUITS: dict[str, Callable[[Column], object]] = {
-    "interval": lambda c: (
-        mentions(c.heading, "interval") and periods_named(map(as_text, _few_cells(c)))
-    ),
-    "status": lambda c: (
-        (terms_of(c.heading).has("status") or mentions(c.heading, "still")) and _gone(c)
-    ),
-    "spend": lambda c: (
-        terms_of(c.heading).has("amount", "price", "fee", "spend", "payment")
-        and not terms_of(c.heading).has(
-            "total", "lifetime", "date", "type", "trait", "id", "quantity"
-        )
-        and any(char.isdigit() for cell in first_cells(c, 50) for char in as_text(cell))
-    ),
-    "currency": lambda c: terms_of(c.heading).has("currency"),
-}
+def _is_status(column: Column) -> bool:
+    is_headed = terms_of(column.heading).has("status") or mentions(column.heading, "still")
+    return is_headed and bool(_gone(column))
+
+
+def _is_unpaid(status: str) -> bool:
+    """A payment that failed or a cancellation that is pending follows some that were made."""
+    follows = terms_of(status).has("payment", "cancelled") or mentions(status, "still")
+    return mentions(status, "unpaid") and not follows
 
 
 def _with_what_rows_show(
@@ -218,7 +203,10 @@ def _records_start(starts: Days, ends: Days, cycle: Cycle | None) -> date | None
     if len(cancelled := known(ends)) < A_CROWD:
         return None
     first, until = cancelled.min(), np.fmin(ends, cancelled.max())
-    before = ((first - starts).astype(int) - (cycle.days if cycle else 0)).clip(0).sum()
+    # Nobody can leave before a renewal, nor within a least term.
+    stays = (ends - starts)[~np.isnat(ends)].astype(int)
+    shortest = max(np.quantile(stays, _RARELY_SOONER), cycle.days if cycle else 0)
+    before = ((first - starts).astype(int) - shortest).clip(0).sum()
     since = (until - np.maximum(starts, first)).astype(int).clip(0).sum()
     day: date = first.item()
     return day if before * len(cancelled) > _EXPECTED_LEAVERS * since else None

@@ -6,7 +6,6 @@ from datetime import date
 
 import numpy as np
 
-from surveyclv.arrays import Bools
 from surveyclv.data.cycle import PERIOD_MONTHS
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.periodic.table import cells_in
@@ -18,6 +17,7 @@ from surveyclv.ingest.period_headings import Run, label_in, runs_in
 from surveyclv.ingest.suggest.cycles import (
     A_CROWD,
     are_renewals,
+    opens_with_a_crowd,
     period_of,
     period_question,
     periods_named,
@@ -31,11 +31,12 @@ from surveyclv.ingest.suggest.survey.draft import thinned
 from surveyclv.ingest.suggest.terms import mentions, terms_of
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import as_text, level_key, quote
-from surveyclv.model.priors import LATE_YEARS, SURGE, SURGE_ERRORS
+from surveyclv.model.priors import LATE_YEARS
 from surveyclv.options import option
 from surveyclv.units import MONTH, YEAR
 
-_TICKS = dict.fromkeys(("x", "✓", "✔", "☑"), True) | dict.fromkeys(("-", "–", "—", "✗", "☐"), False)
+_TICKS = dict.fromkeys(("x", "✓", "✔", "☑"), True) | dict.fromkeys(("✗", "☐"), False)
+_NIL = re.compile(r"[£$€¥]? *[-–—] *€?")  # As a spreadsheet's accounting format shows 0.
 _LARGEST_USUAL_COUNT = 3
 _MOST_WORDS = _ROWS_JUDGED = 2000
 
@@ -59,6 +60,13 @@ def suggest_periods(table: Table) -> PeriodsMapping:
         raise table.error(
             "found no columns for one period after another, such as 2021, 2022 and 2023, with yes "
             f"and no or amounts under them. {table.list_columns()}"
+        )
+    cohorts = (c for c in table.questions if "cohort" in c.keys and c.cells.is_unique)
+    if not table.options.kind and (cohort := next(cohorts, None)):
+        raise table.error(
+            "each row is a cohort, but its figures are no survivors. Give how many are left in "
+            "each period, or their share, and not their money.",
+            cohort,
         )
     if not run.is_unbroken:
         raise table.error("a period is missing between the first column and the last. Add it.")
@@ -114,7 +122,7 @@ def _mark(cell: object) -> bool | None:
         digits = re.sub(r"[^\d.,]|[.,]0*$", "", text)
         return {"0": False, "1": True}.get(digits)
     said = terms_of(text)
-    if not text or said.has("no", "not"):
+    if not text or _NIL.fullmatch(text) or said.has("no", "not"):
         return False
     is_yes = said.has("yes", "paid") or mentions(text, "giving")
     return True if is_yes else _TICKS.get(level_key(text))
@@ -180,7 +188,9 @@ def _with_what_rows_show(sample: Table, mapping: PeriodsMapping) -> PeriodsMappi
         labels = ladders(first_purchase=answers)
     is_old = first.low > recorded - MONTH / 2
     is_late = not first.is_known.all() and bool(
-        first.is_known.any() or sample.options.opened or _opens_with_a_crowd(bought)
+        first.is_known.any()
+        or sample.options.opened
+        or opens_with_a_crowd(bought.argmax(axis=0)[bought.any(axis=0)])
     )
     age = presumed_age(first) if first.is_known.any() else None
     return replace(
@@ -192,10 +202,3 @@ def _with_what_rows_show(sample: Table, mapping: PeriodsMapping) -> PeriodsMappi
         only_buyers=bool(is_old.sum() >= A_CROWD and bought[:, is_old].any(axis=0).all()) or None,
         presumed_age=age or (round(recorded / YEAR + LATE_YEARS, 3) if is_late else None),
     )
-
-
-def _opens_with_a_crowd(bought: Bools) -> bool:
-    """Return whether far more first appear in the first period than next. One cohort is no sign."""
-    first, *later = np.bincount(bought.argmax(axis=0)[bought.any(axis=0)], minlength=len(bought))
-    usual = SURGE * np.mean(later[:2])
-    return bool(sum(later) and first > usual + SURGE_ERRORS * np.sqrt(first))

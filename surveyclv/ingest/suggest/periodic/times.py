@@ -14,6 +14,8 @@ from surveyclv.ingest.table import Column
 from surveyclv.model.priors import USUAL_AGE_YEARS
 from surveyclv.units import DAYS_IN, YEAR
 
+_MOST_LABELS = 40
+
 
 def ladders(**by_role: Answers) -> dict[str, Any]:
     """Return a mapping's entries for the bands of time that several gave, and for their units."""
@@ -41,3 +43,9 @@ def last_day_of(month: int) -> date:
 def first_cells(column: Column, count: int = 2000) -> Iterable[object]:
     """Return the distinct cells among the first few."""
     return column.cells.iloc[:count].dropna().unique().tolist()
+
+
+def few_cells(column: Column) -> list[object]:
+    """Return a column's distinct cells, unless they are too many to be labels."""
+    is_few = len(list(first_cells(column))) <= _MOST_LABELS
+    return list(column.distinct.values[:_MOST_LABELS]) if is_few else []
