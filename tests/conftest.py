@@ -20,10 +20,13 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share costly fixtures go to one worker: a file's, and all those of reports."""
+    """Tests that share costly fixtures go to one worker: a file's, and all those of reports.
+
+    The smallest groups run last, so the top folder's few slow tests are one group too.
+    """
     for item in items:
-        is_of_reports = item.path.parent.name == "report"
-        group = "report" if is_of_reports else f"{item.path.parent.name}.{item.path.stem}"
+        folder = item.path.parent.name
+        group = folder if folder in ("report", "tests") else f"{folder}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
 
 
