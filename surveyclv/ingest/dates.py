@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple, TypeAlias
 
@@ -153,7 +153,11 @@ def read_date(value: object) -> WrittenDate | None:
     """Return the day that one cell names, as far as the cell alone can tell, or None."""
     if isinstance(value, date):
         return date(value.year, value.month, value.day) if value.year in _YEARS else None
-    text = as_text(value).strip().lower()[:_LONGEST_DATE]
+    return _read_text(as_text(value).strip().lower()[:_LONGEST_DATE])
+
+
+@lru_cache(8192)  # Each role that a column might have reads the same cells.
+def _read_text(text: str) -> WrittenDate | None:
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text)
         text = "".join(letter for letter in letters if not unicodedata.combining(letter))

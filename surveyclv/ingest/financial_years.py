@@ -12,6 +12,7 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.options import option
 
 _CELLS_JUDGED = 20
+_MAY_BE = re.compile(r"(?:[^\W\d_]\D{1,15})?\d{2,4}(?: ?[/–-] ?\d{2,4})?")
 _TWO_YEARS = re.compile(r"(\d{4})[/–-](\d\d)")
 
 
@@ -37,7 +38,7 @@ def with_financial_years_as_months(table: Table, column: Column) -> Column:
 
 
 def _year_ending(cell: object) -> int | None:
-    if not isinstance(cell, str):
+    if not (isinstance(cell, str) and _MAY_BE.fullmatch(cell.strip())):
         return None
     # Among others of its kind, 2009/10 is no October.
     if (two := _TWO_YEARS.fullmatch(cell)) and (int(two[1]) + 1) % 100 == int(two[2]):

@@ -105,7 +105,7 @@ class Parse:
     def _token(self, place: int) -> Token:
         """Return a word's own token. The "m" of "I'm" is no month, but that of "12m" is."""
         word = self.text[place]
-        token = next(iter(self.language.tokens([word])), Token(" "))
+        token = _token_of(self.language, word)
         follows_number = place > 0 and self.text[place - 1].isdigit()
         is_stray = token.symbol in "uU" and len(word) == 1 and not follows_number
         return Token(" ") if is_stray else token
@@ -261,3 +261,8 @@ class Parse:
 
 def _places(cues: Iterable[Cue]) -> set[int]:
     return {place for cue in cues for place in range(cue.start, cue.end)}
+
+
+@lru_cache(8192)
+def _token_of(language: Language, word: str) -> Token:
+    return next(iter(language.tokens([word])), Token(" "))
