@@ -179,6 +179,11 @@ class Customers(Facts):
         """The period in which they give or pay at most once, if there is one."""
         return self.audit.cycle if self.audit else None
 
+    @property
+    def are_subscribers(self) -> bool:
+        """Whether they pay in every period until they cancel."""
+        return bool(self.cycle and self.cycle.is_contract)
+
     @cached_property
     def design(self) -> SampleDesign:
         # A copy of the facts, since a cycle of references would keep a large sample in memory.

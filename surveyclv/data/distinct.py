@@ -19,7 +19,6 @@ _OFFSETS = ("buying_offset", "leaving_offset")
 _FACTS = TIMES + _COUNTS + _FLAGS + _OFFSETS
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NEVER = 1e12
-_FINEST = 0.03
 
 
 def distinct(customers: Customers) -> tuple[Customers, Ints]:
@@ -56,7 +55,7 @@ def pooled(customers: Customers, spread: float) -> tuple[Customers, Ints]:
 def pooled_to(customers: Customers, most: int) -> tuple[Customers, Ints]:
     """Return the finest pools of which there are at most `most`, as far as pooling can go."""
     places: Ints = np.arange(len(customers))
-    pools, spread = customers, _FINEST
+    pools, spread = customers, 0.03
     if customers.cycle and customers.offsets is not None:  # Effects need exact periods.
         return pooled(customers, spread) if len(customers) > most else (pools, places)
     while len(pools) > most and spread < 10:

@@ -60,8 +60,7 @@ def meaning(subject: Subject) -> Passage:
 
 def bought_again(live: LiveValuation) -> Iterator[str]:
     """Yield retention as most people mean it, in a sentence, where the data show it."""
-    cycle = live.valuation.forecast.customers.cycle
-    if cycle and cycle.is_contract and (share := live.decision.retention_1y):
+    if live.valuation.forecast.customers.are_subscribers and (share := live.decision.retention_1y):
         yield f"{share.estimate:.0%} of new customers still pay a year on: their retention."
     elif share := live.decision.bought_again_1y:
         yield f"{share.estimate:.0%} of new customers buy again within a year: their retention."

@@ -33,8 +33,7 @@ def forecast_section(subject: Subject) -> Section:
     years = _table(live, "forecast_by_year", "Year by year", 12, 5, today)
     charts = [_sales(subject), _retention(live), new_customer_chart(live)]
     reading = phrase(_READING, subject.population, _PAST * bool(charts[0].series[1:]))
-    cycle = subject.analysis.customers.cycle
-    unseen = "" if cycle and cycle.is_contract else f" {RETENTION}"
+    unseen = "" if subject.analysis.customers.are_subscribers else f" {RETENTION}"
     retention = [share + unseen for share in bought_again(live)]
     blocks: list[Block] = [Passage("", [reading, *retention]), years, months]
     purchases = curves.forecast(live.valuation).set_axis([_AHEAD, *ENDS], axis=1)

@@ -120,8 +120,7 @@ def lines(valuation: Valuation, also: Collection[tuple[str, str]] = ()) -> list[
 def minor(valuation: Valuation) -> set[str]:
     """Return the names of the figures that a first page leaves out."""
     # Readers take the share who have not left for the share who come back.
-    cycle = valuation.forecast.customers.cycle
-    is_misread = valuation.bought_again and not (cycle and cycle.is_contract)
+    is_misread = valuation.bought_again and not valuation.forecast.customers.are_subscribers
     return {"beyond_5y", *(STAYING if is_misread else ())}
 
 

@@ -32,6 +32,7 @@ Origin: TypeAlias = Literal["given", "preset", "guessed"]
 Ids: TypeAlias = Literal["codes", "personal", "shown"]
 IDS = "Results show IDs that are codes, hide personal ones, or show all: codes, personal, shown."
 CLOSED = 'Days on which nobody could buy, such as ["2020-03-23..2020-06-14"].'
+SCALE = "Money is multiplied by this, such as 0.01 for cents."
 TAX = 'The rate of sales tax that the money includes, such as "20%". It is taken out.'
 
 
@@ -186,6 +187,13 @@ class CycleMapping(Mapping):
         if not (months := PERIOD_MONTHS.get(self.period or "")):
             return None
         return Cycle(months, bool(self.renews), self.grace_days or 0, bool(self.donors))
+
+
+def require_positive(**entries: float | None) -> None:
+    """Refuse any of these that is given, and is no positive number of a usable size."""
+    for name, number in entries.items():
+        if number is not None and not 0 < number < 1e10:
+            raise InputError(f"{name} must be a positive number.")
 
 
 def names_in(names: str | tuple[str, ...]) -> tuple[str, ...]:

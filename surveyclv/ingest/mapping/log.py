@@ -11,7 +11,16 @@ from fnmatch import translate
 from typing import ClassVar, Literal, Self, TypeAlias, cast, get_args
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, CycleMapping, Ids, entry
+from surveyclv.ingest.mapping.base import (
+    CLOSED,
+    IDS,
+    SCALE,
+    TAX,
+    CycleMapping,
+    Ids,
+    entry,
+    require_positive,
+)
 from surveyclv.ingest.options import NO_COLUMN, AmountPer, ReadOptions
 from surveyclv.ingest.text import name_key
 from surveyclv.options import option
@@ -117,7 +126,7 @@ class LogMapping(CycleMapping):
     repeated: tuple[Literal["discount", "tax", "refund"], ...] = entry(
         "Beside amounts by line, these roles have the whole order's figure on each row.", ()
     )
-    scale: float | None = entry("Money is multiplied by this, such as 0.01 for cents.")
+    scale: float | None = entry(SCALE)
     tax: str | float | None = entry(TAX)
     zero_is_unadjusted: bool | None = entry("An adjusted amount of 0 means no refund.")
     overlaps: tuple[Overlap, ...] = entry("Days whose rows were exported several times.", ())
@@ -128,8 +137,7 @@ class LogMapping(CycleMapping):
     )
 
     def __post_init__(self) -> None:
-        if not 0 < (1 if self.scale is None else self.scale) < 1e10:
-            raise InputError("scale must be a positive number.")
+        require_positive(scale=self.scale)
         if not 0 <= (self.starts_late or 0) <= 1:
             raise InputError("starts_late must be from 0 to 1.")
         if any(overlap.times < 1 for overlap in self.overlaps):

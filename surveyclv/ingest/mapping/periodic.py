@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 from surveyclv.data.answer import Recruitment
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import TAX, CycleMapping, entry
+from surveyclv.ingest.mapping.base import SCALE, TAX, CycleMapping, entry, require_positive
 from surveyclv.ingest.mapping.summary import CustomersMapping
 from surveyclv.units import LONGEST_SPAN, YEAR
 
@@ -77,12 +77,11 @@ class SubscriptionsMapping(StartsMapping):
     still: tuple[str, ...] = entry("Beside a blank, what stands under cancelled if it is not.", ())
     gone: tuple[str, ...] = entry("The statuses of those who have cancelled.", ())
     unpaid: tuple[str, ...] = entry("The statuses of those who have never paid.", ())
-    scale: float | None = entry("Money is multiplied by this, such as 0.01 for cents.")
+    scale: float | None = entry(SCALE)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 < (1 if self.scale is None else self.scale) < 1e10:
-            raise InputError("scale must be a positive number.")
+        require_positive(scale=self.scale)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,16 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import CLOSED, IDS, TAX, CycleMapping, Ids, entry
+from surveyclv.ingest.mapping.base import (
+    CLOSED,
+    IDS,
+    SCALE,
+    TAX,
+    CycleMapping,
+    Ids,
+    entry,
+    require_positive,
+)
 from surveyclv.ingest.options import ReadOptions, SpendIs, Unit
 
 
@@ -46,13 +54,11 @@ class SummaryMapping(CustomersMapping):
         "The mean purchase, the total of all, or that of the repeats: mean, total or repeats.",
         "mean",
     )
-    scale: float | None = entry("Money is multiplied by this, such as 0.01 for cents.")
+    scale: float | None = entry(SCALE)
     tax: str | float | None = entry(TAX)
 
     def __post_init__(self) -> None:
-        for name in ("span", "scale"):
-            if (number := getattr(self, name)) is not None and not 0 < number < 1e10:
-                raise InputError(f"{name} must be a positive number.")
+        require_positive(span=self.span, scale=self.scale)
 
 
 @dataclass(frozen=True, kw_only=True)

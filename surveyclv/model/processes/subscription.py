@@ -73,7 +73,7 @@ class Subscription(PeriodProcess):
 
     def chance_of_leaving(self, params: Params, periods: Periods) -> Floats:
         later = super().chance_of_leaving(params, self._as_ordinary(params, periods))
-        if len(self.parameters) == len(_SHAPES):
+        if not (self.first_differs or self.term > 1):
             return later
         kept = self.log_staying(params, periods + 1) - self.log_staying(params, periods)
         return np.where(periods >= self.term, later, -np.expm1(kept))

@@ -62,19 +62,15 @@ _SUITS: dict[str, Callable[[Column], object]] = {
 def find_billing(search: Search) -> None:
     """Take the columns that say who is billed and how, and ask about a quantity in doubt."""
     table, found = search.table, search.found
-
-    def first(suits: Callable[[Column], object]) -> Column | None:
-        return next((c for c in table.questions if c not in found.values() and suits(c)), None)
-
     # A subscription's own ID changes with the plan.
-    if not table.options.column_for("id") and not (
-        "customer" in found and _is_customer(found["customer"])
-    ):
-        search.take("customer", first(_is_customer))
+    is_found = "customer" in found and _is_customer(found["customer"])
+    if not (is_found or table.options.column_for("id")):
+        free = (c for c in table.questions if c not in found.values())
+        search.take("customer", next(filter(_is_customer, free), None))
     for role, suits in _SUITS.items():
-        search.take(role, table.find(role) if table.options.column_for(role) else first(suits))
-    if "spend" not in found and not table.options.column_for("spend"):
-        search.take("spend", first(lambda c: mentions(c.heading, "recurring") and _has_figures(c)))
+        search.take_first(role, suits)
+    if "spend" not in found:
+        search.take_first("spend", lambda c: mentions(c.heading, "recurring") and _has_figures(c))
     if "quantity" not in found or table.options.column_for("quantity"):
         return
     spend = found.get("spend")
@@ -101,12 +97,20 @@ def ids_policy(search: Search) -> str:
 
 def billing_period(search: Search) -> PeriodName | None:
     """Return the period that the user or the list gives, or else ask for it."""
-    table, found, given = search.table, search.found, search.table.options.period
-    if "interval" not in found:
+    found, given = search.found, search.table.options.period
+    if "interval" in found:
+        period = _stated_interval(search) or given
+    else:
         spend = [found["spend"].heading] if "spend" in found else []
-        if not (period := given or next(iter(periods_named(spend)), None)):
-            search.questions.append(period_question("How often do these subscribers pay?"))
-        return period
+        period = given or next(iter(periods_named(spend)), None)
+    if not period:
+        search.questions.append(period_question("How often do these subscribers pay?"))
+    return period
+
+
+def _stated_interval(search: Search) -> PeriodName | None:
+    """Return the one period in the column of intervals. Several, or another than given, stop."""
+    table, found, given = search.table, search.found, search.table.options.period
     names = periods_named(map(as_text, few_cells(found["interval"])))
     counts = np.unique(np.nan_to_num(search.numbers("interval_count"), nan=1))
     months = sorted({round(PERIOD_MONTHS[name] * count) for name in names for count in counts})
@@ -122,9 +126,7 @@ def billing_period(search: Search) -> PeriodName | None:
             f"{option('period')}, and {where}.",
             column,
         )
-    if not (months or given):
-        search.questions.append(period_question("How often do these subscribers pay?"))
-    return period_of(months[0]) if months else given
+    return period_of(months[0]) if months else None
 
 
 def scale_of(search: Search, period: PeriodName | None) -> float | None:

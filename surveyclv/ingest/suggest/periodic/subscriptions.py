@@ -75,9 +75,7 @@ def suggest_subscriptions(table: Table) -> SubscriptionsMapping:
     search.require(
         SubscriptionsMapping.ROLES, *["start"] * ("tenure" not in search.found), "cancelled"
     )
-    likely = (c for c in table.questions if c not in search.found.values() and _is_status(c))
-    is_named = table.options.column_for("status")
-    search.take("status", table.find("status") if is_named else next(likely, None))
+    search.take_first("status", _is_status)
     find_billing(search)
     found, period = search.found, billing_period(search)
     statuses = list(map(as_text, few_cells(found["status"]))) if "status" in found else []

@@ -1,6 +1,6 @@
 """The columns found so far in a table with a row for each customer, and what is left to ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -38,6 +38,12 @@ class Search:
     def take(self, role: str, column: Column | None = None) -> None:
         if column:
             self.found[role] = column
+
+    def take_first(self, role: str, suits: Callable[[Column], object]) -> None:
+        """Take the column that the user named for a role, or else the first free one that suits."""
+        table = self.table
+        free = (c for c in table.questions if c not in self.found.values() and suits(c))
+        self.take(role, table.find(role) if table.options.column_for(role) else next(free, None))
 
     def numbers(self, role: str) -> Floats:
         """Return a role's numbers in the rows that are kept, with NaN where there is none."""
