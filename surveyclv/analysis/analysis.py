@@ -13,14 +13,17 @@ import pandas as pd
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers
+from surveyclv.data.targets import Targets
 from surveyclv.diagnostics.check import Check, Checks
 from surveyclv.diagnostics.size import check_size
 from surveyclv.diagnostics.totals import check_totals, gap_notes
+from surveyclv.diagnostics.tracking import check_tracking
 from surveyclv.display import Displayed, View
 from surveyclv.errors import FitError
 from surveyclv.fitting.fit import Fit
 from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.forecast.forecast import Forecast
+from surveyclv.forecast.intake import Intake
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.groups.brands import Brands
 from surveyclv.groups.effects import ASSOCIATIONS
@@ -36,8 +39,11 @@ from surveyclv.model.spend import SpendModel
 from surveyclv.tables import records
 from surveyclv.threads import single_threaded
 from surveyclv.units import describe_span
+from surveyclv.valuation.business import WHOLE, WholeBusiness
 from surveyclv.valuation.decision import Decision
-from surveyclv.valuation.figures import Estimate, described
+from surveyclv.valuation.figures import Estimate, Figures, described
+from surveyclv.valuation.past import against_the_model
+from surveyclv.valuation.targets import TargetYear, Years
 from surveyclv.valuation.valuation import Valuation
 
 
@@ -55,6 +61,9 @@ class Analysis(Displayed, ABC):
     seed: int
     market: Market[Analysis] | None = field(default=None, kw_only=True)
     """In a survey of several brands, of which this is the one named, or else the first."""
+    new_customers: float | None = field(default=None, kw_only=True)
+    """How many to win each year, in place of today's rate."""
+    plan: Targets | None = field(default=None, kw_only=True)
 
     @property
     @abstractmethod
@@ -101,6 +110,8 @@ class Analysis(Displayed, ABC):
         found = [check_size(self.customers, self.is_survey), *self._own_checks()]
         if not self.withheld:
             found += check_totals(self.valuation, self._books_gap)
+        if not self.withheld and self.past_fit:
+            found += check_tracking(*self.past_fit, "the books" if self.known.ledger else "the log")
         return Checks(sorted(found, key=lambda check: -check.gravity))
 
     @property
@@ -117,8 +128,43 @@ class Analysis(Displayed, ABC):
 
     @property
     def figures(self) -> dict[str, dict[str, Estimate]]:
-        """By group ("per_customer", "new_customer", "total"), and then by name."""
-        return self.valuation.figures
+        """By group ("per_customer", "new_customer", "total", "whole_business"), then by name."""
+        return self.valuation.figures | {WHOLE: self.business.figures}
+
+    @cached_property
+    @single_threaded
+    def business(self) -> WholeBusiness:
+        """The existing customers together with those yet to be won."""
+        found = WholeBusiness(self.valuation, self._intake, self.new_customers)
+        if self.plan or self.new_customers is not None:
+            found.require_known("targets" if self.plan else "new_customers")
+        return found
+
+    @cached_property
+    def years(self) -> Years:
+        """The whole business year by year, against any targets."""
+        years = Years(self.business, self.plan)
+        return years.if_credible() if self.plan else years
+
+    @property
+    def targets(self) -> tuple[TargetYear, ...]:
+        """What it would take to meet each year's target."""
+        return self.years.results if self.plan else ()
+
+    @cached_property
+    def customers_won(self) -> pd.DataFrame | None:
+        """Those of each past 12 months, the latest last, where the data show them."""
+        won = self.business.won_by_year
+        if not (won and "new_customers" in self.business.draws):
+            return None
+        ends = dict(zip(("estimate", "low", "high"), won.bounds(), strict=True))
+        return pd.DataFrame(ends).rename_axis("years_ago")[::-1]
+
+    @cached_property
+    @single_threaded
+    def past_fit(self) -> tuple[str, pd.DataFrame] | None:
+        """What the books or a log count, and how many were `actual` and `expected` in the past."""
+        return against_the_model(self.valuation)
 
     @cached_property
     def decision(self) -> Decision:
@@ -127,7 +173,7 @@ class Analysis(Displayed, ABC):
 
     def sources(self, group: str, name: str) -> dict[str, float]:
         """Return the standard deviation that each source of error gives a figure's logarithm."""
-        return self.valuation.draws[group][name].sources
+        return self._draws_by_group[group][name].sources
 
     @property
     def population(self) -> str:
@@ -165,7 +211,8 @@ class Analysis(Displayed, ABC):
             ]
             notes += [ASSOCIATIONS] * bool(self.customers.covariates)
         books = self.known.books
-        return (*notes, *((books.describe(), *books.notes) if books else ()))
+        notes += (books.describe(), *books.notes) if books else ()
+        return (*notes, *(self.plan.notes if self.plan else ()))
 
     @cached_property
     @single_threaded
@@ -201,7 +248,7 @@ class Analysis(Displayed, ABC):
     @property
     def draws(self) -> pd.DataFrame:
         """Equally likely values of every figure, as the ranges see them, with a row for each."""
-        figures = self.valuation.draws
+        figures = self._draws_by_group
         columns = {
             f"{g}.{name}": each.outcomes for g in figures for name, each in figures[g].items()
         }
@@ -231,7 +278,8 @@ class Analysis(Displayed, ABC):
         content: dict[str, Any] = {"rows": {"read": size, "used": size}}
         content |= audit.describe() if audit else {}
         content |= {
-            "assumptions": asdict(self.assumptions) | {"money": self.assumptions.money},
+            "assumptions": asdict(self.assumptions)
+            | {"money": self.assumptions.money, "new_customers": self.new_customers},
             "checks": [asdict(check) for check in self.checks],
             "notes": [*(audit.notes if audit else ()), *self.notes],
             "withheld": self.withheld,
@@ -242,6 +290,8 @@ class Analysis(Displayed, ABC):
         return content | {
             "decision": asdict(self.decision),
             "population": self.population,
+            "customers_won": None if (won := self.customers_won) is None else records(won),
+            "targets": [asdict(t) | {"end": t.end and t.end.isoformat()} for t in self.targets],
             "sensitivity": self.sensitivity,
             "segments": self.segments and self.segments.to_dict(),
             "waves": self.waves and self.waves.to_dict(),
@@ -258,6 +308,14 @@ class Analysis(Displayed, ABC):
         terms = self.assumptions.describe(has_money="value" in self.figures["per_customer"])
         notes = [f"The total is for {self.population}.", terms, *cautions]
         return View("What the customers are worth, with 95% ranges", table, notes)
+
+    @property
+    def _draws_by_group(self) -> Figures:
+        return self.valuation.draws | {WHOLE: self.business.draws}
+
+    @property
+    def _intake(self) -> Intake | None:
+        return None
 
     def _parameter_draws(self) -> dict[str, Floats]:
         return {}

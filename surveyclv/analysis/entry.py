@@ -10,15 +10,17 @@ from typing import Any
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.fitted import FittedAnalysis
 from surveyclv.analysis.stated import StatedAnalysis
+from surveyclv.arrays import ONE_DAY
 from surveyclv.data.customers import Customers, Recruited
-from surveyclv.data.panel import brand_peers
+from surveyclv.data.panel import brand_peers, require_one_brand
+from surveyclv.data.targets import Targets
 from surveyclv.errors import InputError
 from surveyclv.fitting.given import Given, customers_in
 from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.groups.market import Borrowed, Market
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.estimation import estimate
-from surveyclv.inference.known import Known
+from surveyclv.inference.known import HOW_TO_READ, Known, books_beside
 from surveyclv.ingest.mapping.questions import Choice as Answer
 from surveyclv.ingest.mapping.questions import OpenQuestions, Question
 from surveyclv.ingest.numbers import typed_number
@@ -43,6 +45,8 @@ def analyse(
     target_return: float | str = 3,
     currency: str | None = None,
     business: str | None = None,
+    new_customers: float | None = None,
+    targets: Any = None,
     seed: int = 0,
     **known: Any,
 ) -> Analysis:
@@ -57,6 +61,8 @@ def analyse(
         target_return: A new customer's value as a multiple of that cost, such as 3 or "3:1".
         currency: A sign or a code. By default, that of `spend`, the data, cost or books.
         business: Its name, for titles.
+        new_customers: How many to win each year. By default, as many as at today's rate.
+        targets: The revenue planned for each coming year: a path, a DataFrame, a dict or a list.
         seed: For the posterior draws behind the ranges.
         known: Any of `books`, `growth`, `customer_count`, `active_customers`, `population`,
             `orders_last_year` and `revenue_last_year`. `books_mapping`, `books_columns` and
@@ -82,11 +88,37 @@ def analyse(
     )
     if seed < 0:
         raise InputError(f"{option('seed')} must be 0 or more, not {seed}.")
+    if new_customers is not None and not 0 <= new_customers < 1e12:
+        raise InputError(f"{option('new_customers')} must be 0 or more, not {new_customers}.")
+    if targets is not None or new_customers is not None:
+        require_one_brand(customers)
+    plan = None if targets is None else _plan(targets, customers, known)
     analyse_one = partial(_analyse_one, assumptions, choice, retention, seed)
     if peers := brand_peers(customers):
         market = Market(peers, analyse_one, known, seed)
-        return replace(market.leading[1], market=market)
-    return analyse_one(customers, known, Borrowed())
+        found = replace(market.leading[1], market=market)
+    else:
+        found = analyse_one(customers, known, Borrowed())
+    if plan and plan.currency:
+        own = found.assumptions.currency or plan.currency
+        if not may_be_one_currency([own, plan.currency]):
+            raise InputError(
+                f"The targets are in {plan.currency}, but the figures in {own}. Give both in one."
+            )
+        found = replace(found, assumptions=replace(found.assumptions, currency=own))
+    return replace(found, new_customers=new_customers, plan=plan)
+
+
+def _plan(targets: Any, customers: Customers, known: dict[str, Any]) -> Targets:
+    """Return the targets, in the books' financial years. The books in `known` are then read."""
+    from surveyclv.ingest.targets import read_targets
+
+    how = {name: known.pop(name, None) for name in HOW_TO_READ}
+    known["books"] = books = books_beside(customers, known.get("books"), **how)
+    if books is None:
+        return read_targets(targets, customers.as_of)
+    as_of = customers.as_of or (books.end[-1] - ONE_DAY).item()
+    return read_targets(targets, as_of, (books.mapping or {}).get("year_end"))
 
 
 def _analyse_one(

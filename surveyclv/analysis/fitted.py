@@ -31,6 +31,7 @@ from surveyclv.fitting.saved import describe
 from surveyclv.fitting.scoring import scored
 from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.forecast.forecast import Forecast
+from surveyclv.forecast.intake import Intake
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.groups.effects import effects_table
 from surveyclv.groups.grouping import Grouping
@@ -130,6 +131,10 @@ class FittedAnalysis(Analysis):
     @property
     def _forecast(self) -> Forecast:
         return self.sample.forecast
+
+    @property
+    def _intake(self) -> Intake | None:
+        return Intake.of(self.sample)
 
     @property
     def _draws(self) -> Draws:

@@ -18,7 +18,9 @@ from surveyclv.units import MONTH
 DRIFT, SWINGS = "the business changing", "busy and quiet months"
 COHORTS = "new customers differing from earlier ones"
 PRICES, NEW_PRICES = "the size of orders changing", "new customers spending more or less"
-DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES)
+WINNING = "winning more customers or fewer"
+BOOKED_SPEND, TILL_COUNT = "stated spend differing from the books'", "the count of first-timers"
+DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES, WINNING, BOOKED_SPEND, TILL_COUNT)
 UNSEEN = Level(1.0, 0.0)
 """The latest cohorts, where the data do not tell them from earlier ones."""
 
@@ -64,6 +66,11 @@ class Drift:
         """Return the factor on all of a new customer's repeat purchases."""
         size = priors.COHORT * self.unsteadiness**0.5
         return errors.factor(COHORTS, np.hypot(size, self.latest_cohorts.error))
+
+    def winning(self, errors: ErrorModel, months: Floats, expected: Floats) -> Uncertain:
+        """Return the factor on the `expected` new customers of stretches so many months away."""
+        size = np.sqrt(priors.WINNING**2 * self.unsteadiness + 1 / (1 + expected))
+        return self.lasting(errors, months, is_new=False) * errors.factor(WINNING, size)
 
     def swings(self, errors: ErrorModel, months: float) -> Uncertain:
         """Return the factor on all of existing customers' purchases in so many months."""

@@ -16,6 +16,7 @@ import numpy as np
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.distinct import distinct
+from surveyclv.forecast.scores import as_if_new
 from surveyclv.model.exact.records import is_exact
 from surveyclv.model.exact.tallies import Tallies, is_tallied
 from surveyclv.model.grid.records import GridRecords
@@ -88,14 +89,15 @@ class Pools:
             )
         return Pattern(by_period, np.minimum(so_far[:, 0], 1))
 
-    def standing(self, point: Floats) -> Floats:
-        """Return how many of the population each record stands for, beside its weight."""
+    def standing(self, points: Floats) -> Floats:
+        """Return how many of the population each record stands for, at a point or rows of them."""
+        shape = (*points.shape[:-1], len(self.customers))
         if self.are_fair:
-            return np.ones(len(self.customers))
+            return np.ones(shape)
         everyone, sampled = (
-            self._log_mass(r, point[None]) for r in (self._everyone, self._sampled)
+            self._log_mass(r, np.atleast_2d(points)) for r in (self._everyone, self._sampled)
         )
-        return np.exp(everyone - sampled)[0]
+        return np.exp(everyone - sampled).reshape(shape)
 
     def log_likelihood(self, points: Floats) -> Floats:
         """Return each record's log-likelihood, as (points, customers)."""
@@ -114,6 +116,29 @@ class Pools:
         shares = weights / sampled[:, places]
         everyone = shares * self._mass(anyone, points, self.model)[:, places]
         return everyone.sum(axis=1) / (shares * eligible[:, places]).sum(axis=1)
+
+    def unseen_purchases(self, point: Floats, edges: Floats) -> Floats | None:
+        """Return the purchases between `edges` days by those whom a screen hides, for each seen."""
+        frames, _ = distinct(frame_of(self.customers, self._whole.arrivals))
+        may_hide = (frames.screened_days < frames.first_max) & (frames.recruited == Recruited.LIST)
+        if not may_hide.any():
+            return None
+        seen, points = frames.take(may_hide), point[None]
+        hidden = seen.changed(
+            first_min=np.maximum(seen.first_min, seen.screened_days),
+            last_min=seen.screened_days,
+            screened_days=np.inf,
+        )
+        (of_hidden,), (of_seen,) = (self._mass(each, points, self.model) for each in (hidden, seen))
+        weight = seen.weight * of_hidden / np.maximum(of_seen, 1e-300) + 1e-100
+        pools = Pools(self._whole, hidden, self._digits, is_sample=False)
+        each = pools.pattern(points, weight[None], edges).by_period[:, 0]
+        return each * weight.sum() / frames.weight.sum()
+
+    def chance_of_being_new(self, points: Floats) -> Floats:
+        """Return that of each record in a late log, as (points, customers)."""
+        as_new = self._records(self._sampling, as_if_new(self._whole, self.customers))
+        return np.exp(self._log_mass(as_new, points) - self._sampled_mass(points)).clip(max=1)
 
     def share_buying(self, points: Floats, weights: Floats) -> Floats:
         """Return the buyers in the last 12 months, for each one whom these customers stand for."""

@@ -115,6 +115,20 @@ class Population:
             return self.errors.certain(np.average(kinds.last_min < YEAR, weights=kinds.weight))
         return self._at_points(self.pools.share_buying)
 
+    def odds_of_being_new(self) -> Uncertain:
+        """Return each pool's odds of being new to a late log, over those at the estimate."""
+        chances = np.vstack([self.pools.chance_of_being_new(points) for points, _ in self._batches])
+        odds = chances.clip(1e-6) / (1 - chances).clip(1e-6)
+        return self.errors.at_points((odds / odds[0]).T)
+
+    def standing(self) -> Floats:
+        """Return how many of the population each pool stands for, as (points, pools)."""
+        weights = np.vstack([weights for _, weights in self._batches])
+        # Chance hardly bears on who answers, so every posterior draw has the estimate's.
+        first = self.draws.points[: 1 + len(self.draws.sources)]
+        each = self.pools.standing(first)
+        return weights * np.vstack([each, each[:1].repeat(len(weights) - len(each), axis=0)])
+
     def _at_points(self, figure: Callable[[Floats, Floats], Floats]) -> Uncertain:
         return self.errors.at_points(np.hstack([figure(*batch) for batch in self._batches]))
 

@@ -93,14 +93,19 @@ def digits_for(model: Model) -> int:
 
 def chance_of_being_new(model: Model, params: Params, customers: Customers) -> Floats:
     """Return the chance that each customer's first purchase in the log was their first ever."""
-    period = model.process.days if isinstance(model.process, PeriodProcess) else 0
-    newest = customers.first_min + period
-    first_max = np.where(customers.first_unrecorded, newest, customers.first_max)
     as_new, as_any = (
-        _log_mass(model, params, each)
-        for each in (customers.changed(first_max=first_max), customers)
+        _log_mass(model, params, each) for each in (as_if_new(model, customers), customers)
     )
     return np.minimum(np.exp(as_new - as_any), 1) * (customers.first_min < customers.counted_days)
+
+
+def as_if_new(model: Model, customers: Customers) -> Customers:
+    """Return a late log's records, with each first purchase in it as the first ever."""
+    period = model.process.days if isinstance(model.process, PeriodProcess) else 0
+    newest = customers.first_min + period
+    return customers.changed(
+        first_max=np.where(customers.first_unrecorded, newest, customers.first_max)
+    )
 
 
 def purchase_ranges(

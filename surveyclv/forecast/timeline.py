@@ -15,6 +15,8 @@ from surveyclv.units import MONTH, WEEK
 
 MONTHS = np.arange(61.0)
 """The edges at which curves are given."""
+PLANNED_MONTHS = 132
+"""How far ahead a target may lie: ten years that begin within one."""
 LOWEST_RATE = 0.01
 """The periods run on until this discount rate, or a lower one in use, leaves nothing to count."""
 # New customers' buying can fade within weeks, so discounting needs short periods at first.
@@ -33,6 +35,7 @@ class Timeline:
     @classmethod
     def of(cls, assumptions: Assumptions, for_life: bool) -> Timeline:
         spans, ends = assumptions.spans(for_life), [assumptions.horizon_days / MONTH, 61]
+        ends.append(PLANNED_MONTHS)
         if "clv" in spans:
             rate = min(assumptions.discount, LOWEST_RATE)
             ends.append(round(-12 * math.log(_NEGLIGIBLE) / math.log1p(rate)))

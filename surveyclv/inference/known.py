@@ -25,18 +25,18 @@ _TOTALS = (
     *("customer_count", "active_customers", "population"),
     *("orders_last_year", "revenue_last_year"),
 )
-_HOW_TO_READ = ("books_mapping", "books_columns", "books_settings")
+HOW_TO_READ = ("books_mapping", "books_columns", "books_settings")
 
 
 def books_beside(customers: Customers, books: Any, **how: Any) -> Sales | None:
     """Return the books up to the customers' as-of date, unless they are of another time."""
     if books is None or isinstance(books, Sales):
-        if idle := [name for name in _HOW_TO_READ if how.get(name)]:
+        if idle := [name for name in HOW_TO_READ if how.get(name)]:
             raise InputError(f"{option(idle[0])} says how to read {option('books')}, so give that.")
         return books
     from surveyclv.ingest.books import read_books
 
-    sales = read_books(books, customers.as_of, *map(how.get, _HOW_TO_READ))
+    sales = read_books(books, customers.as_of, *map(how.get, HOW_TO_READ))
     if customers.as_of:
         days = min(customers.first_max.max(), priors.BOOK_YEARS * YEAR)
         if sales.end[-1].item() <= (start := customers.as_of - timedelta(days)):
@@ -112,7 +112,7 @@ class Known:
         cls, customers: Customers, books: Any = None, growth: Any = None, **totals: Any
     ) -> Known:
         """Return these options as users give them, with the books read."""
-        how = {name: totals.pop(name, None) for name in _HOW_TO_READ}
+        how = {name: totals.pop(name, None) for name in HOW_TO_READ}
         for name in totals.keys() - set(_TOTALS):
             raise TypeError(f"There is no keyword called {name}.")
         books, as_of = books_beside(customers, books, **how), customers.as_of

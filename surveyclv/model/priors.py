@@ -16,6 +16,7 @@ Topic: TypeAlias = Literal[
     "Answers",
     "Logs",
     "Arrivals",
+    "Plan",
     "Books",
     "Seasons",
     "Spend",
@@ -201,6 +202,16 @@ OPENING = _listed(
 )
 USUAL_AGE_YEARS = _listed("Arrivals", 10, "Years open, where nothing shows it")
 THINNING = _listed("Arrivals", 3.0, "How much sparser survivors are in the oldest band")
+
+INTAKE_STEPS = _listed(
+    "Plan",
+    (0.01, 0.03, 0.06, 0.1, 0.2, 0.4, 0.8, 1.6),
+    "SDs of a month's change in the trend of new customers, each as likely as its inverse",
+)
+WINNING = _listed("Plan", 0.35, "SD of the customers won, about today's rate and its drift", _SEVEN)
+PARTING = _listed(
+    "Plan", (0.15, 3), "Gap between a year's sales and the model's for a caution, and years judged"
+)
 
 BLOCK_ERRORS = _listed("Books", (0.015, 0.06), "SD of sales about the model: least and usual")
 UNSEASONED_ERROR = _listed("Books", 0.12, "The same for half a year with no season allowed for")

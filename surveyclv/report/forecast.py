@@ -17,6 +17,7 @@ from surveyclv.report.headline import ENDS
 from surveyclv.report.live import NEW_VALUE, LiveValuation
 from surveyclv.report.subject import Subject
 from surveyclv.valuation import curves
+from surveyclv.valuation.past import past_sales
 
 _AGE, _AHEAD = "Months since the first purchase", "Months from now"
 _MONTHS_LISTED = 24
@@ -76,8 +77,9 @@ def _retention(live: LiveValuation) -> Chart:
 def _sales(subject: Subject) -> Chart:
     """Return the months ahead, with those in the books or the log leading into them."""
     live, today = subject.whole, subject.analysis.known.as_of
-    past = curves.past_sales(live.valuation)
-    is_revenue = "revenue" in past
+    past = past_sales(live.valuation)
+    is_revenue = "revenue" in past and not ("purchases" in past and _has_size(live))
+    past = past[["revenue"]] if is_revenue else past.drop(columns="revenue", errors="ignore")
     years = -(len(past) // -12)  # Whole ones, so that a label falls on today.
     ahead = _ahead(live, 1, 60 - 12 * years, [live.spend_by_all] if is_revenue else None)
     if not live.valuation.known.ledger:

@@ -9,11 +9,9 @@ from surveyclv.forecast.drift import price_drift
 from surveyclv.forecast.forecast import drift_over
 from surveyclv.forecast.timeline import MONTHS
 from surveyclv.forecast.uncertain import Uncertain
-from surveyclv.units import MONTH
 from surveyclv.valuation.decision import value_so_far
 from surveyclv.valuation.valuation import Valuation
 
-_PAST_MONTHS = 24
 _ENDS = ("estimate", "low", "high")
 
 
@@ -53,44 +51,6 @@ def _evened(table: pd.DataFrame) -> pd.DataFrame:
     multiples = (table[["low", "high"]].to_numpy().T + 1e-200) / (estimate + 1e-200)
     low, high = polyval(age, polyfit(age, multiples.T, 3, w=(estimate > 1e-200) + 1e-9))
     return table.assign(low=estimate * low.clip(0, 1), high=estimate * high.clip(1))
-
-
-def past_sales(valuation: Valuation) -> pd.DataFrame:
-    """Return up to two years of "purchases" or "revenue" by month, where the latest month is -1.
-
-    They are from the books, or else from a log, which may show its "repeats" too.
-    """
-    ledger, customers = valuation.known.ledger, valuation.forecast.customers
-    size, history = valuation.scale.customers, customers.history
-    columns: dict[str, Floats] = {}
-    if ledger:
-        middles = (np.arange(_PAST_MONTHS)[:, None] + 0.5) * MONTH
-        is_in = (ledger.recent <= middles) & (middles < ledger.distant)
-        has_orders = size is not None and np.isfinite(ledger.orders).any()
-        amounts = ledger.orders if has_orders else ledger.revenue
-        monthly = amounts / np.maximum(np.round((ledger.distant - ledger.recent) / MONTH), 1)
-        found = np.where(is_in.any(axis=1), monthly[is_in.argmax(axis=1)], np.nan)
-        columns["purchases" if has_orders else "revenue"] = found
-    elif history and size is not None:
-        count = min(int((history.recorded_days + 1) / MONTH), _PAST_MONTHS)
-        month, each = (
-            (history.days_ago / MONTH).astype(int),
-            float(size) / history.is_followed.sum(),
-        )
-        length = customers.cycle.months if customers.cycle else 1
-
-        def by_month(months: Ints) -> Floats:
-            """Return the purchases in each, with those of a longer period spread over it."""
-            periods = np.bincount(months // length, minlength=count)
-            return each / length * periods.repeat(length)[:count]
-
-        columns["purchases"] = by_month(month)
-        if not customers.design.is_late:
-            is_repeat = history.days_ago < customers.first_min[history.buyer]
-            columns["repeats"] = by_month(month[is_repeat])
-    past = pd.DataFrame(columns).dropna(axis=1, how="all")
-    past = past.loc[: past.last_valid_index()] if past.size else pd.DataFrame()
-    return past.set_axis(-1 - np.arange(len(past)))[::-1]
 
 
 def retention(valuation: Valuation) -> pd.DataFrame:

@@ -1,8 +1,4 @@
-"""Learning a business's seasons from its monthly sales.
-
-The logarithm of a month's sales is a slow trend, plus its season, plus a blip of its own, such as
-a campaign. How large each of the three is comes from the data, by averaging over a grid of sizes.
-"""
+"""Learning a business's seasons, and each month's own blip, from its monthly sales."""
 
 from __future__ import annotations
 
@@ -11,7 +7,6 @@ from datetime import date, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from surveyclv.arrays import ONE_DAY, Floats
 from surveyclv.data.closures import Closures, open_share
@@ -22,17 +17,12 @@ from surveyclv.model import priors
 from surveyclv.model.clocks.seasons import Seasons
 from surveyclv.model.entries import Entries
 from surveyclv.model.model import Model
+from surveyclv.model.monthly import decomposed, free_level
 from surveyclv.model.parameters import Params
 from surveyclv.model.shrinkage import weight_of_gain
 from surveyclv.units import MONTH
 
-# Standard deviations, in logs.
-_BLIPS = np.array([0.005, *priors.SEASON_SIZES])
-_SEASONS = np.array([0, *priors.SEASON_SIZES])
-_TRENDS = np.array(priors.TREND_SIZES)
 _MOST_MONTHS = 120
-_APART = np.abs((np.arange(12)[:, None] - np.arange(12) + 6) % 12 - 6)
-_ALIKE = np.where(_APART, priors.SEASON_NEIGHBOURS * np.exp(-(_APART**2) / 3), 1)
 
 
 def from_books(books: Sales, as_of: date, closed: Closures | None = None) -> Seasons | None:
@@ -93,25 +83,14 @@ def _learnt(
     """`known` is the covariance that needs no size, and `trend` that of a trend of size 1."""
     since, latest = (months - months[0]).astype(int), slice(-_MOST_MONTHS, None)
     levels = np.log(np.maximum(actual / expected, 0.02 * actual.sum() / expected.sum()))[latest]
-    # Any level will do, and the first weeks may be a launch.
-    known = (known + 100 + np.diag(np.exp(-since / priors.LAUNCH_MONTHS)))[latest, latest]
-    months, calendar = months[latest], months[latest].astype(int) % 12
-    season = _SEASONS[:, None, None, None] ** 2 * _ALIKE[np.ix_(calendar, calendar)]
-    variances, axes = np.linalg.eigh(
-        known + season + _TRENDS[:, None, None] ** 2 * trend[latest, latest]
-    )
-    # As (seasons, trends, blips, months).
-    variances = variances[:, :, None] + _BLIPS[:, None] ** 2
-    turned = (levels @ axes)[:, :, None]
-    fits = -(turned**2 / variances + np.log(variances)).sum(axis=-1) / 2
-    if not (weight := weight_of_gain(fits.max() - fits[0, :, :2].max(), priors.SEASON_GAIN)):
+    known, months = (known + free_level(since))[latest, latest], months[latest]
+    sizes = np.array(priors.TREND_SIZES)
+    parts = decomposed(levels, months.astype(int) % 12, known, trend[latest, latest], sizes)
+    if not (weight := weight_of_gain(parts.gain, priors.SEASON_GAIN)):
         return None
-    pulls = weight * softmax(fits)[..., None] * (turned / variances) @ axes.swapaxes(-1, -2)
-    seasons = _ALIKE[:, calendar] @ np.einsum("s,stbm->m", _SEASONS**2, pulls)
     past = np.ones(int((months[-1] - months[0]).astype(int)) + 1)
-    past[(months - months[0]).astype(int)] = np.exp(np.einsum("b,stbm->m", _BLIPS**2, pulls))
+    past[(months - months[0]).astype(int)] = np.exp(weight * parts.blips)
     # The future is as busy as the last year was, blips and all.
     past /= past[-12:].mean()
-    return Seasons(
-        tuple(np.exp(seasons).tolist()), as_of.isoformat(), tuple(past.tolist()), str(months[0])
-    )
+    seasons = tuple(np.exp(weight * parts.seasons).tolist())
+    return Seasons(seasons, as_of.isoformat(), tuple(past.tolist()), str(months[0]))

@@ -1,4 +1,4 @@
-"""The books as plain rows of cells, which can be turned on their side."""
+"""The books, or a plan, as plain rows of cells, which can be turned on their side."""
 
 from __future__ import annotations
 
@@ -75,7 +75,9 @@ def is_amount(cell: Cell) -> bool:
     return not (number.currency.isalpha() and read_label(cell))  # JAN is no currency.
 
 
-def open_sheets(source: Source, sheet: str | None, encoding: str | None) -> list[Sheet]:
+def open_sheets(
+    source: Source, sheet: str | None, encoding: str | None, what: str = "the books"
+) -> list[Sheet]:
     """Return the named sheet, or else every visible one that holds anything."""
     if isinstance(source, pd.Series):
         source = source.to_frame()
@@ -86,12 +88,12 @@ def open_sheets(source: Source, sheet: str | None, encoding: str | None) -> list
         frame = source if is_numbered else source.reset_index(allow_duplicates=True)
         levels = [frame.columns.get_level_values(i) for i in range(frame.columns.nlevels)]
         rows = enumerate([*levels, *frame.to_numpy(object)], 1 - len(levels))
-        sheets = [_sheet("the table", rows)]
+        sheets = [_sheet("the table", rows, what)]
     else:
         grids, _ = open_grids(source, ReadOptions(sheet=sheet, encoding=encoding))
         sheets = [
             replace(
-                _sheet(grid.source, grid.every_row()),
+                _sheet(grid.source, grid.every_row(), what),
                 name=grid.sheet,
                 workbook=grid.workbook,
                 separator=grid.separator,
@@ -100,19 +102,19 @@ def open_sheets(source: Source, sheet: str | None, encoding: str | None) -> list
             for grid in grids
         ]
     if not (filled := [each for each in sheets if each.rows]):
-        raise InputError("The books are empty.")
+        raise InputError(f"{what.capitalize()} are empty.")
     return filled
 
 
-def _sheet(source: str, numbered: Iterable[tuple[int, Iterable[object]]]) -> Sheet:
+def _sheet(source: str, numbered: Iterable[tuple[int, Iterable[object]]], what: str) -> Sheet:
     filled, width = {}, 0
     for number, cells in numbered:
         if (row := list(map(_cell, cells))).count("") < len(row):
             filled[number], width = row, max(width, len(row))
         if len(filled) * width > MOST_BOOKS_CELLS:
             raise InputError(
-                f"{source} has more than {MOST_BOOKS_CELLS:,} cells, which is too many for the "
-                "books. Give totals by month, without the sheets of single orders."
+                f"{source} has more than {MOST_BOOKS_CELLS:,} cells, which is too many for "
+                f"{what}. Give totals by period, without the sheets of single orders."
             )
     rows = [row + [""] * (width - len(row)) for row in filled.values()]
     return Sheet(source, "", rows, list(filled))

@@ -112,7 +112,7 @@ def _guess_year_end(draft: Draft, labels: Sequence[Label]) -> None:
     placed = [label for label in labels if is_in_fiscal_year(label) and label.year]
     if len(placed) < len([label for label in labels if label.year or label.dates]):
         return  # They are totals of periods that need no year's end.
-    stated, wraps_at = _stated_year_end(draft.titles), _wraps_at(placed)
+    stated, wraps_at = stated_year_end(draft.titles), _wraps_at(placed)
     heading = said_in(*draft.mapping.names("period"), *draft.mapping.names("year"))
     is_fiscal = heading.has("fiscal") or any("fiscal" in label.marks for label in placed)
     if is_fiscal and not (stated or wraps_at):
@@ -144,7 +144,7 @@ def _wraps_at(labels: Iterable[Label]) -> int | None:
     return (first - 2) % 12 + 1 if first > last or len(months) == 12 else None
 
 
-def _stated_year_end(texts: Iterable[str]) -> int | None:
+def stated_year_end(texts: Iterable[str]) -> int | None:
     """Return the month in "Year ended 31 March" or "Financial year April to March"."""
     for text in texts:
         said, months = (
