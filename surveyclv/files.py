@@ -47,15 +47,16 @@ def replacing(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterato
 
 
 def check_output(
-    path: PathLike, inputs: Iterable[PathLike | None] = (), suffix: str | None = None
+    path: PathLike, inputs: Iterable[PathLike | None] = (), suffix: str | tuple[str, ...] = ()
 ) -> None:
     """Refuse an output path that cannot or must not be written. Cheap, so call it early."""
     target, inputs = Path(path), list(inputs)
+    suffixes = (suffix,) if isinstance(suffix, str) else suffix
     try:
         if not target.parent.is_dir():
             problem = f"there is no folder {target.parent}. Create it, or choose another."
-        elif suffix and target.suffix.lower() != suffix:
-            problem = f"give a name that ends in {suffix}."
+        elif suffixes and target.suffix.lower() not in suffixes:
+            problem = f"give a name that ends in {' or '.join(suffixes)}."
         elif any(Path(i).resolve() in target.resolve().parents for i in inputs if i is not None):
             problem = "it is in the folder that is being read. Choose another folder."
         elif not target.exists():
@@ -65,7 +66,10 @@ def check_output(
         elif any(Path(i).exists() and target.samefile(i) for i in inputs if i is not None):
             problem = "it is an input. Choose another name."
         elif target.with_name(f"~${target.name}").exists():
-            problem = f"it is open in Excel. Close it, or if it is closed, delete ~${target.name}."
+            program = "PowerPoint" if target.suffix.lower() == ".pptx" else "Excel"
+            problem = (
+                f"it is open in {program}. Close it, or if it is closed, delete ~${target.name}."
+            )
         elif not os.access(target, os.W_OK):
             problem = "it is read-only. Choose another name."
         else:

@@ -103,6 +103,11 @@ class Analysis(Displayed, ABC):
         """Whether the dates are remembered, and not recorded."""
         return self.customers.design.is_survey
 
+    @property
+    def is_only_a_sample(self) -> bool:
+        """Whether nothing says how large the business is."""
+        return self.known.leaves_unsized(self.customers)
+
     @cached_property
     @single_threaded
     def checks(self) -> Checks:

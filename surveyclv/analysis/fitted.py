@@ -134,7 +134,7 @@ class FittedAnalysis(Analysis):
 
     @property
     def _intake(self) -> Intake | None:
-        return Intake.of(self.sample)
+        return None if self.is_only_a_sample else Intake.of(self.sample)
 
     @property
     def _draws(self) -> Draws:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.backtesting.baselines import own_spend
+from surveyclv.backtesting.business import business_columns
 from surveyclv.backtesting.method import AnySplit, Method
 from surveyclv.diagnostics.agreement import chi_squared
 
@@ -51,13 +52,15 @@ def at_cutoff(split: AnySplit, default: Method, *baselines: Method) -> dict[str,
             for method, other in zip(baselines, others, strict=True)
             for name in ("forecast", "error")
         },
+        **business_columns(split, default),
         "note": " ".join(default.notes),
     }
 
 
 def by_cutoff(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     """Return `Backtest.rolling`."""
-    return pd.DataFrame(rows).astype({"held": "boolean"}).set_index("cutoff").sort_index()
+    kinds = dict.fromkeys(("held", "business_held"), "boolean")
+    return pd.DataFrame(rows).astype(kinds).set_index("cutoff").sort_index()
 
 
 def of_spend(split: AnySplit, modelled: Floats, mean: float) -> pd.DataFrame | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -35,6 +36,8 @@ class Method:
     """Fitted to `Split.naive`."""
     total: Estimate | None = None
     """Everyone's purchases with their ranges, which only the default method has."""
+    business: Mapping[str, Estimate] = field(default_factory=dict)
+    """Likewise the figures of the whole business."""
 
     @property
     def forecast(self) -> float:

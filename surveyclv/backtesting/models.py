@@ -36,7 +36,8 @@ def default(split: AnySplit, choice: Mapping[str, Any], by_customer: bool = True
         fitted, customers = analysis.fit, analysis.customers
         is_late = customers.first_unrecorded.sum() > split.customers.first_unrecorded.sum()
         notes = (*[_LATE] * bool(is_late), *fitted.notes)
-        found = replace(method, notes=notes, total=analysis.figures["total"]["purchases"])
+        total, business = analysis.figures["total"]["purchases"], analysis.business.figures
+        found = replace(method, notes=notes, total=total, business=business)
         if not by_customer:
             return found
         spend = fitted.spend_of(customers, analysis.assumptions.spend)

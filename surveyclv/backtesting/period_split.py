@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -12,7 +13,7 @@ from surveyclv.arrays import Floats, Ints
 from surveyclv.backtesting.schedule import USUAL_CUTOFFS, Schedule
 from surveyclv.data.customers import Customers
 from surveyclv.data.cycle import Cycle
-from surveyclv.errors import InputError
+from surveyclv.errors import InputError, SurveyCLVError
 from surveyclv.ingest.snapshots import Snapshots
 from surveyclv.options import option
 from surveyclv.units import YEAR
@@ -57,16 +58,35 @@ class PeriodSplit:
         before = self._total_by(since)
         return np.where(np.isnan(before), 0, self._total_by(until) - before).astype(int)
 
+    def all_sales(self, is_money: bool, a_year_before: bool = False) -> float:
+        """Return everyone's revenue or purchases in the holdout, or in its periods a year before.
+
+        It is NaN where the records up to the cutoff lack those periods.
+        """
+        since = -12 // self.cycle.months * a_year_before
+        if since and since + self.periods > 0:
+            return math.nan
+        try:
+            before, after = (self._totals(since + each, is_money)[0] for each in (0, self.periods))
+        except SurveyCLVError:
+            return math.nan
+        return float(after.sum() - before.sum())
+
     def _total_by(self, periods: int, is_money: bool = False) -> Floats:
         """Return each one's purchases or spend so far, or NaN for those not yet known."""
-        then, places = self.snapshots(self.cycle.moved(self.cutoff, periods))
-        totals, own = then.count_min, self.snapshots(self.cutoff)[1]
-        if is_money:
-            first, repeats = np.nan_to_num(then.spend_first), then.spend_count
-            totals = first + np.nan_to_num(then.spend_min * np.where(repeats >= 0, repeats, totals))
+        (totals, places), own = self._totals(periods, is_money), self.snapshots(self.cutoff)[1]
         found = np.full(max(places.max(), own.max()) + 1, np.nan)
         found[places] = totals
         return found[own]
+
+    def _totals(self, periods: int, is_money: bool) -> tuple[Floats, Ints]:
+        """Return the same for everyone known by then, and their places among all in the records."""
+        then, places = self.snapshots(self.cycle.moved(self.cutoff, periods))
+        totals = then.count_min
+        if is_money:
+            first, repeats = np.nan_to_num(then.spend_first), then.spend_count
+            totals = first + np.nan_to_num(then.spend_min * np.where(repeats >= 0, repeats, totals))
+        return totals, places
 
 
 def start_of(customers: Customers) -> date:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from surveyclv.backtesting import verdicts
+from surveyclv.backtesting.business import on_business
 from surveyclv.data.audit import Audit
 from surveyclv.display import Displayed, View
 from surveyclv.fitting.fit import Fit
@@ -41,7 +42,11 @@ class Backtest(Displayed):
     """The default method by `cutoff`: `horizon_days`, `customers`; their total purchases as
     `actual`, `forecast` and `error`; the 95% range as `low` and `high`, that from sampling alone
     as `chance_low` and `chance_high`, and whether the first `held`; `last_year_forecast` and
-    `last_year_error`; for subscribers, the same two for `flat_churn`; and a `note`."""
+    `last_year_error`; for subscribers, the same two for `flat_churn`; and a `note`.
+
+    Columns such as `business_actual` and `business_held` say the same of all sales, with new
+    customers, in the `business_unit` of "revenue" or "purchases".
+    """
     methods: pd.DataFrame
     """A row for each method: `title`; total purchases as `forecast`, `actual` and `error`; `mae`
     and `rmse` for one customer; the default's range, as in `rolling`; the first five for revenue,
@@ -73,6 +78,11 @@ class Backtest(Displayed):
         return verdicts.on_rolling(self.rolling)
 
     @property
+    def business_summary(self) -> str:
+        """The same for the whole business, with those won after each cutoff. It may be empty."""
+        return " ".join(on_business(self.rolling))
+
+    @property
     def verdict(self) -> str:
         """Which method came closest, in a sentence or two."""
         return verdicts.on_methods(self.methods, len(self.customers))
@@ -84,6 +94,7 @@ class Backtest(Displayed):
             **self.audit.describe(),
             "customers": len(self.customers),
             "summary": self.summary,
+            "business_summary": self.business_summary,
             "verdict": self.verdict,
             **{name: _records(getattr(self, name)) for name in _TABLES},
             "params": {name: dict(fit.params) for name, fit in self.fits.items()},
@@ -94,7 +105,7 @@ class Backtest(Displayed):
         heading = (
             f"Backtest of {self.audit.source}, fitted to {self.cutoff} and tested to {self.end}"
         )
-        return View(heading, methods, [self.verdict, self.summary])
+        return View(heading, methods, [self.verdict, self.summary, self.business_summary])
 
 
 def _records(table: pd.DataFrame | None) -> list[dict[str, Any]] | None:

@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Floats, Ints
@@ -132,6 +133,17 @@ class Split:
         until = self.cutoff - timedelta(until_ago)
         return Totals.of(self.log, self._size, since, until).count[self.places]
 
+    def all_sales(self, is_money: bool, a_year_before: bool = False) -> float:
+        """Return everyone's revenue or purchases in the holdout, or on its dates a year before.
+
+        It is NaN where the records up to the cutoff lack those dates.
+        """
+        back = pd.DateOffset(years=int(a_year_before))
+        since, until = ((day - back).date() for day in (self.cutoff + timedelta(1), self.end))
+        if a_year_before and not (self.start <= since and until <= self.cutoff):
+            return math.nan
+        return sum(self.log.each(partial(_sales, since=since, until=until, is_money=is_money)))
+
     def daily_purchases(self, after_ago: Ints) -> Ints:
         """Return the purchases on each day from `start` to `end`, after each customer's day."""
         after = self._in_log(np.datetime64(self.cutoff) - after_ago * ONE_DAY, NO_DAY)
@@ -173,6 +185,13 @@ def _daily(orders: Orders, after: Days, start: date, end: date) -> Ints:
     buyer, day = orders.purchases(start, end)
     days = (day[day > after[buyer]] - np.datetime64(start)).astype(int)
     return np.bincount(days, minlength=(end - start).days + 1)
+
+
+def _sales(orders: Orders, since: date, until: date, is_money: bool) -> float:
+    if not is_money:
+        return float(len(orders.purchases(since, until).day))
+    is_in = (np.datetime64(since) <= orders.day) & (orders.day <= np.datetime64(until))
+    return float(np.nansum(orders.amount[is_in]))
 
 
 def _later(orders: Orders, is_known: Bools, holdout: Holdout, as_of: date) -> _Later:

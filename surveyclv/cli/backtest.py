@@ -37,7 +37,9 @@ def backtest(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE.xlsx", help="Also write a workbook."),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Also write a workbook, or a .pptx slide."
+        ),
     ] = None,
     as_json: AsJson = False,
     *,
@@ -54,11 +56,12 @@ def backtest(
     from surveyclv import backtesting
     from surveyclv.cli.console import console, progress
     from surveyclv.files import check_output
+    from surveyclv.report.naming import SUFFIXES
     from surveyclv.report.report import Report
 
     inputs, written = reading.inputs(log), []
     if output:
-        check_output(output, inputs, ".xlsx")
+        check_output(output, inputs, SUFFIXES)
     with progress(steps=2) as step:
         step("Fitting and comparing")
         result = backtesting.backtest(

@@ -28,7 +28,10 @@ def report(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE.xlsx", help="The workbook. By default, INPUT_clv.xlsx."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The workbook, by default INPUT_clv.xlsx, or one slide as NAME.pptx.",
         ),
     ] = None,
     as_json: AsJson = False,
@@ -43,6 +46,12 @@ def report(
         str | None,
         typer.Option(metavar="SHARE", help="The share kept each year, if a survey cannot show it."),
     ] = None,
+    new_customers: Annotated[
+        float | None, number("N", "How many to win each year. By default, today's rate.")
+    ] = None,
+    targets: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The revenue planned for each coming year.")
+    ] = None,
     choice: ModelFlags,
     seed: Annotated[int, typer.Option(metavar="N", help="For the draws behind the ranges.")] = 0,
     reading: ReadFlags,
@@ -54,13 +63,14 @@ def report(
     surveyclv report responses.csv --books sales.xlsx --customer-count 52000 --margin 30%
     surveyclv report spring.csv autumn.csv
     surveyclv report orders.csv --margin 30% --acquisition-cost £25 --business Acme -o board.xlsx
+    surveyclv report orders.csv --targets plan.xlsx -o board.pptx
     """
     from surveyclv.analysis.entry import analyse
     from surveyclv.cli.console import console, progress
     from surveyclv.report.naming import workbook_path
     from surveyclv.report.report import Report
 
-    inputs = [*reading.inputs(*paths), known.books, known.books_mapping]
+    inputs = [*reading.inputs(*paths), known.books, known.books_mapping, targets]
     output = workbook_path(output, f"{paths[-1].stem}_clv", inputs)
     with progress(steps=4) as step:
         step("Reading")
@@ -68,13 +78,14 @@ def report(
         facts = known.read(customers)
         step("Fitting")
         options = asdict(choice) | asdict(value) | asdict(decision) | facts
+        options |= {"new_customers": new_customers, "targets": targets}
         analysis = analyse(
             customers, population=population, retention=retention, seed=seed, **options
         )
         step("Working out ranges and risks")
         result = Report(analysis)
         blocks = result.overview
-        step("Writing the workbook")
+        step("Writing the file")
         written = result.save(output, inputs)
 
     if as_json:
@@ -104,7 +115,9 @@ def print_blocks(blocks: Iterable["Block"]) -> None:
     out = console()
     for block in blocks:
         if isinstance(block, Table):
-            print_table(block.headings, block.spelled(), right=block.formats, title=block.title)
+            print_table(
+                block.headings, block.spelled(), right=block.formats, title=str(block.title)
+            )
         elif isinstance(block, Passage):
             if block.title:
                 out.print(f"\n{block.title}", style="bold")

@@ -164,6 +164,10 @@ class Known:
             return Ledger(*np.array(row, float)[:, None])
         return None
 
+    def leaves_unsized(self, customers: Customers) -> bool:
+        """Return whether the customers are a survey's, and nothing says of how many."""
+        return customers.design.is_survey and not (self.has_size or self.ledger)
+
     def is_covered_by(self, customers: Customers) -> bool:
         """Return whether the customers' log holds all their orders in the books' latest year."""
         ledger, history = self.ledger, customers.history

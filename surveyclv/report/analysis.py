@@ -15,6 +15,7 @@ from surveyclv.report.forecast import forecast_section
 from surveyclv.report.headline import brief_table, headline_tables, key
 from surveyclv.report.risks import sensitivity_table
 from surveyclv.report.subject import Subject
+from surveyclv.report.summary import glance
 
 _WHAT_IFS = (
     "Each line fits the model again as if one doubt were certainly true, and shows how far the "
@@ -42,6 +43,7 @@ def _headline(subject: Subject) -> Iterator[Block]:
     yield brief_table(analysis)
     basis = findings.basis(subject.inputs, live.spend_by_all.is_number)
     yield Passage("", [f"{basis} {findings.RANGES} {key(live.lines.values())}".strip()])
+    yield from subject.business.overview() if subject.business else ()
     yield Passage("The largest doubt", [findings.largest_doubt(analysis, [live])])
     trust = findings.trust(subject)
     yield Passage(trust.title, [*trust.sentences, *analysis.notes])
@@ -57,7 +59,8 @@ def sections(subject: Subject) -> Iterator[Section]:
     elif analysis.withheld:
         yield Section("Summary", title, [findings.withheld(analysis)])
     else:
-        yield Section("Summary", title, headline_tables(analysis))
+        yield Section("Summary", title, headline_tables(analysis), glance=glance(subject))
+        yield from subject.business.sections() if subject.business else ()
         if analysis.valuation.new:
             yield forecast_section(subject)
         yield from brands.sections(subject, analysis.brands) if analysis.brands else ()

@@ -15,6 +15,7 @@ def constants_table(analysis: Analysis) -> Table:
         "Answers": analysis.is_survey,
         "Logs": customers.history,
         "Arrivals": not customers.history,
+        "Plan": not analysis.withheld and analysis.business.is_known,
         "Books": analysis.known.ledger,
         "Seasons": (customers.history or analysis.known.books) and not customers.cycle,
         "Spend": analysis.spend_model and not analysis.assumptions.spend,

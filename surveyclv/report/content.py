@@ -1,8 +1,9 @@
-"""What a report is made of. The terminal, notebooks, matplotlib and Excel all draw from these."""
+"""What a report is made of. The terminal, notebooks, matplotlib, Excel and the slide draw these."""
 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -12,9 +13,9 @@ import pandas as pd
 
 from surveyclv.report import palette
 from surveyclv.report.formats import Format
-from surveyclv.report.formulas import BLANK, Formula
+from surveyclv.report.formulas import BLANK, Formula, Text
 
-ACTUAL = "Actual"
+ACTUAL, PAST, WON = "Actual", "Past sales", "Won"
 _GAPS = 5
 
 
@@ -41,7 +42,7 @@ class Passage:
 class Table:
     name: str
     """Its key in `Report.tables`."""
-    title: str
+    title: Text
     frame: pd.DataFrame
     formats: Mapping[str, Format | Sequence[Format]] = field(default_factory=dict)
     """For each column of numbers: one format, or one for each row. Other columns are text."""
@@ -63,15 +64,25 @@ class Table:
         frame = self.frame.copy()
         for heading in self.headings:
             cells = frame[heading]
-            if cells.dtype == object and any(isinstance(cell, Formula) for cell in cells):
+            if cells.dtype == object and any(isinstance(c, Formula | Input) for c in cells):
                 frame[heading] = [math.nan if shown(c) == BLANK else shown(c) for c in cells]
-        return replace(self, frame=frame, note=str(self.note))
+        return replace(self, title=str(self.title), frame=frame, note=str(self.note))
 
     @property
     def filled(self) -> Table:
         """The same table in values, without the columns that need an input."""
         plain = self.plain
         return replace(plain, frame=plain.frame.dropna(axis=1, how="all"))
+
+    def joined(self, other: Table) -> Table:
+        """Return the table with another under it, after a row for that one's title."""
+        heading = pd.DataFrame({self.headings[0]: [str(other.title)]})
+        frame = pd.concat([self.frame, heading, other.frame], ignore_index=True)
+        rows = [*self.cells(), next(self.cells()), *other.cells()]
+        kinds: dict[str, Any] = {
+            name: [row[n][1] for row in rows] for n, name in enumerate(self.headings)
+        }
+        return replace(self, frame=frame, formats={name: kinds[name] for name in self.formats})
 
     def format_of(self, heading: str) -> Format:
         """That of a column of numbers, or of its first row."""
@@ -105,7 +116,8 @@ class Chart:
     name: str
     """What `Report.plot` calls it."""
     title: str
-    kind: Literal["line", "column", "bar"]
+    kind: Literal["line", "column", "bar", "stacks", "layers"]
+    """The last two put series on top of each other: in columns, or with no gaps as time runs."""
     table: Table
     series: Sequence[str]
     axis: str
@@ -119,9 +131,22 @@ class Chart:
 
     @property
     def colours(self) -> Sequence[str]:
+        if self.is_stacked:
+            layers = palette.LAYERS if self.kind == "layers" else palette.SERIES
+            has_past = self.series[0] in (PAST, WON)
+            return (palette.PAST, *layers) if has_past else layers
         if self.band and self.kind != "line":
             return (palette.SKY, palette.INK, *palette.SERIES[1:])  # Whiskers show on the first.
         return (palette.INK, *palette.SERIES) if self.series[0] == ACTUAL else palette.SERIES
+
+    @property
+    def is_stacked(self) -> bool:
+        return self.kind in ("stacks", "layers")
+
+    @property
+    def is_over_time(self) -> bool:
+        """Whether it has too many points to label each."""
+        return self.kind in ("line", "layers")
 
     @property
     def labels(self) -> pd.Series[Any]:
@@ -142,8 +167,58 @@ class Chart:
     def format(self) -> Format:
         return self.table.format_of(self.series[0])
 
+    @property
+    def axis_format(self) -> str:
+        """Excel's code for that, without the decimals that a rounded figure has when small."""
+        excel = self.format.excel
+        return re.sub(r"(\[>=1]0\.0;)?0\.00$", "General", excel) if self.format.digits else excel
+
 
 Block: TypeAlias = Passage | Table | Chart
+
+
+@dataclass(frozen=True)
+class Card:
+    """One figure, shown large."""
+
+    question: Text
+    figure: Formula
+    format: Format
+    range: Formula
+    """As text, and empty where there is no figure."""
+    caption: Formula
+
+    def __str__(self) -> str:
+        figure = self.format.shown(self.figure.value)
+        return f"{self.question}: {figure} ({self.range}). {self.caption}"
+
+
+@dataclass(frozen=True)
+class BusinessGlance:
+    """A first page's part on the whole business."""
+
+    title: str | None
+    """The verdict in a line, where there are targets."""
+    cards: Sequence[Card]
+    verdict: Passage | None
+    by_year: Table | None
+    charts: Sequence[Chart]
+
+
+@dataclass(frozen=True)
+class Glance:
+    """An analysis on one page. A sheet or a slide shows as much of it as it has room for."""
+
+    cards: Sequence[Card]
+    doubt: Passage
+    tables: Sequence[Table]
+    """For a new customer, an existing one, and all of those."""
+    basis: Text
+    """What the money and the ranges are."""
+    passages: tuple[Passage, Passage]
+    """What it means, and how far to trust it."""
+    chart: Chart
+    business: BusinessGlance | None
 
 
 @dataclass(frozen=True)
@@ -159,6 +234,8 @@ class Section:
     """Tables for the library, which the sheet does not show."""
     is_printed: bool = True
     """Whether it belongs to the board pack."""
+    glance: Glance | None = None
+    """What a first page shows in place of its blocks."""
 
 
 def shown(cell: Any) -> Any:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from surveyclv.report.content import Passage
-from surveyclv.report.formats import CHANCE, FEW, MONTHS, Format, rounded
+from surveyclv.report.content import Card, Passage
+from surveyclv.report.formats import CHANCE, FEW, MONTHS, rounded
 from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, phrase, when
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.valuation.rediscounting import weights
@@ -14,21 +12,7 @@ RETENTION = "“Not gone for good” is the model's estimate of who may yet buy,
 _EXAMPLE_MARGIN = 0.3
 
 
-@dataclass(frozen=True)
-class Answer:
-    question: Text
-    figure: Formula
-    format: Format
-    range: Formula
-    """As text, and empty where there is no figure."""
-    caption: Formula
-
-    def __str__(self) -> str:
-        figure = self.format.shown(self.figure.value)
-        return f"{self.question}: {figure} ({self.range}). {self.caption}"
-
-
-def answers(live: LiveValuation) -> tuple[Answer, Answer, Answer]:
+def answers(live: LiveValuation) -> tuple[Card, Card, Card]:
     return _value(live), _most_to_pay(live), _payback(live)
 
 
@@ -50,13 +34,13 @@ def prompt(live: LiveValuation, where: str = "on the Assumptions sheet") -> Form
     )
 
 
-def _value(live: LiveValuation) -> Answer:
+def _value(live: LiveValuation) -> Card:
     inputs, value, repeats = live.inputs, live.cells(NEW_VALUE), live.cells(NEW_PURCHASES)
     has_money = value[0].is_number
     counts = (in_digits(each) for each in repeats[1:])
     money = when(inputs.margin.is_number, "Margin", "Revenue before any costs")
     what = when(has_money, "value", "repeat purchases")
-    return Answer(
+    return Card(
         phrase("A new customer's {} {}", what, live.period),
         when(has_money, value[0], repeats[0]),
         live.money if has_money.value else live.lines[NEW_PURCHASES].format,
@@ -69,7 +53,7 @@ def _value(live: LiveValuation) -> Answer:
     )
 
 
-def _most_to_pay(live: LiveValuation) -> Answer:
+def _most_to_pay(live: LiveValuation) -> Card:
     inputs, (most, *ends) = live.inputs, live.decided("most_to_pay")
     lower = BLANK if most.value == BLANK else most.value * _EXAMPLE_MARGIN
     before_costs = phrase(
@@ -88,7 +72,7 @@ def _most_to_pay(live: LiveValuation) -> Answer:
         inputs.target,
         in_digits(_affordable(live)),
     )
-    return Answer(
+    return Card(
         phrase(
             "The most to pay to win one{}",
             when(most.is_number, when(inputs.margin.is_number, "", ", if sales cost nothing")),
@@ -108,7 +92,7 @@ def _affordable(live: LiveValuation) -> Formula:
     return Formula(text, float(1 + repeats) / assumptions.target_return)
 
 
-def _payback(live: LiveValuation) -> Answer:
+def _payback(live: LiveValuation) -> Card:
     inputs, (months, soonest, latest) = live.inputs, live.decided("payback_months")
     (pays,), (meets_target,) = map(live.decided, ("chance_of_paying", "chance_of_target"))
     cost = phrase("Payback on a cost of {}", inputs.in_words(inputs.cost, is_rounded=False))
@@ -117,13 +101,13 @@ def _payback(live: LiveValuation) -> Answer:
     caption = phrase(
         "It returns {}:1. Chance that it pays for itself: {}. Chance of {} or better: {}.",
         Formula(f'IFERROR(FIXED({multiple.text},1),"{BLANK}")', tenths),
-        _chance(pays),
+        chance_in_words(pays),
         inputs.target,
-        _chance(meets_target),
+        chance_in_words(meets_target),
     )
     latest_in_words = when(latest.is_number, phrase("{} months", latest), _lower(latest))
     between = when(soonest.is_number, _between(soonest, latest_in_words), "even at best")
-    return Answer(
+    return Card(
         when(inputs.cost.is_number, cost, "Payback on the cost of winning one"),
         months,
         MONTHS,
@@ -147,6 +131,6 @@ def in_digits(number: Formula) -> Formula:
     return Formula(f"FIXED({text},({text}<10)+({text}<1))", kind.spell(number.value))
 
 
-def _chance(share: Formula) -> Formula:
+def chance_in_words(share: Formula) -> Formula:
     rest = f'IF({share.text}<0.01,"{CHANCE.spell(0)}",{as_percent(share).text})'
     return Formula(f'IF({share.text}>0.99,"{CHANCE.spell(1)}",{rest})', CHANCE.shown(share.value))

@@ -4,7 +4,6 @@ import math
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
 from surveyclv.options import flag
 from surveyclv.report.constants import constants_table
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
-from surveyclv.report.formats import DAY, HUNDREDTHS, PRECISE, WHOLE, spell_day
+from surveyclv.report.formats import HUNDREDTHS, PRECISE, WHOLE, spell_day
 from surveyclv.report.headline import ENDS
 from surveyclv.units import type_span
 
@@ -75,7 +74,7 @@ def model_section(analysis: Analysis) -> Section:
         blocks += () if analysis.withheld else _parameters(analysis)
         notes += arithmetic(analysis)
     if not analysis.withheld:
-        blocks += [*_books(analysis), *_spend(analysis)]
+        blocks += _spend(analysis)
     blocks.append(Passage("Notes", notes))
     return Section(
         "Model", "For specialists: the model, and how well it fits", blocks, is_printed=False
@@ -144,6 +143,8 @@ def method_section(analysis: Analysis) -> Section:
         "retention": f"{100 * kept:.12g}%"
         if (kept := getattr(analysis, "retention", None)) is not None
         else None,
+        "new_customers": analysis.new_customers,
+        "targets": plan.path.name if (plan := analysis.plan) and plan.path else plan and "TARGETS",
         "seed": analysis.seed,
     }
     story = [_STATED, *_VALUED]
@@ -239,26 +240,6 @@ def _parameters(analysis: Analysis) -> Iterator[Table]:
         {name: [PRECISE if size < 1000 else WHOLE for size in frame[name]] for name in numbers},
         f"Log-likelihood: {fit.log_likelihood:,.2f}. Prior: {fit.prior}. "
         "Low and High are the ends of a 95% range.",
-    )
-
-
-def _books(analysis: Analysis) -> Iterator[Table]:
-    """Yield the sales in each block of the books, beside those that the model then expects."""
-    forecast, today = analysis.valuation.forecast, analysis.known.as_of
-    books, booked = forecast.draws and forecast.draws.model.books, forecast.booked
-    if not (books and booked and booked.expected is not None and today):
-        return
-    unit = books.order_value or 1
-    columns = {
-        "From": [today - timedelta(round(days) - 1) for days in books.distant],
-        "To": [today - timedelta(round(days)) for days in books.recent],
-        "In the books": [orders * unit for orders in books.orders],
-        "Expected": booked.expected * unit,
-    }
-    what = "Orders" if books.level_error and not books.order_value else "Revenue"
-    formats = dict(zip(columns, (DAY, DAY, WHOLE, WHOLE), strict=True))
-    yield Table(
-        "books", f"{what} in the books against the model's", pd.DataFrame(columns)[::-1], formats
     )
 
 

@@ -50,7 +50,7 @@ def meaning(subject: Subject) -> Passage:
     if not analysis.valuation.forecast.covers_only_current:
         sentences.append("“Existing” customers count lapsed ones too. Active ones may yet buy.")
     covered = phrase("Totals cover {}, and nobody who has yet to buy.", subject.population)
-    if _is_only_a_sample(analysis):
+    if analysis.is_only_a_sample:
         unscaled = " For your whole base, type its size on the Assumptions sheet."
         covered = phrase("{}{}", covered, when(cell("CustomerCount", None).is_number, "", unscaled))
     if analysis.waves:
@@ -133,7 +133,7 @@ def next_steps(subject: Subject) -> Passage:
                 f"For payback, give the cost of a customer ({option('acquisition_cost')}",
             ),
         ]
-        if _is_only_a_sample(analysis):
+        if analysis.is_only_a_sample:
             size = f"For the whole base, give its size ({option('active_customers')}"
             size += f" or {option('customer_count')}" * (not live.retention)
             wanted.append((cell("CustomerCount", None), size))
@@ -197,10 +197,6 @@ def _months_seen(analysis: Analysis) -> int:
     customers = analysis.customers
     days = np.where(customers.first_unrecorded, customers.counted_days, customers.first_max)
     return max(round(days.max() / MONTH), 1)
-
-
-def _is_only_a_sample(analysis: Analysis) -> bool:
-    return analysis.is_survey and not (analysis.known.has_size or analysis.known.ledger)
 
 
 def _calibration(analysis: Analysis) -> str:

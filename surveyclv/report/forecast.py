@@ -11,7 +11,18 @@ from surveyclv.forecast.timeline import MONTHS
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.decision import RETENTION
 from surveyclv.report.findings import bought_again
-from surveyclv.report.formats import DAY, FEW, SHARE, TOTAL, WHOLE, Format, priced, rounded, suiting
+from surveyclv.report.formats import (
+    DAY,
+    FEW,
+    SHARE,
+    TOTAL,
+    WHOLE,
+    Format,
+    period_ends,
+    priced,
+    rounded,
+    suiting,
+)
 from surveyclv.report.formulas import BLANK, Formula, cell, phrase
 from surveyclv.report.headline import ENDS
 from surveyclv.report.live import NEW_VALUE, LiveValuation
@@ -90,7 +101,7 @@ def _sales(subject: Subject) -> Chart:
     frame = frame.reindex(range(-12 * years, len(ahead)))
     for end in ENDS[1:] if len(past) else ():  # The band opens from the latest month, and not 0.
         frame[end] = frame[end].where(frame.index != -1, frame["Past"])
-    frame.insert(0, "Month", _labels(frame.index.to_numpy() + 1, today, "Month")[1])
+    frame.insert(0, "Month", period_ends(frame.index.to_numpy() + 1, today, "Month")[1])
     series = ["Forecast", *(headings[str(name)] for name in past)]
     kind = suiting(5 * ahead["High"].iloc[0].value)
     if is_revenue:
@@ -112,7 +123,7 @@ def _table(
     money = _ahead(live, length, count, factors).set_axis(["Value", "Low ", "High "], axis=1)
     frame = purchases.join(money)
     unit = "Year" if length == 12 else "Month"
-    frame.insert(0, *_labels(length * np.arange(1, count + 1), today, unit, length))
+    frame.insert(0, *period_ends(length * np.arange(1, count + 1), today, unit, length))
     is_many = _has_size(live) and purchases["Purchases"].iloc[-1].value >= 10
     formats: dict[str, Format] = {frame.columns[0]: DAY if today else WHOLE}
     formats |= dict.fromkeys(purchases.columns, rounded(TOTAL if is_many else FEW))
@@ -146,18 +157,6 @@ def _with_ranges(estimates: list[Formula], figures: pd.DataFrame) -> pd.DataFram
 def _times(estimate: Formula, multiple: float) -> Formula:
     text = f'IFERROR({estimate.text}*{multiple!r},"{BLANK}")'
     return Formula(text, BLANK if estimate.value == BLANK else estimate.value * multiple)
-
-
-def _labels(
-    months: np.ndarray, today: date | None, unit: str, length: int = 1
-) -> tuple[str, list[object]]:
-    """Return a heading, and a label for each period that ends so many months from now."""
-    if today is None:
-        return unit, (months // length).tolist()
-    tomorrow, day = pd.Timestamp(today) + pd.Timedelta(days=1), pd.Timedelta(days=1)
-    return f"{unit} to", [
-        (tomorrow + pd.DateOffset(months=n) - day).date() for n in months.tolist()
-    ]
 
 
 def _has_size(live: LiveValuation) -> bool:

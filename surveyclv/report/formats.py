@@ -9,6 +9,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+import pandas as pd
+
+from surveyclv.arrays import Ints
+
 _SECTION = re.compile(r"(^|;)(\[[^]]*])?")
 
 
@@ -56,6 +60,18 @@ def priced(kind: Format, currency: str | None) -> Format:
 
 def spell_day(day: date) -> str:
     return f"{day.day} {day:%B %Y}"
+
+
+def period_ends(
+    months: Ints, today: date | None, unit: str, length: int = 1
+) -> tuple[str, list[object]]:
+    """Return a heading, and a label for each period that ends so many months from now."""
+    if today is None:
+        return unit, (months // length).tolist()
+    tomorrow, day = pd.Timestamp(today) + pd.Timedelta(days=1), pd.Timedelta(days=1)
+    return f"{unit} to", [
+        (tomorrow + pd.DateOffset(months=n) - day).date() for n in months.tolist()
+    ]
 
 
 def _count(number: float) -> str:

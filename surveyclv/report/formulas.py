@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, TypeAlias
+
+import numpy as np
 
 BLANK = "–"
 """Stands for a figure that needs an input."""
@@ -30,6 +33,43 @@ class Formula:
     def is_number(self) -> Formula:
         return Formula(f"ISNUMBER({self.text})", not isinstance(self.value, str))
 
+    @property
+    def is_blank(self) -> bool:
+        return isinstance(self.value, str)
+
+    @property
+    def guarded(self) -> Formula:
+        """The same, but blank where it needs an input. Arithmetic on a blank cell is an error."""
+        return Formula(f'IFERROR({self.text},"{BLANK}")', self.value)
+
+    def at_least(self, lowest: float) -> Formula:
+        value = BLANK if self.is_blank else np.maximum(self.value, lowest)
+        return Formula(f"MAX({self.text},{lowest!r})", value)
+
+    def __add__(self, other: Formula | float) -> Formula:
+        return self._with("+", np.add, other) if isinstance(other, Formula) or other else self
+
+    def __sub__(self, other: Formula | float) -> Formula:
+        return self._with("-", np.subtract, other) if isinstance(other, Formula) or other else self
+
+    def __mul__(self, other: Formula | float) -> Formula:
+        return self._with("*", np.multiply, other)
+
+    def __truediv__(self, other: Formula | float) -> Formula:
+        return self._with("/", np.divide, other)
+
+    def __pow__(self, other: Formula | float) -> Formula:
+        return self._with("^", np.power, other)
+
+    def _with(self, sign: str, operation: np.ufunc, other: Formula | float) -> Formula:
+        """Return the result of an operator. A value may be an array, for a range of cells."""
+        other, value = literal(other), BLANK
+        if not (self.is_blank or other.is_blank):
+            with np.errstate(all="ignore"):
+                value = operation(self.value, other.value)
+            value = value if np.isfinite(value).all() else BLANK
+        return Formula(f"({self.text}{sign}{other.text})", value)
+
 
 Text: TypeAlias = str | Formula
 
@@ -47,6 +87,10 @@ def literal(value: float | str | Formula | None) -> Formula:
     starts = range(0, max(len(value), 1), _LONGEST_LITERAL)
     pieces = (value[start : start + _LONGEST_LITERAL].replace('"', '""') for start in starts)
     return Formula("&".join(f'"{piece}"' for piece in pieces).replace("\n", '"&CHAR(10)&"'), value)
+
+
+def total(terms: Sequence[Formula]) -> Formula:
+    return sum(terms[1:], terms[0])
 
 
 def when(condition: Formula, then: Text, otherwise: Text = "") -> Formula:
@@ -70,5 +114,7 @@ def provided(numbers: str, formula: str) -> str:
 
 def as_percent(share: Formula, decimals: int = 0) -> Formula:
     """Return a share as text. Excel's own TEXT depends on the reader's language."""
-    spelled = BLANK if isinstance(share.value, str) else f"{round(100 * share.value, decimals):g}%"
+    spelled = (
+        BLANK if isinstance(share.value, str) else f"{round(100 * share.value, decimals) + 0:g}%"
+    )
     return Formula(f'ROUND(100*({share.text}),{decimals})&"%"', spelled)

@@ -9,6 +9,7 @@ from zipfile import BadZipFile, ZipFile
 from surveyclv.files import PathLike, check_output
 
 AUTHOR = "surveyclv"
+SUFFIXES = (".xlsx", ".pptx")
 # Any program that saves a workbook rewrites these properties, and moves the second date on.
 _AS_WRITTEN = re.compile(
     rf"<cp:lastModifiedBy>{AUTHOR}</cp:lastModifiedBy>"
@@ -29,7 +30,7 @@ def workbook_path(output: Path | None, stem: str, inputs: Iterable[PathLike | No
             for path in _numbered(Path(f"{stem}.xlsx"))
             if not path.exists() or (_properties(path) and path.resolve() not in given)
         )
-    check_output(output, inputs, ".xlsx")
+    check_output(output, inputs, SUFFIXES)
     return output
 
 

@@ -9,7 +9,7 @@ from surveyclv.report.content import Block, Passage, Table
 def text(subtitle: str, blocks: Sequence[Block]) -> str:
     def lines(block: Block) -> Iterator[str]:
         if block.title:
-            yield block.title
+            yield str(block.title)
         if isinstance(block, Passage):
             yield from map(str, block.sentences)
         elif isinstance(block, Table):
@@ -27,7 +27,7 @@ def html(subtitle: str, blocks: Sequence[Block]) -> str:
     parts = [f"<p><small>{escape(subtitle)}</small></p>"]
     for block in blocks:
         if block.title:
-            parts.append(f"<h4>{escape(block.title)}</h4>")
+            parts.append(f"<h4>{escape(str(block.title))}</h4>")
         if isinstance(block, Passage):
             parts += [f"<p>{escape(str(sentence))}</p>" for sentence in block.sentences]
         elif isinstance(block, Table):

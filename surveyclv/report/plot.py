@@ -15,7 +15,7 @@ except ImportError as error:
 
 def plot(chart: Chart, axes: Axes | None = None) -> Axes:
     axes = axes or pyplot.subplots(figsize=(8, 4.5), layout="constrained")[1]
-    (_lines if chart.kind == "line" else _bars)(chart, axes)
+    (_stacks if chart.is_stacked else _lines if chart.kind == "line" else _bars)(chart, axes)
     along, values = (axes.yaxis, axes.xaxis) if chart.kind == "bar" else (axes.xaxis, axes.yaxis)
     along.set_label_text(str(chart.labels.name))
     values.set_label_text(chart.axis)
@@ -40,6 +40,16 @@ def _lines(chart: Chart, axes: Axes) -> None:
     axes.set_xticks(list(along.iloc[:: chart.step]), list(chart.ticks))
     axes.margins(x=0)
     axes.set_ylim(bottom=0)
+
+
+def _stacks(chart: Chart, axes: Axes) -> None:
+    heights = chart.table.frame[list(chart.series)].astype(float).fillna(0)
+    places, bottoms = np.arange(len(heights)), heights.cumsum(axis=1) - heights
+    width = 1 if chart.is_over_time else 0.7
+    for name, colour in zip(chart.series, chart.colours, strict=False):
+        axes.bar(places, heights[name], width, bottom=bottoms[name], color=colour, label=name)
+    labels = chart.ticks if chart.is_over_time else chart.labels
+    axes.set_xticks(labels.index, list(labels))
 
 
 def _bars(chart: Chart, axes: Axes) -> None:

@@ -1,4 +1,4 @@
-"""The one entry point: an analysis or a backtest as text, tables, charts and a workbook."""
+"""The one entry point: an analysis or a backtest as text, tables, charts, a workbook or a slide."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from surveyclv.errors import InputError
 from surveyclv.files import PathLike, check_output, replacing, write_csv
 from surveyclv.report import analysis, backtest, evidence, notebook
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
-from surveyclv.report.naming import side_file_path
+from surveyclv.report.naming import SUFFIXES, side_file_path
 from surveyclv.report.subject import Subject
 from surveyclv.report.wording import Wording
 from surveyclv.report.workbook import workbook
@@ -77,16 +77,25 @@ class Report:
         return plot(worded, ax)
 
     def save(self, path: PathLike, inputs: Iterable[PathLike | None] = ()) -> list[Path]:
-        """Write the workbook, but never over the data or any of `inputs`. Return the files written.
+        """Write the workbook or, to a .pptx file, the slide. Return the files written.
 
-        Past `MOST_CUSTOMERS`, the second is a CSV file of all the customers.
+        Past `MOST_CUSTOMERS`, the second is a CSV file of all the customers. Nothing is written
+        over the data, or over any of `inputs`.
         """
         path, result = Path(path), self._result
         inputs = [*inputs, *sources(self._audit, path)]
         if isinstance(result, Analysis):
             inputs += result.known.books.paths.values() if result.known.books else ()
             inputs += (sources(each, path)[0] for each in evidence.audits(result.customers))
-        check_output(path, inputs, ".xlsx")
+            inputs += [result.plan.path] if result.plan else []
+        check_output(path, inputs, SUFFIXES)
+        if path.suffix.lower() == ".pptx":
+            from surveyclv.report.slide import slide
+
+            content = slide(self._first, self.subtitle, self._wording)
+            with replacing(path, inputs) as file:
+                file.write_bytes(content)
+            return [path]
         sections, side = self._sections, None
         everyone = next((b for b in self._blocks if getattr(b, "name", "") == "customers"), None)
         if isinstance(everyone, Table) and len(everyone.frame) > MOST_CUSTOMERS:
@@ -107,8 +116,12 @@ class Report:
         return notebook.html(self.subtitle, self.overview)
 
     @cached_property
+    def _first(self) -> Section:
+        return next(self._topics)
+
+    @cached_property
     def _sections(self) -> list[Section]:
-        return list(self._topics)
+        return [self._first, *self._topics]
 
     @property
     def _blocks(self) -> list[Block]:

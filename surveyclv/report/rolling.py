@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import pandas as pd
+
 from surveyclv.backtesting import Backtest
+from surveyclv.backtesting.business import of_business
 from surveyclv.options import option
 from surveyclv.report.content import ACTUAL, Block, Chart, Passage, Table
 from surveyclv.report.formats import DAY, FINE_CHANGE, WHOLE
@@ -24,28 +27,29 @@ _COLUMNS = {
     "flat_churn_error": ("Flat churn's error", FINE_CHANGE),
 }
 _READING = "Error is positive where a forecast was too high. Low and High are its 95% range."
-_YEAR_BEFORE = " Last year is the same dates a year earlier, for the customers known before them."
+_YEAR_BEFORE = " Last year is the same dates a year earlier"
 
 
 def overview(result: Backtest) -> Iterator[Block]:
     yield _summary(result)
-    if len(result.rolling) > 1:
+    for table in _tables(result) if len(result.rolling) > 1 else ():
         # One column fewer fits it in a terminal.
-        table = _table(result)
         yield replace(table, frame=table.frame.drop(columns=_LAST_YEAR, errors="ignore"))
 
 
 def blocks(result: Backtest) -> Iterator[Block]:
     yield _summary(result)
-    yield (table := _table(result))
+    existing, *whole = _tables(result)
+    yield existing
     if result.rolling["forecast"].notna().any():
-        yield _chart(table)
+        yield _chart(existing)
+    yield from whole
 
 
 def _summary(result: Backtest) -> Passage:
     rolling = result.rolling
     is_fitted = rolling["forecast"].notna()
-    sentences = [result.summary]
+    sentences = list(filter(None, [result.summary, result.business_summary]))
     if is_fitted.any():
         refused = rolling["note"][~is_fitted]
         sentences += [f"{_SHORT_DAY.spell(day)}: {note}" for day, note in refused.items()]
@@ -57,8 +61,18 @@ def _summary(result: Backtest) -> Passage:
     return Passage("What the test shows", sentences)
 
 
-def _table(result: Backtest) -> Table:
-    rolling = result.rolling.reset_index()
+def _tables(result: Backtest) -> Iterator[Table]:
+    title = "Purchases after each cutoff, by the customers known then"
+    yield _table(
+        "rolling", title, result.rolling, f"{_YEAR_BEFORE}, for the customers known before them."
+    )
+    if len(whole := of_business(result.rolling)):
+        title = f"All {whole['unit'].iloc[-1]} after each cutoff, with new customers"
+        yield _table("rolling_business", title, whole, f"{_YEAR_BEFORE}.")
+
+
+def _table(name: str, title: str, rolling: pd.DataFrame, last_year: str) -> Table:
+    rolling = rolling.reset_index()
     rolling["cutoff"] = rolling["cutoff"].dt.date
     rolling["held"] = rolling["held"].map({True: "Yes", False: "No"})
     if rolling["horizon_days"].nunique() == 1:
@@ -68,8 +82,7 @@ def _table(result: Backtest) -> Table:
     }
     frame = rolling[list(columns)].set_axis([heading for heading, _ in columns.values()], axis=1)
     formats = {heading: kind for heading, kind in columns.values() if kind}
-    title = "Purchases after each cutoff, by the customers known then"
-    return Table("rolling", title, frame, formats, _READING + _YEAR_BEFORE * (_LAST_YEAR in frame))
+    return Table(name, title, frame, formats, _READING + last_year * (_LAST_YEAR in frame))
 
 
 def _chart(table: Table) -> Chart:

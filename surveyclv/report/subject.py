@@ -11,6 +11,8 @@ import numpy as np
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.retention import RATES
 from surveyclv.groups.segments import Segment
+from surveyclv.report.business.content import BusinessContent
+from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.formulas import Formula, cell, phrase, when
 from surveyclv.report.live import Inputs, LiveValuation
 
@@ -50,6 +52,13 @@ class Subject:
     @cached_property
     def whole(self) -> LiveValuation:
         return LiveValuation(lambda: self.analysis.valuation)
+
+    @cached_property
+    def business(self) -> BusinessContent | None:
+        """None unless the data cover the whole business, and show how fast it wins customers."""
+        if not (self.has_headline and (found := self.analysis.business).is_known):
+            return None
+        return BusinessContent(LiveBusiness(self.analysis, self.whole, found.is_counted))
 
     @cached_property
     def segments(self) -> list[Row]:

@@ -215,8 +215,7 @@ class WholeBusiness:
         return self.valuation.scale.customers or 1.0
 
     def _lacking(self) -> str | None:
-        known, design = self.valuation.known, self.valuation.forecast.customers.design
-        if design.is_survey and not (known.has_size or known.ledger):
+        if self.valuation.known.leaves_unsized(self.valuation.forecast.customers):
             return (
                 f"the size of the business. Give {option('books')} or {option('active_customers')}"
             )

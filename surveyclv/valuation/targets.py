@@ -192,10 +192,11 @@ class Years:
             max(rest - float(outlook.existing[year]), 0) / of_one_a_year,
             Estimate(*(cost * each for each in figures)) if cost else None,
             max(rest, 0) / (float(outlook.total[year]) + 1e-100) - 1,
-            self._churn_change(year, target.revenue),
+            self.churn_change(year, target.revenue),
         )
 
-    def _churn_change(self, year: int, target: float) -> float | None:
+    def churn_change(self, year: int, target: float) -> float | None:
+        """Return that which would meet a target, or None if even keeping everyone would not."""
         if (sales := self.sales_with_less_churn) is None or sales[-1, year] < target:
             return None
         return 0.0 - float(np.interp(target, sales[:, year], CUTS))

@@ -35,8 +35,8 @@ def workbook(
     )
     charts = Charts(book)
     if live:
-        if live.has_headline:
-            write_summary(book, live, charts)
+        if page := sections[0].glance:
+            write_summary(book, sections[0].title, page, charts)
         else:
             write_section(book, sections[0], charts)
         sections = [assumptions_section(live), *sections[1:], *workings_sections(live)]

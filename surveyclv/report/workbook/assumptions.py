@@ -1,4 +1,4 @@
-"""The sheet of input cells, with what follows from them: value, payback and a five-year plan."""
+"""The sheet of input cells, with what follows from them: value and payback."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from surveyclv.report.business.live import LiveBusiness
+from surveyclv.report.business.targets import yearly_table
 from surveyclv.report.content import Block, Input, Passage, Section, Table
 from surveyclv.report.decision import prompt
 from surveyclv.report.formats import (
     AMOUNT,
     CHANCE,
-    COUNT,
     HUNDREDTHS,
     MONTHS,
     PERCENT,
@@ -22,14 +23,13 @@ from surveyclv.report.formats import (
     Format,
     priced,
 )
-from surveyclv.report.formulas import BLANK, Formula, cell, literal, phrase, provided, when
+from surveyclv.report.formulas import BLANK, Formula, literal, phrase, when
 from surveyclv.report.headline import ENDS, GROUPS
 from surveyclv.report.live import LiveValuation
 from surveyclv.report.subject import Subject
 from surveyclv.report.workbook.ranges import lowest_rate
 
 _MOST = 1e18
-_YEARS = range(1, 6)
 _HOW = (
     "Type in the yellow cells. The figures, the decision and the forecast follow at once, for "
     "segments and brands too. Differences, risks and single customers' scores stay as they were."
@@ -41,7 +41,9 @@ def assumptions_section(subject: Subject) -> Section:
     how = Passage("", [_HOW, *[_CALIBRATED] * bool(subject.analysis.known.ledger)])
     blocks: list[Block] = [how, _inputs(subject)]
     if subject.has_headline:
-        blocks += (table(subject.whole) for table in (_winning, _worth, _plan))
+        blocks += (table(subject.whole) for table in (_winning, _worth))
+        if not (subject.business and subject.business.plan):
+            blocks.append(yearly_table(LiveBusiness(subject.analysis, subject.whole)))
     return Section("Assumptions", "What if the assumptions were different?", blocks)
 
 
@@ -126,11 +128,13 @@ def _of_customers(subject: Subject) -> Iterator[Row]:
         meaning,
         WHOLE,
     )
-    meaning = "For the plan below. They arrive evenly through the year."
+    whole = LiveBusiness(subject.analysis, live)
+    meaning = "How many to win, evenly through the year or with its seasons."
+    meaning += " If it is empty, today's rate." * (not whole.todays_rate.is_blank)
     yield (
         "New customers a year",
-        _amount("NewCustomers"),
-        _used("Won", "NewCustomers", None),
+        _amount("NewCustomers", subject.analysis.new_customers),
+        replace(_used("Won", "NewCustomers", whole.todays_rate), value=whole.won.value),
         meaning,
         WHOLE,
     )
@@ -140,7 +144,7 @@ def _amount(name: str, value: float | None = None) -> Input:
     return Input(name, value, 0, _MOST, "Type a number of 0 or more, or leave it empty.")
 
 
-def _used(name: str, typed: str, default: float | None) -> Formula:
+def _used(name: str, typed: str, default: float | Formula | None) -> Formula:
     """Return the input if there is one, and otherwise what the analysis used."""
     otherwise = literal(default)
     return Formula(f"IF(ISNUMBER({typed}),{typed},{otherwise.text})", otherwise.value, name)
@@ -184,39 +188,3 @@ def _winning(live: LiveValuation) -> Table:
         formats,
         prompt(live, "in the yellow cells"),
     )
-
-
-def _plan(live: LiveValuation) -> Table:
-    labels = ["Purchases by existing customers", "Purchases by new customers"]
-    labels += ["{money} from existing customers", "{money} from new customers"]
-    labels += ["Cost of winning new customers", "{money} less that cost"]
-    years = {f"Year {year}": list(_year(live, year)) for year in _YEARS}
-    frame = pd.DataFrame({"Figure": list(map(live.inputs.label, labels)), **years})
-    note = phrase(
-        "With no discount, money is higher than on the Summary. {}",
-        when(
-            cell("Won", None).is_number,
-            "This table alone includes customers who have yet to buy.",
-            "To add customers who have yet to buy, type how many you win a year.",
-        ),
-    )
-    kinds = [COUNT] * 2 + [priced(COUNT, live.inputs.assumptions.currency)] * 4
-    return Table("plan", "Year by year, not discounted", frame, dict.fromkeys(years, kinds), note)
-
-
-def _year(live: LiveValuation, year: int) -> Iterator[Formula]:
-    start, end = 12 * (year - 1), 12 * year
-    # With steady arrivals, a year's purchases are one customer's so far, averaged over that year.
-    by_then = (
-        f"(1+SUMPRODUCT((PeriodEnd<={start})*NewPurchases)"
-        f"+SUMPRODUCT({live.within(start, end)}*NewPurchases*({end}-(PeriodStart+PeriodEnd)/2))/12)"
-    )
-    kept = cell("Kept", live.inputs.assumptions.kept)
-    old, bought, new, cost = (f"year_{year}_{name}" for name in ("old", "bought", "new", "cost"))
-    needed = "Won" + ",Retention" * bool(live.retention and start)
-    yield live.during(start, end, "Existing", live.customers)
-    yield Formula(provided(needed, f"Won*{by_then}"), BLANK, bought)
-    yield replace(live.during(start, end, "Weighted", live.spend_by_all, kept), name=old)
-    yield Formula(provided(f"{bought},Each", f"({bought}+Won*(FirstPrice-1))*Each"), BLANK, new)
-    yield Formula(provided("Won,Cost", "Won*Cost"), BLANK, cost)
-    yield Formula(provided(f"{old},{new},{cost}", f"{old}+{new}-{cost}"), BLANK)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -65,7 +64,7 @@ def _plotted(chart: Chart) -> Table:
         values = table.plain.frame
         differences = (values[top] - values[bottom]).fillna(0)
         frame[heading] = differences.map(partial(Formula, f"N([{top}])-N([{bottom}])"))
-    if chart.kind == "line":
+    if chart.is_over_time:
         # LibreOffice ignores an axis' interval, so the labels to be skipped are left empty.
         frame[_LABEL] = chart.ticks
     if chart.seen:
@@ -79,7 +78,8 @@ def _plotted(chart: Chart) -> Table:
 def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     labels = str(chart.labels.name)
     categories = cells.get(_LABEL, cells[labels])
-    drawn = book.excel.add_chart({"type": chart.kind})
+    stacked = {"type": "column", "subtype": "stacked"}
+    drawn = book.excel.add_chart(stacked if chart.is_stacked else {"type": chart.kind})
     for name, colour in zip(chart.series, chart.colours, strict=False):
         series: dict[str, Any] = {"categories": categories, "values": cells[name]}
         series["name"] = book.wording(name)
@@ -88,7 +88,7 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
         else:
             series |= {
                 "fill": {"color": colour},
-                "gap": 60,
+                "gap": 0 if chart.kind == "layers" else 60,
             } | _bar_marks(chart, name, cells)
         drawn.add_series(series)
     if chart.kind != "line" and chart.band and not chart.series[1:]:
@@ -116,14 +116,16 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     }
     values = text | {
         "name": book.wording(chart.axis),
-        "num_format": _axis_format(chart),
+        "num_format": chart.axis_format,
         "line": _NOTHING,
         "major_gridlines": {"visible": True, "line": {"color": palette.RULE, "width": 0.5}},
     }
     if chart.kind == "line" or chart.band:
         values |= {"min": 0, "max": _top(chart)}
+    if chart.is_over_time:
+        along |= {"interval_unit": chart.step, "text_axis": chart.is_stacked}
     if chart.kind == "line":
-        along |= {"interval_unit": chart.step, "position_axis": "on_tick"}
+        along |= {"position_axis": "on_tick"}
     if chart.kind == "bar":
         # Excel lists bars from the bottom up, unless the axis is reversed.
         drawn.set_y_axis(along | {"reverse": True, "crossing": "max", "interval_unit": 1})
@@ -139,12 +141,6 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
     drawn.set_legend(legend if chart.series[1:] else _NOTHING)
     drawn.set_chartarea({"border": _NOTHING})
     return drawn
-
-
-def _axis_format(chart: Chart) -> str:
-    """Return the chart's format, without the decimals that a rounded figure has when small."""
-    excel = chart.format.excel
-    return re.sub(r"(\[>=1]0\.0;)?0\.00$", "General", excel) if chart.format.digits else excel
 
 
 def _top(chart: Chart) -> float | None:

@@ -29,7 +29,7 @@ def write_customers(book: Book, table: Table) -> None:
         else min(max(_TEXT[0], width_of(max(map(str, frame[heading]), key=len), 12)), _TEXT[1])
         for heading in table.headings
     ]
-    sheet = Sheet(book, table.title, widths, is_wide=True)
+    sheet = Sheet(book, str(table.title), widths, is_wide=True)
     for column, heading in enumerate(table.headings):
         kind = table.format_of(heading) if heading in table.formats else None
         # The filter's button takes the bottom right of a heading.

@@ -172,7 +172,7 @@ def _passage(sheet: Sheet, passage: Passage) -> None:
         _paragraph(sheet, sentence, **{"font_size": 10} | style)
 
 
-def _heading(sheet: Sheet, title: str) -> None:
+def _heading(sheet: Sheet, title: str | Formula) -> None:
     if title:
         _paragraph(sheet, title, **HEADING)
 

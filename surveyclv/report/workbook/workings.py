@@ -38,11 +38,14 @@ def workings_sections(subject: Subject) -> Iterator[Section]:
     money = Formula('IF(ISNUMBER(Margin),"Margin","Revenue")', word, "Money")
     blocks: list[Block] = [Passage("", [_PURPOSE]), Passage("What money is", [money])]
     ranges = []
+    if business := subject.business:
+        blocks += business.workings()
     for whose, live in subject.valuations:
         workings = Workings(subject, whose, live)
         blocks += workings.tables()
         ranges.append(workings.ranges.table(workings.whose))
         live.without_draws()
+    ranges += [business.outcomes.table()] if business else []
     yield Section("Workings", "How the live figures are worked out", blocks, is_printed=False)
     yield Section("Ranges", "How the live ranges are worked out", ranges, is_printed=False)
 
@@ -62,7 +65,7 @@ class Workings:
     def tables(self) -> Iterator[Table]:
         parts = (self._factors, self._figures, self._decision, self._new_value, self._outcomes)
         for table in (part() for part in (*parts, self._periods)):
-            yield replace(table, name=self.prefix + table.name, title=self.whose + table.title)
+            yield replace(table, name=self.prefix + table.name, title=f"{self.whose}{table.title}")
 
     def _factors(self) -> Table:
         live, base = self.live, self.live.base

@@ -1,0 +1,1 @@
+"""What is said of the whole business and of its plan."""
