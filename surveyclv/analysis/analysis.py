@@ -116,7 +116,7 @@ class Analysis(Displayed, ABC):
         if not self.withheld:
             found += check_totals(self.valuation, self._books_gap)
         if not self.withheld and self.past_fit:
-            found += check_tracking(*self.past_fit, "the books" if self.known.ledger else "the log")
+            found += check_tracking(*self.past_fit, self.known)
         return Checks(sorted(found, key=lambda check: -check.gravity))
 
     @property

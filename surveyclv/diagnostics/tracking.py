@@ -1,11 +1,13 @@
 """Whether the model follows the sales of the last few years."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
 from surveyclv.diagnostics.check import Check
+from surveyclv.inference.known import Known
 from surveyclv.model import priors
 from surveyclv.units import YEAR
 
@@ -16,22 +18,22 @@ _ADVICE = (
 )
 
 
-def check_tracking(what: str, sales: pd.DataFrame, source: str) -> Iterator[Check]:
+def check_tracking(what: str, sales: pd.DataFrame, known: Known) -> Iterator[Check]:
     """Yield a caution if, in a recent whole year, the `actual` sales part from those `expected`."""
     widest, years = priors.PARTING
     ago = (sales["recent"] - sales["recent"].min() + 5) // YEAR
-    totals = sales.assign(days=sales["distant"] - sales["recent"]).groupby(ago).sum()
+    by_year = sales.assign(days=sales["distant"] - sales["recent"]).groupby(ago)
+    totals = by_year.sum().assign(recent=by_year["recent"].min())
     totals = totals[(totals.index < years) & (totals["days"] > 0.9 * YEAR)]
     gaps = (totals["expected"] / totals["actual"].clip(lower=1e-100)).to_numpy() - 1
     by_chance = 3 / np.sqrt(totals["expected"].to_numpy() + 1) * (what == "orders")
-    if (excess := np.abs(gaps) - np.maximum(widest, by_chance)).max(initial=0) <= 0:
+    excess = np.abs(gaps) - np.maximum(widest, by_chance)
+    if not (known.as_of and (excess > 0).any()):
         return
-    worst = int(excess.argmax())
-    when = ("the latest year", "the year before last", "the year before that")[
-        int(totals.index[worst])
-    ]
+    gap, days_ago = gaps[excess.argmax()], totals["recent"].to_numpy()[excess.argmax()]
+    way = "more" if gap > 0 else "less" if what == "revenue" else "fewer"
     finding = (
-        f"The model parts from {source}: for {when}, it gives {abs(gaps[worst]):.0%} "
-        f"{'more' if gaps[worst] > 0 else 'less' if what == 'revenue' else 'fewer'} {what}."
+        f"The model parts from the {'books' if known.ledger else 'log'}: it gives {abs(gap):.0%} "
+        f"{way} {what} for the year to {known.as_of - timedelta(round(days_ago)):%B %Y}."
     )
     yield Check(TRACKING, "caution", finding, _ADVICE)

@@ -69,6 +69,8 @@ def sections(subject: Subject) -> Iterator[Section]:
         yield _risks(subject)
         if isinstance(analysis, FittedAnalysis):
             yield scores.grid_section(analysis)
+        if subject.business:
+            yield subject.business.appendix()
         yield Section("Customers", "Customers", [scores.customers_table(analysis)])
     if analysis.brands and analysis.brands.own is None:
         yield brands.checks_section(analysis.brands)

@@ -15,7 +15,7 @@ from surveyclv.report import palette
 from surveyclv.report.formats import Format
 from surveyclv.report.formulas import BLANK, Formula, Text
 
-ACTUAL, PAST, WON = "Actual", "Past sales", "Won"
+ACTUAL, PAST, WON = "Actual", "Past", "Won"
 _GAPS = 5
 
 
@@ -168,6 +168,15 @@ class Chart:
         return self.table.format_of(self.series[0])
 
     @property
+    def top(self) -> float | None:
+        """A round number that is above every whisker and series, unless all are 0."""
+        assert self.band
+        if not (high := self.table.plain.frame[[self.band[1], *self.series[1:]]].max().max()) > 0:
+            return None
+        unit = 10 ** math.floor(math.log10(high)) / 2
+        return float(math.ceil(high / unit) * unit)
+
+    @property
     def axis_format(self) -> str:
         """Excel's code for that, without the decimals that a rounded figure has when small."""
         excel = self.format.excel
@@ -214,7 +223,9 @@ class Glance:
     tables: Sequence[Table]
     """For a new customer, an existing one, and all of those."""
     basis: Text
-    """What the money and the ranges are."""
+    """What the money is."""
+    key: str
+    """What the tables' ranges and marks mean."""
     passages: tuple[Passage, Passage]
     """What it means, and how far to trust it."""
     chart: Chart

@@ -93,6 +93,12 @@ class Years:
         pairs = enumerate(zip(self.planned, self.ends, strict=True), 1)
         return [target.year if target else name(n, end) for n, (target, end) in pairs]
 
+    @property
+    def is_whole(self) -> list[bool]:
+        """Whether each is a year of its own, and not just the months until the plan begins."""
+        lengths = zip(np.diff(self.edges).tolist(), self.planned, strict=True)
+        return [months > 11.99 or bool(target) for months, target in lengths]
+
     @cached_property
     def so_far(self) -> Floats:
         """The sales already made in each year, which only a target's year under way has."""

@@ -36,9 +36,14 @@ class BusinessContent:
         )
 
     def sections(self) -> Iterator[Section]:
-        yield sales.business_section(self._headline, self._months, self._charts[0])
+        yield sales.business_section(self._headline, self._charts[0])
         if self.plan and self._verdict:
             yield targets.plan_section(self.plan, self._verdict, self._charts[1])
+
+    def appendix(self) -> Section:
+        return Section(
+            "By month", "The whole business, month by month", [self._months], is_printed=False
+        )
 
     def workings(self) -> Iterator[Table]:
         yield self._headline.table(is_defining=True)

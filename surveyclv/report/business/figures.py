@@ -59,10 +59,10 @@ class Headline:
             rate = self.in_words(self.cells("new_customer_rate")[0], False)
             yield self._card("new_customers", False, phrase("Today's rate is {} a year.", rate))
         if "customer_equity" in self.formulas:
-            caption = phrase("{} over 5 years, discounted.", whole.live.inputs.label("{money}"))
+            caption = phrase("Existing customers, over 5 years.")
             if "customer_equity_with_new" in self.formulas:
                 amount = self.in_words(self.cells("customer_equity_with_new")[0], True)
-                caption = phrase("{} With 5 years of new ones: {}, {}.", caption, amount, self._net)
+                caption = phrase("{} With those to come: {}, {}.", caption, amount, self._net)
             yield self._card("customer_equity", True, caption)
 
     def in_words(self, amount: Formula, is_money: bool) -> Formula:
@@ -83,7 +83,7 @@ class Headline:
     @property
     def _net(self) -> Formula:
         has_cost = self.whole.live.inputs.cost.is_number
-        return when(has_cost, "less the cost of winning them", "before the cost of winning them")
+        return when(has_cost, "less their cost", "before their cost")
 
     def _label(self, name: str) -> Text:
         horizon = describe_span(self.whole.analysis.assumptions.horizon_days)
@@ -92,8 +92,8 @@ class Headline:
             "purchases": f"All purchases in the next {horizon}",
             "new_customers": "Customers won in the last 12 months",
             "new_customer_rate": "Customers won a year, at today's rate",
-            "customer_equity": "Customer equity of existing customers",
-            "customer_equity_with_new": phrase("With those to come, {}", self._net),
+            "customer_equity": "Customer equity",
+            "customer_equity_with_new": phrase("With customers to come, {}", self._net),
         }
         return labels[name]
 

@@ -19,16 +19,15 @@ from surveyclv.report.headline import ENDS
 from surveyclv.valuation.past import past_revenue
 from surveyclv.valuation.spread import yearly_edges
 
-_EXISTING = "Existing customers"
 _PAST_MONTHS, _YEARS_CHARTED = 36, 5
 _EQUITY = (
-    "Customer equity is what customers are worth over 5 years, discounted to today. With those to "
-    "come, it adds the first 5 years of everyone who is won in the next five."
+    "Customer equity is what existing customers are worth over 5 years, discounted to today. Those "
+    "to come add the first 5 years of everyone won in the next five, less the cost of winning them."
 )
 _RETURNING = "Sales to existing customers include earlier ones who are not in the data, and return."
 
 
-def business_section(headline: Headline, months: Table, layers: Chart) -> Section:
+def business_section(headline: Headline, layers: Chart) -> Section:
     whole = headline.whole
     reading = phrase(
         "New customers come at {}, which you can change on the Assumptions sheet. Sales are at "
@@ -39,7 +38,7 @@ def business_section(headline: Headline, months: Table, layers: Chart) -> Sectio
     sentences: list[Text] = [reading, _EQUITY] if headline.is_money else [reading]
     sentences += [_RETURNING] if returning else []
     blocks: list[Block] = [headline.table(), Passage("", sentences), layers]
-    blocks += [*_won(whole), *_against_the_model(whole), months]
+    blocks += [*_won(whole), *_against_the_model(whole)]
     return Section("Business", "The whole business, with the customers yet to be won", blocks)
 
 
@@ -49,7 +48,7 @@ def by_month(whole: LiveBusiness) -> Table:
     is_money, spread = business.has_money, business.spread(yearly_edges(60), MONTHS)
     bounds = business.outlook(spread).total.bounds()
     multiples = (bounds[1:] / (bounds[0] + 1e-300)).T.tolist()
-    layers = [_EXISTING, *(f"Won in year {year + 1}" for year in range(5))]
+    layers = ["Existing", *(f"Year {year + 1}" for year in range(5))]
     rows = []
     for month, ends in enumerate(multiples):
         cells = [whole.existing(spread, month, is_money)]
@@ -63,8 +62,9 @@ def by_month(whole: LiveBusiness) -> Table:
     frame.insert(0, *period_ends(MONTHS[1:].astype(int), today, "Month"))
     kind = whole.format(is_money, COUNT if bounds[0].max() >= 200 else suiting(20), None)
     formats = {frame.columns[0]: DAY if today else WHOLE} | dict.fromkeys(frame.columns[1:], kind)
+    title = f"{'Revenue' if is_money else 'Purchases'}, by the year in which customers were won"
     note = "Low and High keep their proportion to the total, whatever is typed."
-    return Table("business_by_month", "Month by month", frame, formats, note, is_appendix=True)
+    return Table("business_by_month", title, frame, formats, note)
 
 
 def layers_chart(whole: LiveBusiness, months: Table) -> Chart:
@@ -82,7 +82,7 @@ def layers_chart(whole: LiveBusiness, months: Table) -> Chart:
     kind = TOTAL if months.plain.frame["Total"].max() >= 20 else suiting(1)
     formats = {"Month": DAY if today else WHOLE}
     formats |= dict.fromkeys(series, whole.format(business.has_money, kind, None))
-    title = f"{what} a month, by when the customers were won"
+    title = f"{what} a month, by when customers were won"
     table = Table("layers", title, frame.reset_index(drop=True), formats)
     return Chart("layers", title, "layers", table, series, f"{what} a month", every=12)
 
@@ -93,21 +93,19 @@ def winning_chart(whole: LiveBusiness, plan: LivePlan) -> Chart:
     rows: list[tuple[str, Formula | None, Formula | None, Formula | None]] = []
     for ago in range(min(len(won.estimate), _YEARS_CHARTED) if won else 0)[::-1]:
         assert won
-        rows.append((_year_to(today, ago), scaled(whole, won[ago])[0], None, None))
-    for name, year in zip(plan.years.names, plan.cells, strict=True):
-        needed, anyway = reference(year.needed), reference(year.won)
-        least = Formula(
-            f"MIN({needed.text},{anyway.text})",
-            anyway.value if needed.is_blank else min(needed.value, anyway.value),
+        rows.append(
+            (_year_to(today, ago).removeprefix("To "), scaled(whole, won[ago])[0], None, None)
         )
-        more = when(needed.is_number, needed - least, literal(0.0))
-        rows.append((name, None, least, more))
+    for name, year, is_shown in zip(plan.years.names, plan.cells, plan.years.is_whole, strict=True):
+        needed, anyway = reference(year.needed), reference(year.won)
+        more = when(needed.is_number, (needed - anyway).at_least(0), literal(0.0))
+        rows += [(name.removeprefix("To "), None, anyway, more)] * is_shown
     series = [
         WON,
-        "At the rate in use" if whole.business.typed_rate is not None else "At today's rate",
-        "More that the plan needs",
+        "At your rate" if whole.business.typed_rate is not None else "At today's rate",
+        "More for the plan",
     ]
-    frame = pd.DataFrame(rows, columns=["Year", *series])
+    frame = pd.DataFrame(rows, columns=["Year to", *series])
     title = "New customers each year"
     table = Table("winning", title, frame, dict.fromkeys(series, TOTAL))
     return Chart("winning", title, "stacks", table, series[not won :], "Customers")
@@ -160,6 +158,6 @@ def _against_the_model(whole: LiveBusiness) -> Iterator[Block]:
 
 def _year_to(today: date | None, years_ago: int) -> str:
     if today is None:
-        return f"{years_ago} to {years_ago + 1} years ago"
+        return f"Year -{years_ago}" if years_ago else "Last year"
     year = today.year - years_ago
     return str(year) if (today.month, today.day) == (12, 31) else f"To {today:%b} {year}"

@@ -36,6 +36,7 @@ _READING = (
     "falling. A rate that you type is taken as certain. Churn is how fast customers stop for good.",
 )
 _GROWTH_YEARS = 3
+_THREE_DIGITS = Format(COUNT.excel, lambda n: f"{n / 1e6:,g}m" if n >= 1e6 else f"{n:,.0f}")
 
 
 def plan_section(plan: LivePlan, verdict: Passage, won: Chart) -> Section:
@@ -66,11 +67,11 @@ def verdict(plan: LivePlan, headline: Headline) -> Passage:
         )
         growth = (needed / at_todays) ** (literal(1.0) / ahead) - 1
         words = phrase(
-            "{} Their number would have to change by about {} a year, where {} it changed by {}.",
+            "{} That is about {} each year, against {} a year {}.",
             words,
-            _signed(growth),
+            _more_or_fewer(growth),
+            _more_or_fewer(literal(past[0])),
             past[1],
-            _signed(literal(past[0])),
         )
     chances = [reference(year.chance) for year in cells]
     known = [each.value for each in chances if not each.is_blank]
@@ -89,14 +90,16 @@ def in_a_line(plan: LivePlan) -> str | None:
         return None
     rate = "today's" if plan.whole.strays.value else "your"
     if not needed:
-        return "existing customers alone would meet the plan"
-    return f"the plan needs {needed / anyway:,.1f} times {rate} rate of new customers"
+        return "existing customers alone should meet the plan"
+    if all(year.expected.estimate >= year.revenue for year in plan.years.results):
+        return f"{rate} rate of new customers should meet the plan"
+    return f"the plan needs {needed / anyway:,.1f}× {rate} rate of new customers"
 
 
 def brief_table(plan: LivePlan) -> Table:
     """Return a row for each year, in values, for a terminal or a slide."""
     whole, cells = plan.whole, plan.cells
-    money, count = whole.format(True, digits=3), whole.format(False, digits=2)
+    money, count = whole.format(True, _THREE_DIGITS, 3), whole.format(False, digits=2)
     columns: dict[str, tuple[str, Format]] = {
         "Revenue": ("sales", money),
         "Low": ("sales_low", whole.format(True)),
@@ -107,22 +110,19 @@ def brief_table(plan: LivePlan) -> Table:
             "Target": ("target", money),
             "Expected": ("sales", money),
             "Chance": ("chance", CHANCE),
-            "Must win": ("needed", count),
+            "Customers needed": ("needed", count),
             "Low": ("needed_low", count),
             "High": ("needed_high", count),
             "Their cost": ("cost", whole.format(True)),
         }
     rows = [
         [name, *(literal(getattr(year, field).value) for field, _ in columns.values())]
-        for name, year in zip(plan.years.names, cells, strict=True)
+        for name, year, target in zip(plan.years.names, cells, plan.years.planned, strict=True)
+        if target or not any(plan.years.planned)
     ]
     frame = pd.DataFrame(rows, columns=["", *columns])
-    title = f"Revenue at {whole.rate_in_words}, and the new customers that each target needs"
-    title = (
-        title
-        if any(plan.years.planned)
-        else f"Revenue at {whole.rate_in_words}, with its 95% range"
-    )
+    title = f"Revenue at {whole.rate_in_words}, and the new customers needed"
+    title = title if any(plan.years.planned) else f"Revenue at {whole.rate_in_words}"
     formats = {heading: kind for heading, (_, kind) in columns.items()}
     return Table("plan_in_brief", title, frame, formats).filled
 
@@ -212,8 +212,7 @@ def _past_growth(whole: LiveBusiness) -> tuple[float, str] | None:
     return float((counts[0] / counts[-1]) ** (1 / years) - 1), span
 
 
-def _signed(change: Formula) -> Formula:
-    is_rise = Formula(
-        f"ROUND({change.text},2)>0", not change.is_blank and round(change.value, 2) > 0
-    )
-    return phrase("{}{}", when(is_rise, "+"), as_percent(change)).guarded
+def _more_or_fewer(change: Formula) -> Formula:
+    is_fall = Formula(f"{change.text}<0", not change.is_blank and change.value < 0)
+    size = Formula(f"ABS({change.text})", change.value if change.is_blank else abs(change.value))
+    return phrase("{} {}", as_percent(size), when(is_fall, "fewer", "more")).guarded

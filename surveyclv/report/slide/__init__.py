@@ -15,8 +15,8 @@ from surveyclv.report.wording import Wording
 
 # In inches.
 _MARGIN, _GAP = 0.45, 0.15
-_TITLE, _LEAD, _CARDS, _FOOT = 0.6, 0.62, 1.2, 0.78
-_MOST_CARDS, _MOST_ROWS, _MOST_COLUMNS = 4, 12, 8
+_TITLE, _LEAD, _CARDS, _FOOT = 0.52, 0.52, 1.17, 0.55
+_MOST_CARDS, _MOST_ROWS, _MOST_COLUMNS = 4, 12, 7
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def slide(section: Section, subtitle: str, wording: Wording) -> bytes:
     box = Box(_MARGIN, 0.3, width, _TITLE)
     canvas.title(box, content.title)
     box = box.below(_LEAD, 0)
-    canvas.text(box, [Words(content.lead, 14)])
+    canvas.text(box, [Words(content.lead, 13)])
     if content.cards:
         box = box.below(_CARDS, 0.05)
         for place, card in zip(
@@ -48,15 +48,15 @@ def slide(section: Section, subtitle: str, wording: Wording) -> bytes:
             canvas.text(place, _card(card), fill=palette.PALE)
     foot = Box(_MARGIN, HEIGHT - 0.2 - _FOOT, width, _FOOT)
     body = box.below(foot.top - box.bottom - 0.16, 0.1)
-    shares = [4.3 if chart.is_over_time else 3.4 for chart in content.charts]
-    shares += [0.5 + 0.62 * len(content.table.headings)] if content.table else []
+    shares = [4.1 if chart.is_over_time else 3.3 for chart in content.charts]
+    shares += [0.8 + 0.66 * len(content.table.headings)] if content.table else []
     places = body.across(shares, _GAP)
     for place, chart in zip(places, content.charts, strict=False):
         draw_chart(canvas, place, chart)
     if content.table:
         canvas.table(places[-1], content.table)
     lines = [*content.small_print, subtitle]
-    canvas.text(foot, [Words(line, 9, palette.GREY) for line in lines if line])
+    canvas.text(foot, [Words(line, 8.5, palette.GREY) for line in lines if line])
     canvas.notes([" ".join(map(str, [p.title + ".", *p.sentences])) for p in content.passages])
     file = BytesIO()
     canvas.save(file, content.title)
@@ -90,7 +90,7 @@ def _of_blocks(section: Section) -> _Content:
     chart = next((each for each in section.blocks if isinstance(each, Chart)), None)
     table = next((each.filled for each in section.blocks if isinstance(each, Table)), None)
     lead, *rest = (" ".join(map(str, each.sentences)) for each in passages)
-    small_print = rest[:1]
+    small_print = [f"{passages[1].title}: {rest[0]}".removeprefix(": ")] if rest else []
     if table:
         small_print += ["The workbook has more rows."] * (len(table.frame) > _MOST_ROWS)
         table = replace(table, frame=table.frame.iloc[:_MOST_ROWS, :_MOST_COLUMNS])
@@ -105,7 +105,8 @@ def _stacked(tables: Sequence[Table]) -> Table:
 
 def _card(card: Card) -> list[Words]:
     return [
-        Words(str(card.question), 10.5, palette.NAVY, is_bold=True),
-        Words(card.format.shown(card.figure.value), 22, palette.NAVY, True, f"  {card.range}"),
-        Words(str(card.caption), 9, palette.GREY),
+        Words(str(card.question), 9.5, palette.NAVY, is_bold=True),
+        Words(card.format.shown(card.figure.value), 20, palette.NAVY, is_bold=True),
+        Words(str(card.range), 9.5),
+        Words(str(card.caption), 8.5, palette.GREY),
     ]

@@ -19,11 +19,14 @@ from surveyclv.report.wording import Wording
 
 WIDTH, HEIGHT = 13.333, 7.5
 """In inches, as are all sizes but those of fonts."""
+HEADING = 0.28
+"""The height of that over a chart or a table."""
 FONT = "Arial"
 _TITLE_ONLY = 5
-# A letter's width and a line's height, for each point of font size. They err large.
-_LETTER, _BOLD_LETTER, _LINE = 0.5 / 72, 0.56 / 72, 1.22 / 72
-_PADDING, _ASIDE, _SMALLEST = 0.08, 9.5, 0.7
+# A letter's width and a line's height, for each point of font size. They suit DejaVu Sans, which
+# is wider than Arial and stands in for it where that is missing.
+_LETTER, _BOLD_LETTER, _LINE = 0.55 / 72, 0.64 / 72, 1.2 / 72
+_PADDING, _SMALLEST = 0.08, 0.6
 
 
 class Box(NamedTuple):
@@ -59,13 +62,10 @@ class Words(NamedTuple):
     size: float
     colour: str = palette.INK
     is_bold: bool = False
-    aside: str = ""
-    """Follows the text on its line, in small type."""
 
     def height(self, width: float, scale: float) -> float:
         letter = (_BOLD_LETTER if self.is_bold else _LETTER) * self.size * scale
-        room = width - len(self.aside) * _LETTER * _ASIDE * scale
-        lines = textwrap.wrap(self.text, max(int(room / letter), 1))
+        lines = textwrap.wrap(self.text, max(int(width / letter), 1))
         return max(len(lines), 1) * self.size * scale * _LINE
 
 
@@ -78,7 +78,7 @@ class Canvas:
     def title(self, box: Box, text: str) -> None:
         shape = self.slide.shapes.title
         shape.left, shape.top, shape.width, shape.height = box.lengths
-        self._fill(shape.text_frame, box, [Words(text, 26, palette.NAVY, is_bold=True)], 0)
+        self._fill(shape.text_frame, box, [Words(text, 24, palette.NAVY, is_bold=True)], 0)
 
     def text(self, box: Box, paragraphs: Sequence[Words], fill: str | None = None) -> None:
         shape = self.slide.shapes.add_textbox(*box.lengths)
@@ -87,17 +87,18 @@ class Canvas:
         self._fill(shape.text_frame, box, paragraphs, _PADDING if fill else 0)
 
     def table(self, box: Box, table: Table) -> None:
-        heading = box._replace(height=0.42)
+        heading = box._replace(height=HEADING)
         self.text(heading, [Words(str(table.title), 11, palette.NAVY, is_bold=True)])
         rows = [list(map(self.wording, row)) for row in (table.headings, *table.spelled())]
         # A heading wraps between its words, and a cell never does.
         letters = [
-            max(*map(len, [*top.split(), *cells]), 3) + 1.6
+            max(*(1.2 * len(word) for word in top.split()), len(top) / 2.2, *map(len, cells), 3)
+            + 1.8
             for top, *cells in zip(*rows, strict=True)
         ]
         box = heading.below(box.height - heading.height, 0)
-        row_height = min(box.height / (len(rows) + 1), 0.4)
-        size = min(11, box.width / sum(letters) / (_BOLD_LETTER * 1.04), row_height / _LINE / 1.25)
+        row_height = min(box.height / (len(rows) + 1), 0.45)
+        size = min(11, box.width / sum(letters) / (_LETTER * 1.12), row_height / _LINE / 1.25)
         frame = self.slide.shapes.add_table(
             len(rows), len(letters), *box._replace(height=row_height * len(rows)).lengths
         )
@@ -106,6 +107,8 @@ class Canvas:
             column.width = Inches(place.width)
         for number, (row, texts) in enumerate(zip(frame.table.rows, rows, strict=True)):
             is_heading = not any(texts[1:])
+            if is_heading and number:
+                row.cells[0].merge(row.cells[len(texts) - 1])
             for cell, text, name in zip(row.cells, texts, table.headings, strict=True):
                 paint(
                     cell.fill, (palette.WHITE, palette.PALE)[number % 2] if number else palette.NAVY
@@ -134,7 +137,7 @@ class Canvas:
 
     def _fill(self, frame: Any, box: Box, paragraphs: Sequence[Words], padding: float) -> None:
         frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
-        frame.vertical_anchor = MSO_ANCHOR.MIDDLE if padding else MSO_ANCHOR.TOP
+        frame.vertical_anchor = MSO_ANCHOR.TOP
         frame.margin_left = frame.margin_right = Inches(1.5 * padding)
         frame.margin_top = frame.margin_bottom = Inches(padding / 2)
         worded = [each._replace(text=self.wording(each.text)) for each in paragraphs]
@@ -143,8 +146,6 @@ class Canvas:
             paragraph = frame.add_paragraph() if number else frame.paragraphs[0]
             paragraph.alignment = PP_ALIGN.LEFT
             _add_run(paragraph, words.text, words.size * scale, words.colour, words.is_bold)
-            if words.aside:
-                _add_run(paragraph, words.aside, _ASIDE * scale, palette.INK, False)
 
 
 def _fitted(paragraphs: list[Words], width: float, height: float) -> tuple[list[Words], float]:

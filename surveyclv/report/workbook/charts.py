@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -149,10 +148,7 @@ def _top(chart: Chart) -> float | None:
         return 1
     if chart.kind == "line" or not (chart.band and chart.series[1:]):
         return None
-    if not (high := chart.table.frame[[chart.band[1], *chart.series[1:]]].max().max()):
-        return None
-    unit = 10 ** math.floor(math.log10(high)) / 2
-    return math.ceil(high / unit) * unit
+    return chart.top
 
 
 def _bar_marks(chart: Chart, name: str, cells: Mapping[str, str]) -> dict[str, Any]:

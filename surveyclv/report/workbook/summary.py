@@ -42,8 +42,9 @@ def write_summary(book: Book, title: str, page: Glance, charts: Charts) -> None:
         if business.verdict:
             _banner(sheet, business.verdict, palette.TINT)
     _tables(sheet, page.tables)
-    sheet.put(1, page.basis, len(_WIDTHS), **NOTE, text_wrap=True)
-    sheet.end_row(height_of(str(page.basis), sum(_WIDTHS), _SMALL) + 4)
+    note = phrase("{} {}", page.basis, page.key)
+    sheet.put(1, note, len(_WIDTHS), **NOTE, text_wrap=True)
+    sheet.end_row(height_of(str(note), sum(_WIDTHS), _SMALL) + 4)
     _words(sheet, page.passages, page.chart, charts)
     sheet.print_on_one_page()
 
