@@ -85,7 +85,7 @@ def report(
         step("Working out ranges and risks")
         result = Report(analysis)
         blocks = result.overview
-        step("Writing the file")
+        step(f"Writing the {'slide' if output.suffix.lower() == '.pptx' else 'workbook'}")
         written = result.save(output, inputs)
 
     if as_json:

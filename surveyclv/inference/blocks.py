@@ -75,13 +75,20 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
 
 
 def _block_error(amounts: Floats, days: Floats, share: Floats, is_unseasoned: bool) -> float:
-    """Return the error of a block, which is smaller than usual where monthly sales run smoothly."""
+    """Return the error of a block, which is smaller than usual where sales run smoothly."""
     least, usual = priors.BLOCK_ERRORS
     usual = priors.UNSEASONED_ERROR if is_unseasoned else usual
-    is_open = share[:36] >= priors.LEAST_OPEN
-    if is_open.sum() < 24 or days.max() > 31 or not (amounts[:36][is_open] > 0).all():
+    year = 12 if days.max() <= 31 else 4  # rows
+    if year == 4 and not ((days > 88) & (days < 93)).all():
         return usual
-    logs = np.log(amounts[:36] / np.where(is_open, (days * share)[:36], np.nan))
-    swings = np.diff(logs[6:] - logs[:-6] if is_unseasoned else logs[12:] - logs[:-12])
+    amounts, days, share = (each[: 3 * year] for each in (amounts, days, share))
+    is_open = share >= priors.LEAST_OPEN
+    if is_open.sum() < 2 * year or not (amounts[is_open] > 0).all():
+        return usual
+    logs = np.log(amounts / np.where(is_open, days * share, np.nan))
+    lag = year // 2 if is_unseasoned else year
+    swings = np.diff(logs[lag:] - logs[:-lag])
     swings = swings[np.isfinite(swings)]
-    return float(np.clip(swings.std() / 4, least, usual)) if len(swings) > 5 else usual
+    # A block of two quarters evens out less than one of six months.
+    error = swings.std() / 4 * np.sqrt(12 / year) if len(swings) > 5 else usual
+    return float(np.clip(error, least, usual))

@@ -60,9 +60,9 @@ def sections(subject: Subject) -> Iterator[Section]:
         yield Section("Summary", title, [findings.withheld(analysis)])
     else:
         yield Section("Summary", title, headline_tables(analysis), glance=glance(subject))
-        yield from subject.business.sections() if subject.business else ()
         if analysis.valuation.new:
             yield forecast_section(subject)
+        yield from subject.business.sections() if subject.business else ()
         yield from brands.sections(subject, analysis.brands) if analysis.brands else ()
         yield from groups.sections(subject)
         yield from _cohorts(analysis)

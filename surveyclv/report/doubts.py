@@ -8,7 +8,16 @@ import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.data.customers import Recruited
-from surveyclv.forecast.drift import COHORTS, DRIFT, NEW_PRICES, PRICES, SWINGS
+from surveyclv.forecast.drift import (
+    BOOKED_SPEND,
+    COHORTS,
+    DRIFT,
+    NEW_PRICES,
+    PRICES,
+    SWINGS,
+    TILL_COUNT,
+    WINNING,
+)
 from surveyclv.forecast.uncertain import CHANCE
 from surveyclv.inference.draws import LATE_LOG
 from surveyclv.model.arrivals.trend import ASSUMED_GROWTH
@@ -59,6 +68,9 @@ _SOURCES = {
     COHORTS: ("Those you win next may buy more than those before, or less", NO_REMEDY),
     PRICES: ("Money is at today's prices, and the usual order may grow or shrink", NO_REMEDY),
     NEW_PRICES: ("Those you win next may make larger purchases, or smaller", NO_REMEDY),
+    WINNING: ("Campaigns and rivals change how many come", "A rate of your own"),
+    BOOKED_SPEND: ("Sales tax or poor memory would change the orders", "Orders in the books"),
+    TILL_COUNT: ("The till and the other answers disagree on it", "New customers in the books"),
     SWINGS: ("Sales swing from month to month", "A longer horizon"),
 }
 _SLIGHT = 0.005

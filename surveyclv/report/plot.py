@@ -43,7 +43,7 @@ def _lines(chart: Chart, axes: Axes) -> None:
 
 
 def _stacks(chart: Chart, axes: Axes) -> None:
-    heights = chart.table.frame[list(chart.series)].astype(float).fillna(0)
+    heights = chart.table.frame[list(chart.series)].astype(float)
     places, bottoms = np.arange(len(heights)), heights.cumsum(axis=1) - heights
     width = 1 if chart.is_over_time else 0.7
     for name, colour in zip(chart.series, chart.colours, strict=False):

@@ -83,7 +83,7 @@ def test_a_short_life_is_worth_no_less_than_its_first_five_years():
     brief = simulate_periods(
         90, "subscription", {"alpha": 9, "beta": 40}, period="month", periods=30
     )
-    for group in sc.analyse(brief.log()).figures.values():
+    for group in sc.analyse(brief.log()).valuation.figures.values():
         assert group["clv"].low >= group["value_5y"].low
 
 

@@ -19,7 +19,16 @@ LIVE = ["Workings", "Ranges", "Chart data"]
 OPTIONS = {"often": {"business": 'Bean & "Leaf"', "acquisition_cost": 12.5}}
 PACKS = {
     "survey": ["Summary", "Assumptions", "Forecast", "Risks", "Method"],
-    "late": ["Summary", "Assumptions", "Forecast", "Cohorts", "Risks", "Method"],
+    "late": [
+        "Summary",
+        "Assumptions",
+        "Forecast",
+        "Business",
+        "Plan",
+        "Cohorts",
+        "Risks",
+        "Method",
+    ],
     "often": ["Summary", "Assumptions", "Retention", "Risks", "Method"],
 }
 

@@ -20,7 +20,7 @@ from surveyclv.units import MONTH, describe_span
 from surveyclv.valuation.business import WINNING_YEARS
 from surveyclv.valuation.spread import yearly_edges
 
-_EQUITY = ("total", "value_5y")
+_SALES, _EQUITY = ("revenue", "purchases"), ("total", "value_5y")
 
 
 class Headline:
@@ -29,8 +29,8 @@ class Headline:
     def __init__(self, whole: LiveBusiness, outcomes: Outcomes) -> None:
         self.whole, self._outcomes, self._draws = whole, outcomes, whole.business.draws
         self.is_money = whole.business.has_money
-        self.sales = "revenue" if self.is_money else "purchases"
-        self.formulas = {self.sales: self._sales(), **dict(self._won()), **dict(self._equity())}
+        sales = {name: self._sales(name) for name in _SALES if name in self._draws}
+        self.formulas = sales | dict(self._won()) | dict(self._equity())
 
     def cells(self, name: str) -> list[Formula]:
         """Return references to one figure's cells."""
@@ -54,7 +54,7 @@ class Headline:
     def cards(self) -> Iterator[Card]:
         whole = self.whole
         caption = phrase("From existing customers, and new ones won at {}.", whole.rate_in_words)
-        yield self._card(self.sales, self.is_money, caption)
+        yield self._card(_SALES[not self.is_money], self.is_money, caption)
         if "new_customers" in self.formulas:
             rate = self.in_words(self.cells("new_customer_rate")[0], False)
             yield self._card("new_customers", False, phrase("Today's rate is {} a year.", rate))
@@ -97,24 +97,24 @@ class Headline:
         }
         return labels[name]
 
-    def _sales(self) -> list[Formula]:
-        whole, business = self.whole, self.whole.business
+    def _sales(self, name: str) -> list[Formula]:
+        whole, business, is_money = self.whole, self.whole.business, name == "revenue"
         months = whole.analysis.assumptions.horizon_days / MONTH
         spread = business.spread(yearly_edges(months), np.array([0, months]))
-        outlook = business.at_todays_rate().outlook(spread)
+        outlook = business.at_todays_rate().outlook(spread, is_money)
         steady = outlook.each[:, 0].summed(spread.years)
-        column = self._outcomes.multiples
-        existing, new = (
-            whole.existing(spread, 0, self.is_money),
-            whole.new(spread, 0, self.is_money),
+        parts = {
+            "Existing": outlook.existing[0],
+            "New": steady,
+            "Rate": outlook.layers.summed()[0] / steady.clip(1e-300),
+        }
+        of_existing, of_new, of_rate = (
+            self._outcomes.multiples(f"Out{part}_{name}", f"{part}: {name}", figure)
+            for part, figure in parts.items()
         )
-        straying = outlook.layers.summed()[0] / steady.clip(1e-300)
-        outcomes = existing * column("OutExisting", "Existing customers", outlook.existing[0]) + (
-            new
-            * column("OutNew", "New customers' sales", steady)
-            * column("OutRate", "Today's rate", straying) ** whole.strays
-        )
-        return self._ranged(self.sales, existing + new, outcomes)
+        existing, new = whole.existing(spread, 0, is_money), whole.new(spread, 0, is_money)
+        outcomes = existing * of_existing + new * of_new * of_rate**whole.strays
+        return self._ranged(name, existing + new, outcomes)
 
     def _won(self) -> Iterator[tuple[str, list[Formula]]]:
         for name in ("new_customers", "new_customer_rate"):
