@@ -52,7 +52,7 @@ def years_in(cells: Sequence[Cell]) -> dict[int, PlanYear]:
     if not is_in_order or len({year.month for year in years.values()}) > 1:
         return {}
     first = min((year.number for year in years.values() if year.is_bare), default=0)
-    if first >= 20:  # as in 27, 28, 29
+    if first >= 20 and set(steps) == {1} and first < 45:  # as in 27, 28, 29
         return {c: year._replace(number=2000 + year.number) for c, year in years.items()}
     return years if first <= 1 else {}
 

@@ -6,9 +6,10 @@ import pandas as pd
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.earlier import followed
 from surveyclv.data.history import PurchaseLog
+from surveyclv.forecast.intake import months_ago
 from surveyclv.model.entries import Entries
 from surveyclv.model.spend.model import net_share
-from surveyclv.units import MONTH, YEAR
+from surveyclv.units import MONTH
 from surveyclv.valuation.valuation import Valuation
 
 _YEARS_COMPARED = 5
@@ -84,7 +85,7 @@ def against_the_model(valuation: Valuation) -> tuple[str, pd.DataFrame] | None:
     history, entries = own.history, Entries.of(own)
     assert history
     start = ledger.recent[ledger.latest_year].min() if ledger else 0
-    ends = (start + YEAR * np.arange(_YEARS_COMPARED + 1)).round().astype(int)
+    ends = (start + months_ago(customers, 12 * _YEARS_COMPARED)[::12]).round().astype(int)
     if len(ends := ends[ends <= history.recorded_days + 1].clip(max=history.recorded_days)) < 2:
         return None
 

@@ -114,12 +114,19 @@ class Years:
 
     @cached_property
     def picks(self) -> Ints:
-        """`OUTCOMES` of the draws, evenly spread from the worst to the best."""
-        outlook, today = self.outlook, self.business.at_todays_rate()
-        sales = outlook.existing + (outlook.each * today.winning(outlook.spread)[:, None]).summed()
-        order = sales.summed().outcomes.argsort(kind="stable")
-        step = len(order) // OUTCOMES
-        return order[step // 2 :: step]
+        """`OUTCOMES` of the draws, spread evenly by their sales with a rate that strays or not."""
+        outlook = self.outlook
+        won, each = self.business.at_todays_rate().winning(outlook.spread), outlook.each
+        straying, steady = (
+            (outlook.existing + (each * count[:, None]).summed()).summed().outcomes
+            for count in (won, won.estimate)
+        )
+        strata = steady.argsort(kind="stable").reshape(OUTCOMES // 2, -1)
+        ordered = np.take_along_axis(strata, straying[strata].argsort(kind="stable"), 1)
+        step = len(steady) // OUTCOMES
+        # Each stratum starts a place later, so that together they take every rank.
+        places = np.arange(len(strata))[:, None] % step + step * np.arange(2)
+        return np.take_along_axis(ordered, places, 1).ravel()
 
     @cached_property
     def needed(self) -> Uncertain:

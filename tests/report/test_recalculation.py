@@ -16,6 +16,7 @@ from scipy.integrate import quad
 
 import surveyclv as sc
 from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.ingest.targets import read_targets
 from surveyclv.report.subject import Subject
 
 pytestmark = pytest.mark.skipif(
@@ -29,6 +30,8 @@ FOR_RANGES = 2e-3
 SEGMENTED = 4e-3
 # What comes after five years, which only the Workings show, is a difference of two larger figures.
 TAIL = 2e-2
+# The whole business's ranges rest on 200 outcomes, and may be off by this share of their width.
+REDRAWN = 0.15
 CELLS = {
     "spend": "Spend",
     "margin": "Margin",
@@ -39,14 +42,25 @@ CELLS = {
     "acquisition_cost": "AcquisitionCost",
     "target_return": "TargetReturn",
     "retention": "Retention",
+    "new_customers": "NewCustomers",
+    **{year: f"year_{year}_target" for year in range(1, 6)},
 }
 PLANNED = {"spend": 50, "margin": 0.4, "won": 1000, "acquisition_cost": 45, "target_return": 2.5}
 BOOKS = {"active_customers": 900, "orders_last_year": 2500, "spend": 30, "horizon": "39w"}
 NAMED = {"business": 'Bean & "Leaf"', "acquisition_cost": 12.5}
+PLAN = {"targets": ("£9k", "£11k", "£13k"), "acquisition_cost": 20, "margin": 0.4}
+PACED = {"retention": 0.6, "active_customers": 500, "new_customers": 200, "targets": (2e5, 2e5)}
 # The input, the options of the analysis, and what is then typed in the workbook.
 CASES = {
     "survey": ("survey", {}, PLANNED),
-    "log": ("log", {}, {}),
+    "plan": ("log", PLAN, {}),
+    "new targets": (
+        "log",
+        PLAN,
+        {1: 7000, 3: 8000, 5: 30_000, "acquisition_cost": 35, "margin": 0.5},
+    ),
+    "new rate": ("log", PLAN, {"new_customers": 90, "spend": 45, "discount": 0.15}),
+    "paced plan": ("often", PACED, {"retention": 0.75}),
     "segments": ("awkward", {}, {"discount": 0.073, "margin": 0.3, "acquisition_cost": 30}),
     "late": ("late", {}, {"customer_count": 9000, "discount": 1, "spend": 55}),
     "calibrated": ("log", BOOKS, {"spend": 20, "margin": 0.5, "discount": 0.01}),
@@ -94,13 +108,16 @@ def names_in(path):
 def type_in(source, typed, target):
     """Copy a workbook with new inputs, and with no stored values for LibreOffice to rely on."""
     names = names_in(source)
+    sheets = CalamineWorkbook.from_path(source).sheet_names
     with ZipFile(source) as old, ZipFile(target, "w") as new:
         for part in old.namelist():
             text = re.sub("</f><v>[^<]*</v>", "</f>", old.read(part).decode())
             text = re.sub("<drawing [^>]*>", "", text)  # Charts take most of the time.
-            for option, value in typed.items() if part.endswith("s/sheet2.xml") else ():
-                cell = rf'(<c r="{names[CELLS[option]][1]}" s="\d+")(/>|><v>[^<]*</v></c>)'
-                text = re.sub(cell, rf"\1><v>{value}</v></c>", text)
+            for option, value in typed.items():
+                sheet, place = names[CELLS[option]]
+                if part.endswith(f"s/sheet{sheets.index(sheet) + 1}.xml"):
+                    cell = rf'(<c r="{place}" s="\d+")(/>|><v>[^<]*</v></c>)'
+                    text = re.sub(cell, rf"\1><v>{value}</v></c>", text)
             new.writestr(part, text)
 
 
@@ -119,10 +136,16 @@ def redone(customers, analysis, options, typed):
     if analysis.brands or analysis.by_retention is not None:
         return sc.analyse(customers, **given) if typed else analysis
     assumed = {name: given[name] for name in given.keys() & {*vars(Assumptions.of()), "horizon"}}
-    known = replace(analysis.known, customer_count=given.get("customer_count"))
-    return (
-        replace(analysis, assumptions=Assumptions.of(**assumed), known=known) if typed else analysis
-    )
+    changes = {
+        "assumptions": Assumptions.of(**assumed),
+        "known": replace(analysis.known, customer_count=given.get("customer_count")),
+        "new_customers": given.get("new_customers"),
+    }
+    if analysis.plan:
+        years = dict(enumerate(options["targets"], 1))
+        years |= {year: value for year, value in typed.items() if isinstance(year, int)}
+        changes["plan"] = read_targets({f"Year {n}": str(v) for n, v in years.items()}, None)
+    return replace(analysis, **changes) if typed else analysis
 
 
 def row_of(rows, label, count):
@@ -170,7 +193,7 @@ def test_no_cell_is_an_error(cases, name):
     assert b't="e"' not in sheets
 
 
-@pytest.mark.parametrize("name", ["log", "often"])
+@pytest.mark.parametrize("name", ["plan", "often"])
 def test_stored_values_are_what_the_formulas_give(cases, name):
     def filled(rows):
         return [cell for row in rows for cell in row if cell != ""]
@@ -241,6 +264,55 @@ def test_the_plan_matches_the_closed_form(cases):
         PLANNED["won"] * PLANNED["acquisition_cost"],
     )
     assert np.add(net, cost) == pytest.approx((old + new) * each, TOLERANCE)
+
+
+@pytest.mark.parametrize(
+    ("name", "for_ranges"),
+    [("plan", 1e-4), ("new targets", 1e-3), ("new rate", REDRAWN), ("paced plan", REDRAWN)],
+)
+def test_the_plan_matches_python(cases, name, for_ranges):
+    """Its outcomes stay as they were drawn, so a typed spend or rate leaves ranges a little off."""
+    case = cases[name]
+    sheet, years = case.book["Plan"], case.python.targets
+    places = [int(year.year.split()[1]) - 1 for year in years]
+
+    def row(label):
+        cells = row_of(sheet, label, 5)
+        return [cells[place] for place in places]
+
+    rate = "your rate" if case.python.new_customers else "today's rate"
+    estimates = {
+        "Revenue to expect": [year.expected.estimate for year in years],
+        "New customers needed": [year.new_customers.estimate for year in years],
+        f"New customers at {rate}": [year.new_customers_at_rate for year in years],
+        "Or one steady rate a year, from now": [year.steady_rate for year in years],
+        "Or no more customers, and this change in spend": [year.spend_change for year in years],
+    }
+    if case.python.assumptions.acquisition_cost:
+        estimates["   Cost of winning them"] = [year.cost.estimate for year in years]
+        churn = [{0: "None", None: "Not enough"}.get(y.churn_change, y.churn_change) for y in years]
+        estimates["Or this change in churn"] = churn
+    for label, values in estimates.items():
+        near = [v if isinstance(v, str) else pytest.approx(v, TOLERANCE, 1e-3) for v in values]
+        assert row(label) == near, label
+
+    def at_end(figure, end, share=for_ranges):
+        """Return one end of a range, give or take a share of its width."""
+        return pytest.approx(getattr(figure, end), TOLERANCE, share * (figure.high - figure.low))
+
+    for end in ("low", "high"):
+        assert row(f"   {end.title()}") == [at_end(year.expected, end) for year in years]
+        assert row(f"   {end.title()} ") == [at_end(year.new_customers, end) for year in years]
+    chances = [year.chance for year in years]
+    assert row(f"Chance of the target, at {rate}") == pytest.approx(chances, abs=for_ranges / 3)
+
+    names, is_typed = names_in(case.path), bool(CASES[name][2])
+    for figure, python in case.python.figures["whole_business"].items():
+        for end in ("estimate", "low", "high"):
+            title, place = names[f"business_{figure}_{end}".removesuffix("_estimate")]
+            top, left = coordinate_to_tuple(place)
+            share = REDRAWN * (is_typed and end != "estimate")
+            assert case.book[title][top - 1][left - 1] == at_end(python, end, share), figure
 
 
 def test_the_brands_page_follows_the_inputs(cases):
