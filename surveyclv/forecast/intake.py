@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from surveyclv.arrays import Floats
 from surveyclv.data.closures import open_share
@@ -80,11 +81,13 @@ def todays_rate(won: Floats, open_part: Floats) -> tuple[float, Floats]:
     if not (len(ago) and won[ago].any()):
         return 0.0, np.ones(12)
     won, open_part, since = won[ago] + 1e-9, open_part[ago], ago[-1] - ago
+    # A month with next to none is no noisier than its busier neighbours, or a halt would be chance.
+    noise = 2 / (won + uniform_filter1d(won, 12) + 1)
     steps = np.array(priors.INTAKE_STEPS)
     parts = decomposed(
         np.log((won + 0.5) / open_part),
         ago % 12,
-        free_level(since) + np.diag(1 / (won + 0.5)),
+        free_level(since) + np.diag(noise),
         1.0 * np.minimum.outer(since, since),
         steps,
         -np.log(steps),

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from surveyclv.ingest.suggest.terms import listed
 
-_SYMBOL = re.compile(r"[A-Z]{0,3}[$£¥\u20a0-\u20c0฿円元]")
+_SYMBOL = re.compile(
+    r"(?![KMT].(?!\$))[A-Z]{0,3}[$£¥\u20a0-\u20c0฿円元]"
+)  # The T of T€ is a scale.
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORT = re.compile(r"(?<![^\W\d_])(?:RM|Rs|Rp|R|Ft|[Kk]r|zł|Kč)(?![^\W\d_])")
 _USUAL = {"eur": "€", "euro": "€", "gbp": "£", "pound": "£", "usd": "$", "dollar": "$"}

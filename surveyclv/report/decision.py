@@ -107,6 +107,8 @@ def _payback(live: LiveValuation) -> Card:
     )
     latest_in_words = when(latest.is_number, phrase("{} months", latest), _lower(latest))
     between = when(soonest.is_number, _between(soonest, latest_in_words), "even at best")
+    is_at_once = Formula(f"{latest.text}=0", latest.value == 0)
+    between = when(is_at_once, "even at worst", between)
     return Card(
         when(inputs.cost.is_number, cost, "Payback on the cost of winning one"),
         months,

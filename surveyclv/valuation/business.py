@@ -67,7 +67,9 @@ class WholeBusiness:
         """Refuse the option `keyword` unless customers can be counted and, for targets, priced."""
         lacking = self._lacking()
         if not lacking and not (self.is_counted and (self.has_money or keyword != "targets")):
-            lacking = f"the amount of a purchase. Give {option('spend')}"
+            lacking = (
+                f"the amount of a purchase, to turn customers into money. Give {option('spend')}"
+            )
         if lacking:
             raise InputError(f"{option(keyword)} needs {lacking}.")
 
@@ -233,7 +235,9 @@ class WholeBusiness:
             return None
         won, valuation = self.intake.by_year * self.size * self.miscount, self.valuation
         draws, spend = valuation.forecast.draws, valuation.spend
-        if self.intake.is_counted or not (draws and draws.model.books):
+        if self.intake.is_counted:
+            return won * self._sampling_error(self.intake.by_year.estimate)
+        if not (draws and draws.model.books):
             return won
         # The books were shared out at one price and one calibration for every purchase. A year's
         # newcomers must bring in their share at their own price, and with just one first purchase.
@@ -243,3 +247,11 @@ class WholeBusiness:
         first, repeat = (float(spend.first), float(spend.repeat)) if spend else (1.0, 1.0)
         share = (buying + repeats) * (float(spend.usual) if spend else 1)
         return won * share / (first + repeat * repeats).clip(1e-300) if repeat else won
+
+    def _sampling_error(self, shares: Floats) -> Uncertain:
+        """Return the factor on each year's share of some records, if they are a sample of all."""
+        errors, seen = self.valuation.forecast.errors, len(self.valuation.forecast.customers)
+        unseen = max(1 - seen / float(self.size), 0) if self.is_counted else 0
+        sds = np.sqrt(unseen * (1 - shares).clip(0) / (1 + seen * shares))
+        z = errors.random(3).standard_normal((len(sds), errors.draws))
+        return errors.by_chance(np.ones(len(sds)), np.exp(sds[:, None] * z))

@@ -25,6 +25,10 @@ FILES = {
         "Total revenue,0.9,1,1.2,1.5,2.25\nGrowth,,11%,20%,25%,50%\nCost of sales,1,1,1,1,1\n"
         "New customers,900,950,1000,1100,1200"
     ),
+    "units": "Reaching 2 million\n,2027,2028,2029,2027-2028\n,£000,£000,£000\n"
+    "Sales ex VAT,1200,1500,2250,2700",
+    "parts": "£m,1,2,3\nOnline sales,1,1,1\nTotal,1.2,1.5,2.25\nSales per customer,9,9,9",
+    "cases": "Year (£m),Low,Base,High\n1,1,1.2,2\n2,1,1.5,3\n3,1,2.25,4",
     "actuals beside": "Year,Actual,Target (m)\n2026,1000000,\n2027,,1.2\n2028,,1.5\n2029,,2.25",
 }
 
@@ -50,6 +54,9 @@ def test_tables_lists_and_workbooks_read_alike(tmp_path):
     for source in (frame, frame.T, tmp_path / "plan.xlsx", amounts, dict(enumerate(amounts, 1))):
         assert pairs(read_targets(source, TODAY)) == PLAIN
     assert read_targets(frame, TODAY).currency == "£"
+    assert read_targets(pd.Series([5], name="Umsatz (T€)"), TODAY).currency == "€"
+    by_march = pd.Series([5, 6], pd.period_range("2028", periods=2, freq="Y-MAR"))
+    assert pairs(read_targets(by_march, TODAY)) == [(3, 5), (15, 6)]
 
 
 def test_what_goes_unused_is_named(tmp_path):
@@ -66,6 +73,11 @@ def test_what_goes_unused_is_named(tmp_path):
         (",FY28,FY29\nRevenue,5,6", 6, 6),
         (",FY27,FY28\nRevenue,5,6", 6, -6),
         (",Mar-28,Mar-29\nRevenue,5,6", None, 3),
+        ("Year ending 31 March,2028,2029\nRevenue,5,6", None, 3),
+        ("The year starts in April\n,FY28,FY29\nRevenue,5,6", None, 3),
+        ("From,To,Revenue\n01/04/2027,31/03/2028,5\n01/04/2028,31/03/2029,6", None, 3),
+        (",Year 1,Year 2\n,2028,2029\nRevenue,5,6", None, 12),
+        (",Year 1 (2028),Year 2 (2029)\nRevenue,5,6", None, 12),
         (",2028,2029\nRevenue,5,6", None, 12),
     ],
 )
@@ -77,7 +89,8 @@ def test_years_begin_when_the_calendar_says(text, year_end, start, tmp_path):
     ("text", "problem"),
     [
         ("Year,Low case,High case\n2027,5,6\n2028,6,7", '"Low case", "High case" could be'),
-        ("Year,New customers\n2027,500\n2028,600", "must be revenue"),
+        ("Year,New customers\n2027,500\n2028,600", "must be amounts of revenue"),
+        ("Year,2027,2028\nRevenue,+10%,+20%", "must be amounts"),
         ("Year,Revenue\n2027,5\n2028,lots", '"lots" as the revenue for 2028'),
         ("Year,Revenue\n2027,£5\n2028,€6", "Convert them to one"),
         ("Year,Revenue\n2020,5\n2021,6", "every year is over"),

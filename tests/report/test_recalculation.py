@@ -191,6 +191,10 @@ def test_no_cell_is_an_error(cases, name):
         sheets = b"".join(book.read(part) for part in book.namelist() if "worksheets/s" in part)
     assert sheets.count(b"</f>") > 500
     assert b't="e"' not in sheets
+    # Excel refuses a file with a longer formula.
+    assert (
+        max(map(len, re.findall(rb"<f[^>]*>([^<]*)</f>", sheets.replace(b"&quot;", b'"')))) < 8192
+    )
 
 
 @pytest.mark.parametrize("name", ["plan", "often"])
@@ -290,7 +294,9 @@ def test_the_plan_matches_python(cases, name, for_ranges):
     }
     if case.python.assumptions.acquisition_cost:
         estimates["   Cost of winning them"] = [year.cost.estimate for year in years]
-        churn = [{0: "None", None: "Not enough"}.get(y.churn_change, y.churn_change) for y in years]
+        churn = [
+            {0: "Not needed", None: "Not enough"}.get(y.churn_change, y.churn_change) for y in years
+        ]
         estimates["Or this change in churn"] = churn
     for label, values in estimates.items():
         near = [v if isinstance(v, str) else pytest.approx(v, TOLERANCE, 1e-3) for v in values]
@@ -300,9 +306,9 @@ def test_the_plan_matches_python(cases, name, for_ranges):
         """Return one end of a range, give or take a share of its width."""
         return pytest.approx(getattr(figure, end), TOLERANCE, share * (figure.high - figure.low))
 
-    for end in ("low", "high"):
+    for end, label in (("low", "   Fewest"), ("high", "   Most")):
         assert row(f"   {end.title()}") == [at_end(year.expected, end) for year in years]
-        assert row(f"   {end.title()} ") == [at_end(year.new_customers, end) for year in years]
+        assert row(label) == [at_end(year.new_customers, end) for year in years]
     chances = [year.chance for year in years]
     assert row(f"Chance of the target, at {rate}") == pytest.approx(chances, abs=for_ranges / 3)
 

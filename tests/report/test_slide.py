@@ -31,7 +31,7 @@ def test_a_plan_has_its_verdict_its_charts_and_its_table(analysed, reported, sav
     _, slide = slide_of(reported("log", **PLAN), tmp_path)
     analysis, words = analysed("log", **PLAN), words_on(slide)
     needed = [year.new_customers.estimate for year in analysis.targets]
-    times = sum(needed) / sum(year.new_customers_at_rate for year in analysis.targets)
+    times = max(year.steady_rate / year.new_customers_at_rate for year in analysis.targets)
     assert slide.shapes.title.text == f"The plan needs {times:.1f}× today's rate of new customers"
     summary = pd.read_excel(saved("log", **PLAN), header=None, engine="openpyxl").stack().tolist()
     for start in ("The plan needs", "Customer equity", "95% range", "Payback"):

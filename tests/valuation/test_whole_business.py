@@ -70,6 +70,7 @@ def test_todays_rate_follows_a_step_and_the_seasons_but_not_one_campaign():
 
     assert rate([200] * 6 + [100] * 42)[0] == pytest.approx(2400, 0.1)
     assert rate([0] * 6 + [1000] * 3, np.ones(9))[0] < 20
+    assert rate([0] * 5 + [40] * 43)[0] < 50
     yearly, seasons = rate([400, *[100] * 11] * 4)
     assert yearly == pytest.approx(1500, 0.1)
     assert seasons.argmax() == 11
@@ -93,6 +94,14 @@ def test_a_survey_infers_the_customers_won(surveyed, by):
     truth = np.bincount((population.first // 365.25).astype(int))
     for ago in range(3):
         assert holds(won.loc[ago], truth[ago], 0.25)
+
+
+def test_a_sample_of_records_has_a_range_for_its_customers_won(log):
+    orders = known(log)
+    sample = orders[orders["customer_id"] % 5 == 0]
+    analysis = sc.analyse(sample, as_of=CUT, customer_count=orders["customer_id"].nunique())
+    won = analysis.figures["whole_business"]["new_customers"]
+    assert holds(won, won_between(log, YEAR_AGO, CUT), 0.2)
 
 
 def test_books_that_part_from_the_model_get_a_caution(log):

@@ -10,6 +10,7 @@ from surveyclv.report.business.figures import Headline
 from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.business.outcomes import Outcomes
 from surveyclv.report.business.plan import LivePlan
+from surveyclv.report.business.verdict import Verdict
 from surveyclv.report.content import Block, BusinessGlance, Chart, Section, Table
 
 
@@ -18,19 +19,19 @@ class BusinessContent:
         self.whole, self.outcomes = whole, Outcomes(whole.analysis.years.picks)
         self._headline = Headline(whole, self.outcomes)
         self.plan = LivePlan(whole, self.outcomes) if whole.is_counted else None
-        self._verdict = targets.verdict(self.plan, self._headline) if self.plan else None
+        self._verdict = Verdict(self.plan, self._headline) if self.plan else None
 
     def overview(self) -> Iterator[Block]:
         yield self._headline.table().plain
         if self.plan and self._verdict and self.whole.analysis.plan:
-            yield from (self._verdict, targets.brief_table(self.plan))
+            yield from (self._verdict.passage, targets.brief_table(self.plan))
 
     def glance(self) -> BusinessGlance:
         plan, has_money = self.plan, self.whole.business.has_money
         return BusinessGlance(
-            targets.in_a_line(plan) if plan else None,
+            self._verdict.title if self._verdict else None,
             list(self._headline.cards()),
-            self._verdict,
+            self._verdict.passage if self._verdict else None,
             targets.brief_table(plan) if plan and has_money else None,
             self._charts,
         )
@@ -38,7 +39,7 @@ class BusinessContent:
     def sections(self) -> Iterator[Section]:
         yield sales.business_section(self._headline, self._charts[0])
         if self.plan and self._verdict:
-            yield targets.plan_section(self.plan, self._verdict, self._charts[1])
+            yield targets.plan_section(self.plan, self._verdict.passage, self._charts[1])
 
     def appendix(self) -> Section:
         return Section(
@@ -47,7 +48,8 @@ class BusinessContent:
 
     def workings(self) -> Iterator[Table]:
         yield self._headline.table(is_defining=True)
-        yield from self.plan.workings() if self.plan else ()
+        if self.plan and self._verdict:
+            yield from (*self.plan.workings(), self._verdict.workings())
 
     @cached_property
     def _charts(self) -> list[Chart]:

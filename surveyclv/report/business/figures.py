@@ -12,7 +12,7 @@ from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.business.outcomes import Outcomes, ends
 from surveyclv.report.content import Card, Table
-from surveyclv.report.formats import COUNT, TOTAL
+from surveyclv.report.formats import COUNT, TOTAL, VAST, Format
 from surveyclv.report.formulas import Formula, Text, cell, phrase, total, when
 from surveyclv.report.headline import ENDS
 from surveyclv.report.live import NEW_VALUE
@@ -46,7 +46,8 @@ class Headline:
                 cells = [replace(f, name=c.text) for f, c in zip(formulas, cells, strict=True)]
             rows.append((self._label(name), *cells))
             is_exact = is_defining or cells[1].value == cells[2].value
-            kinds.append(self.whole.format(is_money, *(COUNT, None) if is_exact else (TOTAL, 2)))
+            exact = self.whole.format(is_money, COUNT, None)
+            kinds.append(exact if is_exact else self._format(cells[0], is_money))
         frame = pd.DataFrame(rows, columns=["Figure", *ENDS])
         name = "business_figures" if is_defining else "whole_business"
         return Table(name, "The whole business", frame, dict.fromkeys(ENDS, kinds))
@@ -57,7 +58,11 @@ class Headline:
         yield self._card(_SALES[not self.is_money], self.is_money, caption)
         if "new_customers" in self.formulas:
             rate = self.in_words(self.cells("new_customer_rate")[0], False)
-            yield self._card("new_customers", False, phrase("Today's rate is {} a year.", rate))
+            yield self._card(
+                "new_customers",
+                False,
+                phrase("Today's rate, from the latest trend, is {} a year.", rate),
+            )
         if "customer_equity" in self.formulas:
             caption = phrase("Existing customers, over 5 years.")
             if "customer_equity_with_new" in self.formulas:
@@ -67,16 +72,23 @@ class Headline:
 
     def in_words(self, amount: Formula, is_money: bool) -> Formula:
         """Return a total as text."""
-        kind, text = self.whole.format(is_money), self.whole.format(False).rounding(amount.text)
-        digits = f'IF({text}>=1E6,FIXED({text}/1E6,--({text}<1E7))&"m",FIXED({text},0))'
-        spelled = self.whole.format(False).shown(amount.value)
-        return phrase("{}{}", kind.prefix, Formula(digits, spelled).guarded)
+        rounded = self._format(amount, False).rounding(amount.text)
+        digits = f"FIXED({rounded},0)"
+        for size, unit in (("1E6", "m"), ("1E9", "bn")):
+            in_units = f'FIXED({rounded}/{size},--({rounded}<10*{size}))&"{unit}"'
+            digits = f"IF({rounded}>={size},{in_units},{digits})"
+        spelled = Formula(digits, self._format(amount, False).shown(amount.value))
+        return phrase("{}{}", self.whole.format(is_money).prefix, spelled.guarded)
+
+    def _format(self, amount: Formula, is_money: bool) -> Format:
+        is_vast = not amount.is_blank and self.whole.format(False).round(amount.value) >= 1e9
+        return self.whole.format(is_money, VAST if is_vast else TOTAL)
 
     def _card(self, name: str, is_money: bool, caption: Formula) -> Card:
         estimate, *bounds = self.cells(name)
         between = phrase("95% range {} to {}", *(self.in_words(end, is_money) for end in bounds))
-        kind = self.whole.format(is_money)
-        if bounds[1].value - bounds[0].value < 0.1 * abs(estimate.value) and not is_money:
+        kind = self._format(estimate, is_money)
+        if name == "new_customers" and bounds[1].value - bounds[0].value < 1:
             kind, between = COUNT, phrase("{}", "as the records show")
         return Card(self._label(name), estimate, kind, between, caption)
 
@@ -90,7 +102,7 @@ class Headline:
         labels: dict[str, Text] = {
             "revenue": f"All revenue in the next {horizon}",
             "purchases": f"All purchases in the next {horizon}",
-            "new_customers": "Customers won in the last 12 months",
+            "new_customers": "Customers won, last 12 months",
             "new_customer_rate": "Customers won a year, at today's rate",
             "customer_equity": "Customer equity",
             "customer_equity_with_new": phrase("With customers to come, {}", self._net),

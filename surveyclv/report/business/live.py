@@ -10,7 +10,7 @@ import numpy as np
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.arrays import Floats
 from surveyclv.report.formats import TOTAL, Format, priced, rounded
-from surveyclv.report.formulas import BLANK, Formula, cell, literal, total, when
+from surveyclv.report.formulas import BLANK, Formula, cell, literal, provided, when
 from surveyclv.report.live import LiveValuation
 from surveyclv.valuation.business import WholeBusiness
 from surveyclv.valuation.spread import Spread
@@ -103,6 +103,10 @@ class LiveBusiness:
         """Return the sum of some purchases by period, by those kept at a typed retention."""
         if not (kept := self.live.retention):
             return literal(float(purchases.sum()))
-        kept = when(kept.is_number, kept, BLANK)  # An empty cell would count as 0.
         first, *later = np.bincount(self.live.base.forecast.timeline.years.astype(int), purchases)
-        return total([literal(first), *(kept**n * each for n, each in enumerate(later, 1) if each)])
+        if not (later := list(np.trim_zeros(later, "b"))):
+            return literal(first)
+        # Each year's purchases count by the retention to the power of the years gone.
+        series = f"SERIESSUM({kept.text},1,1,{{{','.join(f'{each:.12G}' for each in later)}}})"
+        value = BLANK if kept.is_blank else kept.value ** np.arange(1, len(later) + 1) @ later
+        return Formula(provided(kept.text, series), value) + first

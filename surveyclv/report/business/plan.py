@@ -15,7 +15,7 @@ from surveyclv.report.formats import HUNDREDTHS, SHARE, WHOLE
 from surveyclv.report.formulas import BLANK, Formula, cell, literal, total, when
 from surveyclv.valuation.churn import CUTS
 
-NOT_ENOUGH, NONE_NEEDED = "Not enough", "None"
+NOT_ENOUGH, NONE_NEEDED = "Not enough", "Not needed"
 
 
 class PlanYear(NamedTuple):
@@ -133,7 +133,7 @@ class LivePlan:
             won_cell,
             needed_cell,
             *ends(needed, needed_out),
-            ((target - anyway).at_least(0) / of_one_a_year).guarded,
+            named("steady", (target - anyway).at_least(0) / of_one_a_year)[0],
             (needed * whole.live.inputs.cost).guarded,
             ((target - so_far).at_least(0) / (existing + new) - 1).guarded,
             self._churn(year, target, existing, sales),

@@ -15,7 +15,7 @@ from surveyclv.report.wording import Wording
 
 # In inches.
 _MARGIN, _GAP = 0.45, 0.15
-_TITLE, _LEAD, _CARDS, _FOOT = 0.52, 0.52, 1.17, 0.55
+_TITLE, _LEAD, _CARDS, _FOOT = 0.5, 0.66, 1.1, 0.55
 _MOST_CARDS, _MOST_ROWS, _MOST_COLUMNS = 4, 12, 7
 
 
@@ -73,6 +73,7 @@ def _of_glance(title: str, page: Glance) -> _Content:
         lead = f"{page.doubt.title}: {page.doubt.sentences[0]}"
         tables = [each.plain for each in page.tables]
         return _Content(title, lead, known, [page.chart], _stacked(tables), small_print, passages)
+    small_print[-1] += " The charts and the table are not discounted. Their ranges are 95% ones."
     sales, *others = business.cards
     lead = str(sales)
     cards = [*known[:1], *known[1:][-1:], *others]
