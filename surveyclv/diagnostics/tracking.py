@@ -23,11 +23,10 @@ def check_tracking(what: str, sales: pd.DataFrame, known: Known) -> Iterator[Che
     widest, years = priors.PARTING
     ago = (sales["recent"] - sales["recent"].min() + 5) // YEAR
     by_year = sales.assign(days=sales["distant"] - sales["recent"]).groupby(ago)
-    totals = by_year.sum().assign(recent=by_year["recent"].min())
+    totals = by_year.sum().assign(recent=by_year["recent"].min(), noise=by_year["noise"].min())
     totals = totals[(totals.index < years) & (totals["days"] > 0.9 * YEAR)]
     gaps = (totals["expected"] / totals["actual"].clip(lower=1e-100)).to_numpy() - 1
-    by_chance = 3 / np.sqrt(totals["expected"].to_numpy() + 1) * (what == "orders")
-    excess = np.abs(gaps) - np.maximum(widest, by_chance)
+    excess = np.abs(gaps) - np.maximum(widest, 3 * totals["noise"].to_numpy())
     if not (known.as_of and (excess > 0).any()):
         return
     gap, days_ago = gaps[excess.argmax()], totals["recent"].to_numpy()[excess.argmax()]

@@ -1,7 +1,10 @@
 """Past sales, as the books or a log show them, and as the model would have them."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.earlier import followed
@@ -70,7 +73,8 @@ def sales_since(valuation: Valuation, months: float, otherwise: float) -> float:
 def against_the_model(valuation: Valuation) -> tuple[str, pd.DataFrame] | None:
     """Return "orders" or "revenue", and how much was `actual` and `expected` in past stretches.
 
-    Each runs from `distant` to `recent` days ago, and the latest is first.
+    Each runs from `distant` to `recent` days ago, and the latest is first. Its `noise` is the share
+    by which chance alone could part the two, as a standard deviation.
     """
     forecast, ledger = valuation.forecast, valuation.known.ledger
     draws, booked, customers = forecast.draws, forecast.booked, forecast.customers
@@ -78,7 +82,8 @@ def against_the_model(valuation: Valuation) -> tuple[str, pd.DataFrame] | None:
         unit = books.order_value or 1
         sales = np.multiply(books.orders, unit), booked.expected * unit
         what = "orders" if books.level_error and not books.order_value else "revenue"
-        return what, _compared(np.array(books.recent), np.array(books.distant), *sales)
+        noise = 2 / np.sqrt(books.orders) * bool(books.level_error)
+        return what, _compared(books.recent, books.distant, *sales, noise)
     if not (draws and customers.history) or customers.cycle:
         return None
     own = followed(customers)
@@ -96,6 +101,9 @@ def against_the_model(valuation: Valuation) -> tuple[str, pd.DataFrame] | None:
     so_far = entries.cumulative_purchases(model, draws.model.values(draws.estimate), ends)
     firsts = history.days_ago[history.days_ago >= entries.days_ago[history.buyer]]
     actual, expected = by_year(history.days_ago), by_year(firsts) - np.diff(so_far)
+    # A few keen customers make most purchases, so a total varies with the squares of their counts.
+    in_year = ((end <= history.days_ago) & (history.days_ago < far) for end, far in pairwise(ends))
+    noise = [np.linalg.norm(history.count(rows)) for rows in in_year] / np.maximum(actual, 1)
     what, each = "orders", float(valuation.scale.customers or len(own)) / len(own)
     if ledger:
         what = "orders" if np.isfinite(ledger.orders).any() else "revenue"
@@ -108,13 +116,13 @@ def against_the_model(valuation: Valuation) -> tuple[str, pd.DataFrame] | None:
         actual = np.where(covered > 0.95, actual / covered.clip(0.95), np.nan)
         # The books' latest year sets the scale, so only earlier ones can part from it.
         expected, each = expected * actual[0] / max(expected[0], 1e-300), 1.0
-    found = _compared(1.0 * ends[:-1], 1.0 * ends[1:], actual * each, expected * each).dropna()
+    found = _compared(ends[:-1], ends[1:], actual * each, expected * each, noise).dropna()
     return (what, found) if len(found) else None
 
 
-def _compared(recent: Floats, distant: Floats, actual: Floats, expected: Floats) -> pd.DataFrame:
+def _compared(*columns: ArrayLike) -> pd.DataFrame:
     return pd.DataFrame(
-        {"recent": recent, "distant": distant, "actual": actual, "expected": expected}
+        np.array(columns).T, columns=["recent", "distant", "actual", "expected", "noise"]
     )
 
 

@@ -86,12 +86,20 @@ class Years:
 
     @property
     def names(self) -> list[str]:
+        """What the plan calls each year, or else its end."""
+
         def name(number: int, end: date | None) -> str:
-            is_plain = not end or (self.edges[1] == 12 and not any(self.planned))
-            return f"Year {number}" if is_plain else f"To {end:%b %Y}"
+            if not end or (self.edges[1] == 12 and not self._is_dated):
+                return f"Year {number}"
+            is_calendar = (end.month, end.day) == (12, 31) and self.is_whole[number - 1]
+            return str(end.year) if is_calendar else f"To {end:%b %Y}"
 
         pairs = enumerate(zip(self.planned, self.ends, strict=True), 1)
         return [target.year if target else name(n, end) for n, (target, end) in pairs]
+
+    @property
+    def _is_dated(self) -> bool:
+        return any(not target.year.startswith("Year") for target in filter(None, self.planned))
 
     @property
     def is_whole(self) -> list[bool]:

@@ -15,7 +15,7 @@ from surveyclv.report.wording import Wording
 
 # In inches.
 _MARGIN, _GAP = 0.45, 0.15
-_TITLE, _LEAD, _CARDS, _FOOT = 0.5, 0.66, 1.1, 0.55
+_TITLE, _LEAD, _CARDS, _FOOT = 0.5, 0.62, 1.2, 0.55
 _MOST_CARDS, _MOST_ROWS, _MOST_COLUMNS = 4, 12, 7
 
 
@@ -42,13 +42,10 @@ def slide(section: Section, subtitle: str, wording: Wording) -> bytes:
     canvas.text(box, [Words(content.lead, 13)])
     if content.cards:
         box = box.below(_CARDS, 0.05)
-        for place, card in zip(
-            box.across([1] * len(content.cards), _GAP), content.cards, strict=True
-        ):
-            canvas.text(place, _card(card), fill=palette.PALE)
+        canvas.cards(box, list(map(_card, content.cards)), _GAP)
     foot = Box(_MARGIN, HEIGHT - 0.2 - _FOOT, width, _FOOT)
     body = box.below(foot.top - box.bottom - 0.16, 0.1)
-    shares = [4.1 if chart.is_over_time else 3.3 for chart in content.charts]
+    shares = [4.3 if chart.is_over_time else 3.3 for chart in content.charts]
     shares += [0.8 + 0.66 * len(content.table.headings)] if content.table else []
     places = body.across(shares, _GAP)
     for place, chart in zip(places, content.charts, strict=False):

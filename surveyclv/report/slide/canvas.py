@@ -80,15 +80,22 @@ class Canvas:
         shape.left, shape.top, shape.width, shape.height = box.lengths
         self._fill(shape.text_frame, box, [Words(text, 24, palette.NAVY, is_bold=True)], 0)
 
-    def text(self, box: Box, paragraphs: Sequence[Words], fill: str | None = None) -> None:
-        shape = self.slide.shapes.add_textbox(*box.lengths)
-        if fill:
-            paint(shape.fill, fill)
-        self._fill(shape.text_frame, box, paragraphs, _PADDING if fill else 0)
+    def text(self, box: Box, paragraphs: Sequence[Words]) -> None:
+        self._fill(self.slide.shapes.add_textbox(*box.lengths).text_frame, box, paragraphs, 0)
+
+    def cards(self, box: Box, cards: Sequence[Sequence[Words]], gap: float) -> None:
+        """Draw tinted boxes side by side, with their type at one scale."""
+        places = box.across([1] * len(cards), gap)
+        scale = min(self._fit(places[0], each, _PADDING)[1] for each in cards)
+        for place, paragraphs in zip(places, cards, strict=True):
+            shape = self.slide.shapes.add_textbox(*place.lengths)
+            paint(shape.fill, palette.PALE)
+            smaller = [each._replace(size=each.size * scale) for each in paragraphs]
+            self._fill(shape.text_frame, place, smaller, _PADDING)
 
     def table(self, box: Box, table: Table) -> None:
         heading = box._replace(height=HEADING)
-        self.text(heading, [Words(str(table.title), 11, palette.NAVY, is_bold=True)])
+        self.text(heading, [Words(str(table.title), 10, palette.NAVY, is_bold=True)])
         rows = [list(map(self.wording, row)) for row in (table.headings, *table.spelled())]
         # A heading wraps between its words, and a cell never does.
         letters = [
@@ -135,13 +142,18 @@ class Canvas:
         properties.created = properties.modified = datetime.now(UTC).replace(tzinfo=None)
         self._deck.save(file)
 
+    def _fit(
+        self, box: Box, paragraphs: Sequence[Words], padding: float
+    ) -> tuple[list[Words], float]:
+        worded = [each._replace(text=self.wording(each.text)) for each in paragraphs]
+        return _fitted(worded, box.width - 3 * padding, box.height - padding)
+
     def _fill(self, frame: Any, box: Box, paragraphs: Sequence[Words], padding: float) -> None:
         frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
         frame.vertical_anchor = MSO_ANCHOR.TOP
         frame.margin_left = frame.margin_right = Inches(1.5 * padding)
         frame.margin_top = frame.margin_bottom = Inches(padding / 2)
-        worded = [each._replace(text=self.wording(each.text)) for each in paragraphs]
-        fitted, scale = _fitted(worded, box.width - 3 * padding, box.height - padding)
+        fitted, scale = self._fit(box, paragraphs, padding)
         for number, words in enumerate(fitted):
             paragraph = frame.add_paragraph() if number else frame.paragraphs[0]
             paragraph.alignment = PP_ALIGN.LEFT

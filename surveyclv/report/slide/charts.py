@@ -40,7 +40,7 @@ _MOST_LABELS, _LONGEST_LABEL = 20, 40
 def draw_chart(canvas: Canvas, box: Box, chart: Chart) -> None:
     heading = box._replace(height=HEADING)
     title = chart.title + f" ({chart.axis.lower()})" * (not chart.is_stacked)
-    canvas.text(heading, [Words(title, 11, palette.NAVY, is_bold=True)])
+    canvas.text(heading, [Words(title, 10, palette.NAVY, is_bold=True)])
     frame = chart.table.plain.frame
     frame = frame if chart.is_over_time else frame[:_MOST_LABELS]
     data, labels = CategoryChartData(number_format=chart.axis_format), chart.labels[frame.index]
