@@ -27,6 +27,11 @@ def option(name: str, *values: object) -> str:
     return spelling()(name, list(map(str, values)))
 
 
+def command(typed: str, on_a_page: str) -> str:
+    """Return a sentence's words that name a command, or others for a front end that has none."""
+    return typed if spelling() in (as_flag, as_keyword) else on_a_page
+
+
 def flag(name: str) -> str:
     """Return an option's flag in any front end, for a command line that is to be run."""
     return f"--{_SINGULAR.get(name, name).replace('_', '-')}"

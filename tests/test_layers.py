@@ -29,6 +29,7 @@ LAYERS = [
     "backtesting",
     "planning",
     "report",
+    "app",
     "cli",
 ]
 MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", PACKAGE / "__main__.py"})

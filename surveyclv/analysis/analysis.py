@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -64,6 +64,8 @@ class Analysis(Displayed, ABC):
     new_customers: float | None = field(default=None, kw_only=True)
     """How many to win each year, in place of today's rate."""
     plan: Targets | None = field(default=None, kw_only=True)
+
+    _WHATEVER_THE_TERMS: ClassVar = ("checks", "past_fit", "agreement", "verification", "_intake")
 
     @property
     @abstractmethod
@@ -176,6 +178,12 @@ class Analysis(Displayed, ABC):
         """What may be paid to win a customer, and whether the acquisition cost pays."""
         return Decision.of(self.valuation)
 
+    def with_terms(self, assumptions: Assumptions, new_customers: float | None) -> Self:
+        """Return the analysis on other terms, with the same horizon and spend, and no new fit."""
+        found = replace(self, assumptions=assumptions, new_customers=new_customers)
+        vars(found).update(self._work_for(assumptions))
+        return found
+
     def sources(self, group: str, name: str) -> dict[str, float]:
         """Return the standard deviation that each source of error gives a figure's logarithm."""
         return self._draws_by_group[group][name].sources
@@ -268,7 +276,15 @@ class Analysis(Displayed, ABC):
 
     @cached_property
     def brands(self) -> Brands[Analysis] | None:
-        return Brands.of(self.market, self) if self.market else None
+        if not (earlier := vars(self).pop("_earlier_brands", None)):
+            return Brands.of(self.market, self) if self.market else None
+        assert self.market
+        leading = self.market.leading[0]
+        each = {
+            name: self if name == leading else brand.with_terms(self.assumptions, None)
+            for name, brand in earlier.each.items()
+        }
+        return replace(earlier, each=each)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `report --json` prints. With no brand named, no figures are at the top."""
@@ -314,11 +330,16 @@ class Analysis(Displayed, ABC):
         notes = [f"The total is for {self.population}.", terms, *cautions]
         return View("What the customers are worth, with 95% ranges", table, notes)
 
+    def _work_for(self, assumptions: Assumptions) -> dict[str, object]:
+        """Return what is worked out already and holds on other terms too, by its property."""
+        kept = {name: vars(self)[name] for name in self._WHATEVER_THE_TERMS if name in vars(self)}
+        return kept | ({"_earlier_brands": self.brands} if "brands" in vars(self) else {})
+
     @property
     def _draws_by_group(self) -> Figures:
         return self.valuation.draws | {WHOLE: self.business.draws}
 
-    @property
+    @cached_property
     def _intake(self) -> Intake | None:
         return None
 

@@ -13,6 +13,7 @@ from surveyclv.analysis.stated import StatedAnalysis
 from surveyclv.arrays import ONE_DAY
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.panel import brand_peers, require_one_brand
+from surveyclv.data.sales import Sales
 from surveyclv.data.targets import Targets
 from surveyclv.errors import InputError
 from surveyclv.fitting.given import Given, customers_in
@@ -88,11 +89,13 @@ def analyse(
     )
     if seed < 0:
         raise InputError(f"{option('seed')} must be 0 or more, not {seed}.")
-    if new_customers is not None and not 0 <= new_customers < 1e12:
-        raise InputError(f"{option('new_customers')} must be 0 or more, not {new_customers}.")
-    if targets is not None or new_customers is not None:
+    _check_rate(customers, new_customers)
+    plan = None
+    if targets is not None:
         require_one_brand(customers)
-    plan = None if targets is None else _plan(targets, customers, known)
+        how = {name: known.pop(name, None) for name in HOW_TO_READ}
+        known["books"] = books_beside(customers, known.get("books"), **how)
+        plan = read_plan(targets, customers, known["books"])
     analyse_one = partial(_analyse_one, assumptions, choice, retention, seed)
     if peers := brand_peers(customers):
         market = Market(peers, analyse_one, known, seed)
@@ -109,12 +112,38 @@ def analyse(
     return replace(found, new_customers=new_customers, plan=plan)
 
 
-def _plan(targets: Any, customers: Customers, known: dict[str, Any]) -> Targets:
-    """Return the targets, in the books' financial years. The books in `known` are then read."""
+def revalue(
+    analysis: Analysis,
+    *,
+    discount: float | str = 0.1,
+    margin: float | str | None = None,
+    acquisition_cost: float | str | None = None,
+    target_return: float | str = 3,
+    business: str | None = None,
+    new_customers: float | None = None,
+) -> Analysis:
+    """Return what `analyse` would with these keywords in place of its own, and with no new fit."""
+    earlier, cost = analysis.assumptions, _amount(acquisition_cost, option("acquisition_cost"))
+    _check_rate(analysis.customers, new_customers)
+    currency = _currency(analysis.customers, earlier.currency, spend=None, acquisition_cost=cost)
+    terms = Assumptions.of(
+        "1y", discount, earlier.spend, margin, cost, target_return, currency, business
+    )
+    return analysis.with_terms(replace(terms, horizon_days=earlier.horizon_days), new_customers)
+
+
+def _check_rate(customers: Customers, new_customers: float | None) -> None:
+    if new_customers is None:
+        return
+    require_one_brand(customers)
+    if not 0 <= new_customers < 1e12:
+        raise InputError(f"{option('new_customers')} must be 0 or more, not {new_customers}.")
+
+
+def read_plan(targets: Any, customers: Customers, books: Sales | None) -> Targets:
+    """Return the targets, from the customers' date and in the books' financial years."""
     from surveyclv.ingest.targets import read_targets
 
-    how = {name: known.pop(name, None) for name in HOW_TO_READ}
-    known["books"] = books = books_beside(customers, known.get("books"), **how)
     if books is None:
         return read_targets(targets, customers.as_of)
     as_of = customers.as_of or (books.end[-1] - ONE_DAY).item()

@@ -29,6 +29,7 @@ from surveyclv.diagnostics.verification import Verification
 from surveyclv.fitting.fit import Fit
 from surveyclv.fitting.saved import describe
 from surveyclv.fitting.scoring import scored
+from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.forecast.forecast import Forecast
 from surveyclv.forecast.intake import Intake
@@ -132,7 +133,7 @@ class FittedAnalysis(Analysis):
     def _forecast(self) -> Forecast:
         return self.sample.forecast
 
-    @property
+    @cached_property
     def _intake(self) -> Intake | None:
         return None if self.is_only_a_sample else Intake.of(self.sample)
 
@@ -153,6 +154,12 @@ class FittedAnalysis(Analysis):
     @single_threaded
     def _sensitivity(self) -> Sensitivity:
         return sensitivity(self.marginal, self.valuation)
+
+    def _work_for(self, assumptions: Assumptions) -> dict[str, object]:
+        kept, sample = super()._work_for(assumptions), self.sample.assuming(assumptions)
+        if not np.array_equal(sample.timeline.months, self.sample.timeline.months):
+            kept.pop("_intake", None)
+        return kept | {"sample": sample}
 
     def _parameter_draws(self) -> dict[str, Floats]:
         found = dict(zip(self._draws.model.names, np.exp(self._draws.posterior).T, strict=True))

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from surveyclv.cli import page
 from surveyclv.cli.asking import with_answers
 from surveyclv.cli.backtest import backtest
 from surveyclv.cli.fit import fit
@@ -24,6 +25,7 @@ from surveyclv.errors import SurveyCLVError
 from surveyclv.options import as_flag, spelled
 
 COMMANDS: tuple[Callable[..., None], ...] = (
+    page.app,
     report,
     ingest,
     fit,
@@ -62,6 +64,7 @@ def surveyclv(
     """What your customers are worth, from a few survey answers or an incomplete order log.
 
     \b
+    surveyclv app
     surveyclv simulate -o practice.csv
     surveyclv report practice.csv
     """

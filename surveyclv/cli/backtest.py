@@ -38,7 +38,7 @@ def backtest(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="Also write a workbook, or a .pptx slide."
+            "--output", "-o", metavar="FILE", help="Also write a .xlsx, .pptx or .html file."
         ),
     ] = None,
     as_json: AsJson = False,

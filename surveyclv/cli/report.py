@@ -31,7 +31,7 @@ def report(
             "--output",
             "-o",
             metavar="FILE",
-            help="The workbook, by default INPUT_clv.xlsx, or one slide as NAME.pptx.",
+            help="The workbook, by default INPUT_clv.xlsx, or NAME.pptx or NAME.html.",
         ),
     ] = None,
     as_json: AsJson = False,
@@ -85,7 +85,7 @@ def report(
         step("Working out ranges and risks")
         result = Report(analysis)
         blocks = result.overview
-        step(f"Writing the {'slide' if output.suffix.lower() == '.pptx' else 'workbook'}")
+        step(f"Writing the {'workbook' if output.suffix.lower() == '.xlsx' else 'file'}")
         written = result.save(output, inputs)
 
     if as_json:

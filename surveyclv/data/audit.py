@@ -113,6 +113,10 @@ class Audit:
 
     def in_numbers(self) -> list[str]:
         """Return a phrase for each of the `totals`, such as "1,200 customers"."""
+        return list(map(" ".join, self.spelled_totals()))
+
+    def spelled_totals(self) -> list[tuple[str, str]]:
+        """Return each of the `totals` as its figure and the words that follow it."""
         is_asked, sign = self.is_asked, self.currency or ""
         money = f"{sign} " if sign[-1:].isalpha() else sign
         forms = {
@@ -121,7 +125,7 @@ class Audit:
             "revenue_last_year": (money, "of revenue in the last 12 months"),
         }
         return [
-            f"{before}{self.totals[name]:,.0f} {after}"
+            (f"{before}{self.totals[name]:,.0f}", after)
             for name, (before, after) in forms.items()
             if name in self.totals
         ]

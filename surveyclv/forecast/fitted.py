@@ -15,17 +15,14 @@ from surveyclv.forecast.booked import Booked
 from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
 from surveyclv.forecast.forecast import Forecast, Spend
 from surveyclv.forecast.newcomer import (
-    buying_again,
     latest_cohorts,
-    newcomer_pattern,
     newcomer_repeats,
-    retention,
 )
 from surveyclv.forecast.period_drift import drifting
 from surveyclv.forecast.population import Population
 from surveyclv.forecast.scores import Scores, fitted_scores
 from surveyclv.forecast.stream import Stream
-from surveyclv.forecast.timeline import MONTHS, Timeline
+from surveyclv.forecast.timeline import Timeline
 from surveyclv.forecast.track_record import track_record
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.forecast.weighting import Weighting
@@ -36,6 +33,8 @@ from surveyclv.inference.weights import variances
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import Span
 from surveyclv.units import MONTH, WEEK, YEAR
+
+_WHATEVER_THE_RATE = ("population", "drift", "_own_spend", "price_level")
 
 
 def forecast_of(
@@ -49,16 +48,8 @@ def forecast_of(
     drift: Drift = Drift(),  # noqa: B008  # It is immutable.
 ) -> Forecast:
     """Return the forecast for a population whose `mean` scores are for the timeline's spans."""
-    draws, errors, edges = population.draws, population.errors, timeline.months * MONTH
-    model, batches = draws.model, [draws.points[rows] for rows in draws.batches]
-    if len(draws.points) > 1:
-        existing, active = population.pattern(edges)
-        new = errors.at_points(
-            np.hstack([newcomer_pattern(model, each, edges) for each in batches])
-        )
-    else:
-        # An estimate alone is wanted for its totals, which any pattern gives.
-        existing, new, active = (errors.certain(each) for each in (np.diff(edges),) * 2 + (1.0,))
+    draws, errors = population.draws, population.errors
+    model, shapes = draws.model, population.shapes(tuple(timeline.months.tolist()))
 
     def stream(purchases: Floats, pattern: Uncertain, is_new: bool) -> Stream:
         totals = dict(zip(timeline.spans, purchases.tolist(), strict=True))
@@ -67,29 +58,25 @@ def forecast_of(
         pattern = pattern * drift.lasting(errors, timeline.middles, is_new)
         return Stream.of(timeline, totals, pattern, None if is_new else drift)
 
-    kept = np.hstack([retention(model, each, MONTHS * MONTH) for each in batches])
     newcomer = newcomer_repeats(model, draws.estimate, list(timeline.spans.values()))
-    again = errors.at_points(np.hstack([buying_again(model, each) for each in batches]), True)
-    ever_bought, booked = population.ever_bought(), None
-    if model.books:
-        booked = Booked.of_model(draws, errors, ever_bought)
-    elif known.ledger:
+    active, booked = shapes.active, shapes.booked
+    if known.ledger and not booked:
         booked = Booked.of_log(customers, known, errors, spend.typed if spend else None)
     return Forecast(
         customers,
         errors,
-        stream(mean.purchases, existing, is_new=False),
-        stream(newcomer, new, True).times(drift.latest_cohorts.value),
+        stream(mean.purchases, shapes.existing, is_new=False),
+        stream(newcomer, shapes.new, True).times(drift.latest_cohorts.value),
         spend,
         (active * (mean.p_alive / max(float(active), 1e-300))).clip(high=1),
-        errors.at_points(kept, is_share=True),
-        ever_bought,
+        shapes.retention,
+        shapes.ever_bought,
         population.bought_last_year() if known.active_customers else None,
         booked,
         population.covers_only_current,
         spend_by_period,
         draws,
-        again.with_odds_times(drift.cohorts(errors) * drift.latest_cohorts.value),
+        shapes.bought_again.with_odds_times(drift.cohorts(errors) * drift.latest_cohorts.value),
     )
 
 
@@ -198,6 +185,20 @@ class ScoredSample:
         return Weighting.matching(self.customers, scores, self.mean, self._spans)
 
     @cached_property
+    def drift(self) -> Drift:
+        misses = [] if self.seed is None else track_record(self.estimation.marginal)
+        return replace(Drift.after(misses), latest_cohorts=latest_cohorts(self.estimation.marginal))
+
+    def assuming(self, assumptions: Assumptions) -> ScoredSample:
+        """Return the sample and its work so far, on other terms with the same horizon and spend."""
+        kept = {name: getattr(self, name) for name in _WHATEVER_THE_RATE if name in vars(self)}
+        if assumptions.discount == self.assumptions.discount:
+            kept = {name: each for name, each in vars(self).items() if name != "assumptions"}
+        found = replace(self, assumptions=assumptions)
+        vars(found).update(kept)
+        return found
+
+    @cached_property
     def forecast(self) -> Forecast:
         errors, own, model = self.population.errors, self.spend, self.estimation.fitted.spend
         spend = (
@@ -209,7 +210,6 @@ class ScoredSample:
             by_span = dict(zip(self.timeline.spans, purchases, strict=True))
             spend = Spend.of(errors, model, self.customers, own, by_span, self.assumptions)
             by_period = self._spend_by_period(own, by_span["purchases_5y"])
-        misses = [] if self.seed is None else track_record(self.estimation.marginal)
         forecast = forecast_of(
             self.population,
             self.mean,
@@ -218,7 +218,7 @@ class ScoredSample:
             self.known,
             spend,
             by_period,
-            replace(Drift.after(misses), latest_cohorts=latest_cohorts(self.estimation.marginal)),
+            self.drift,
         )
         process = self.estimation.marginal.by_period
         return drifting(forecast, process) if process and self.seed is not None else forecast

@@ -8,14 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.distinct import distinct, pooled_to
+from surveyclv.forecast.booked import Booked
+from surveyclv.forecast.newcomer import buying_again, newcomer_pattern, retention
 from surveyclv.forecast.pools import Pools
 from surveyclv.forecast.scores import Scores, scores_of
+from surveyclv.forecast.timeline import MONTHS
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.inference.draws import Draws
 from surveyclv.inference.likelihood import ENOUGH
@@ -24,10 +28,23 @@ from surveyclv.model.exact.records import is_exact
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import Span
 from surveyclv.model.response.frame import frame_of
-from surveyclv.units import YEAR
+from surveyclv.units import MONTH, YEAR
 
 _POOLS, _LATE_POOLS, _PERIOD_POOLS = 300, 100, 800
 _DIGITS = 5
+
+
+class Shapes(NamedTuple):
+    """The costly part of a forecast, which no assumption about money changes."""
+
+    existing: Uncertain
+    new: Uncertain
+    """Purchases by period, up to a factor."""
+    active: Uncertain
+    retention: Uncertain
+    bought_again: Uncertain
+    ever_bought: Uncertain
+    booked: Booked | None
 
 
 class Population:
@@ -45,6 +62,7 @@ class Population:
         """
         self.draws, self.errors, self._kinds, model = draws, errors, kinds, draws.model
         self._variances = kinds.weight if variances is None else variances
+        self._shapes: tuple[tuple[float, ...], Shapes] | None = None
         self.pool: Ints | None = None
         """Where each of `kinds` is among the pools, unless the model infers the population."""
         if not isinstance(model.arrivals, Levels) or is_exact(kinds).all():
@@ -88,6 +106,36 @@ class Population:
         members, point = self.pools.customers, self.draws.estimate
         scores = scores_of(self.pools.model, self.draws.model.values(point), members, spans, ENOUGH)
         return scores.mean(members.weight * self.pools.standing(point))
+
+    def shapes(self, months: tuple[float, ...]) -> Shapes:
+        """Return what each draw gives for periods with these edges. The latest are kept."""
+        if self._shapes is None or self._shapes[0] != months:
+            self._shapes = months, self._shapes_for(np.array(months) * MONTH)
+        return self._shapes[1]
+
+    def _shapes_for(self, edges: Floats) -> Shapes:
+        draws, errors, model = self.draws, self.errors, self.draws.model
+
+        def at_points(figure: Callable[[Floats], Floats], is_share: bool = False) -> Uncertain:
+            each = [figure(draws.points[rows]) for rows in draws.batches]
+            return errors.at_points(np.hstack(each), is_share)
+
+        if len(draws.points) > 1:
+            existing, active = self.pattern(edges)
+            new = at_points(lambda points: newcomer_pattern(model, points, edges))
+        else:
+            # An estimate alone is wanted for its totals, which any pattern gives.
+            existing, new, active = (errors.certain(x) for x in (np.diff(edges),) * 2 + (1.0,))
+        ever_bought = self.ever_bought()
+        return Shapes(
+            existing,
+            new,
+            active,
+            at_points(lambda points: retention(model, points, MONTHS * MONTH), is_share=True),
+            at_points(lambda points: buying_again(model, points), is_share=True),
+            ever_bought,
+            Booked.of_model(draws, errors, ever_bought) if model.books else None,
+        )
 
     def pattern(self, edges: Floats) -> tuple[Uncertain, Uncertain]:
         """Return the average customer's purchases between some days, and the share active."""

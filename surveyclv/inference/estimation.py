@@ -27,7 +27,7 @@ from surveyclv.model.part import Part
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.spend import fit_spend
-from surveyclv.options import option
+from surveyclv.options import command, option
 from surveyclv.threads import single_threaded
 
 
@@ -107,7 +107,7 @@ def _fit(
     optimum = search(likelihood, specification.is_weak, near)
     if not optimum.converged:
         remedy = (
-            "Check how the answers were read, with `surveyclv ingest`."
+            f"Check how the answers were read{command(', with `surveyclv ingest`', '')}."
             if specification.is_weak
             else f"Try {option('prior', 'weak')}, which steadies a fit that the data leave loose."
         )

@@ -12,7 +12,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.model.parameters import Params
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import Process
-from surveyclv.options import option
+from surveyclv.options import command, option
 from surveyclv.units import WEEK, YEAR, describe_span
 
 # Anyone who buys this many times in the shortest band is all but sure to answer with that band,
@@ -27,7 +27,7 @@ def remedy() -> str:
     return (
         f"If they answered as they bought, give {option('recruited', 'purchase')}, and ask about "
         "the purchase before. If people really buy that often, ask again with shorter bands and a "
-        "count: `surveyclv questionnaire fast`."
+        f"count: {command('`surveyclv questionnaire fast`', 'the questionnaire called “fast”')}."
     )
 
 

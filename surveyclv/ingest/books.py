@@ -11,7 +11,7 @@ from surveyclv.errors import InputError, inside
 from surveyclv.ingest.apply.books import apply_books
 from surveyclv.ingest.mapping.books import BooksMapping
 from surveyclv.ingest.mapping.loading import load_mapping
-from surveyclv.ingest.opening.sheets import open_sheets
+from surveyclv.ingest.opening.sheets import Sheet, open_sheets
 from surveyclv.ingest.option_parsers import parse_columns, parse_roles
 from surveyclv.ingest.options import PLUS, ReadOptions, Source
 from surveyclv.ingest.suggest.books import complete, nothing_given
@@ -30,6 +30,24 @@ def read_books(
     `as_of` is the last day that counts. `columns` and `settings` replace entries of the `mapping`
     or, without one, of the suggested mapping. Bad or ambiguous input raises `InputError`.
     """
+    sheets, reading, roles, entries = _opened(source, mapping, columns, settings)
+    reading.require_answers(sheets[0].workbook or sheets[0].source)
+    files = {"books": source, "books_mapping": mapping}
+    paths = {n: Path(f).resolve() for n, f in files.items() if isinstance(f, str | os.PathLike)}
+    pairs = {"books_columns": roles, "books_settings": entries}
+    typed = {name: "\n".join(map("=".join, each.items())) for name, each in pairs.items() if each}
+    return replace(apply_books(sheets, reading, as_of), paths=paths, options=typed)
+
+
+def books_mapping(source: Source, mapping: Any, columns: Any, settings: Any) -> BooksMapping:
+    """Return the mapping by which `read_books` would read, with any questions that are open."""
+    return _opened(source, mapping, columns, settings)[1]
+
+
+def _opened(
+    source: Source, mapping: Any, columns: Any, settings: Any
+) -> tuple[list[Sheet], BooksMapping, dict[str, str], dict[str, str]]:
+    """Return the sheets and their mapping, and then the roles and the entries that were given."""
     given = nothing_given() if mapping is None else load_mapping(mapping)
     if not isinstance(given, BooksMapping):
         raise InputError(f"{option('books_mapping')} is for a {given.kind}, and not for the books.")
@@ -37,13 +55,7 @@ def read_books(
     given.check_roles(list(roles), option("books_columns"))
     given = _with_entries(given.overridden_by(ReadOptions(columns=roles)), entries)
     sheets = open_sheets(source, given.sheet, given.encoding)
-    reading = complete(sheets, given) if mapping is None else given
-    reading.require_answers(sheets[0].workbook or sheets[0].source)
-    files = {"books": source, "books_mapping": mapping}
-    paths = {n: Path(f).resolve() for n, f in files.items() if isinstance(f, str | os.PathLike)}
-    pairs = {"books_columns": roles, "books_settings": entries}
-    typed = {name: "\n".join(map("=".join, each.items())) for name, each in pairs.items() if each}
-    return replace(apply_books(sheets, reading, as_of), paths=paths, options=typed)
+    return sheets, complete(sheets, given) if mapping is None else given, roles, entries
 
 
 def _by_name(given: Any, keyword: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from surveyclv.data.customers import Customers
 from surveyclv.inference.resolution import NOTABLE, Resolution
-from surveyclv.options import option
+from surveyclv.options import command, option
 from surveyclv.planning.business import Business
 from surveyclv.planning.precision import Precision
 
@@ -21,7 +21,7 @@ def notes_on(business: Business, answers: Customers, alone: Precision) -> Iterat
         yield (
             "The bands are too coarse for how often these customers buy, and the report would "
             f"{'withhold' if resolution.is_poor else 'warn about'} its figures. Use shorter bands "
-            "and a count: `surveyclv plan fast`."
+            f"and a count: {command('`surveyclv plan fast`', 'the questionnaire called “fast”')}."
         )
     if not answers.design.has_lapsed and answers.design.shows_leaving:
         yield (

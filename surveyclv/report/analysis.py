@@ -52,21 +52,10 @@ def _headline(subject: Subject) -> Iterator[Block]:
 
 def sections(subject: Subject) -> Iterator[Section]:
     analysis = subject.analysis
-    title = findings.title(analysis)
-    if analysis.brands and subject.brands and not subject.has_headline:
-        yield brands.first_page(subject, analysis.brands)
-        yield from brands.sections(subject, analysis.brands)
-    elif analysis.withheld:
-        yield Section("Summary", title, [findings.withheld(analysis)])
-    else:
-        yield Section("Summary", title, headline_tables(analysis), glance=glance(subject))
-        if analysis.valuation.new:
-            yield forecast_section(subject)
-        yield from subject.business.sections() if subject.business else ()
-        yield from brands.sections(subject, analysis.brands) if analysis.brands else ()
-        yield from groups.sections(subject)
+    yield from _findings(subject)
+    if subject.has_headline:
         yield from _cohorts(analysis)
-        yield _risks(subject)
+        yield _risks(subject, _what_ifs(analysis))
         if isinstance(analysis, FittedAnalysis):
             yield scores.grid_section(analysis)
         if subject.business:
@@ -80,6 +69,50 @@ def sections(subject: Subject) -> Iterator[Section]:
         whose = analysis.market.leading[0] if analysis.market else None
         yield evidence.audit_section(analysis.customers.audit, whose, analysis.known.books)
     yield evidence.method_section(analysis)
+
+
+def in_brief(subject: Subject) -> Iterator[Section]:
+    """Yield what a page shows at once: the decision, the charts, the comparisons and the doubts."""
+    for section in _findings(subject):
+        if section.name == "Forecast":  # Its months are for a spreadsheet.
+            yield replace(section, blocks=section.blocks[:-1])
+        elif section.name != "Plan" or subject.analysis.plan:
+            yield section
+    if subject.has_headline:
+        yield _risks(subject, [])
+
+
+def what_ifs(subject: Subject) -> Iterator[Section]:
+    """Yield the rest of a page, which takes further fits."""
+    analysis = subject.analysis
+    blocks = _what_ifs(analysis) if subject.has_headline else []
+    notes = Passage("What was assumed", analysis.notes)
+    yield Section("What-ifs", "How much the assumptions matter", [*blocks, notes])
+
+
+def as_a_page(subject: Subject) -> Iterator[Section]:
+    yield from in_brief(subject)
+    yield from _cohorts(subject.analysis) if subject.has_headline else ()
+    yield from what_ifs(subject)
+    method = evidence.method_section(subject.analysis)
+    yield replace(method, blocks=method.blocks[:-1])
+
+
+def _findings(subject: Subject) -> Iterator[Section]:
+    analysis = subject.analysis
+    title = findings.title(analysis)
+    if analysis.brands and subject.brands and not subject.has_headline:
+        yield brands.first_page(subject, analysis.brands)
+        yield from brands.sections(subject, analysis.brands)
+    elif not subject.has_headline:
+        yield Section("Summary", title, [findings.withheld(analysis)])
+    else:
+        yield Section("Summary", title, headline_tables(analysis), glance=glance(subject))
+        if analysis.valuation.new:
+            yield forecast_section(subject)
+        yield from subject.business.sections() if subject.business else ()
+        yield from brands.sections(subject, analysis.brands) if analysis.brands else ()
+        yield from groups.sections(subject)
 
 
 def provenance(analysis: Analysis) -> str:
@@ -99,14 +132,20 @@ def _cohorts(analysis: Analysis) -> Iterator[Section]:
         yield cohorts_section(found, int(history.is_followed.sum()), len(analysis.customers))
 
 
-def _risks(subject: Subject) -> Section:
+def _what_ifs(analysis: Analysis) -> list[Block]:
+    if not analysis.sensitivity:
+        return []
+    table = sensitivity_table(analysis)
+    title, series = "How far the figures would move", list(table.formats)
+    return [
+        replace(table, note=_WHAT_IFS),
+        Chart("sensitivity", title, "bar", table, series, "Change"),
+    ]
+
+
+def _risks(subject: Subject, what_ifs: list[Block]) -> Section:
     analysis = subject.analysis
-    blocks: list[Block] = [doubts_table(analysis)]
-    if analysis.sensitivity:
-        table = sensitivity_table(analysis)
-        title, series = "How far the figures would move", list(table.formats)
-        chart = Chart("sensitivity", title, "bar", table, series, "Change")
-        blocks += [replace(table, note=_WHAT_IFS), chart]
+    blocks: list[Block] = [doubts_table(analysis), *what_ifs]
     cautions = [f"{c.topic}: {c.finding}" for c in analysis.checks if c.status != "ok"]
     blocks += [Passage("Cautions", cautions), findings.next_steps(subject)]
     return Section("Risks", "What could make the figures wrong", blocks)

@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 from surveyclv.files import PathLike, check_output
 
 AUTHOR = "surveyclv"
-SUFFIXES = (".xlsx", ".pptx")
+SUFFIXES = (".xlsx", ".pptx", ".html")
 # Any program that saves a workbook rewrites these properties, and moves the second date on.
 _AS_WRITTEN = re.compile(
     rf"<cp:lastModifiedBy>{AUTHOR}</cp:lastModifiedBy>"

@@ -1,4 +1,4 @@
-"""The one entry point: an analysis or a backtest as text, tables, charts, a workbook or a slide."""
+"""An analysis or a backtest as text, tables, charts, a workbook, a slide or a page."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
@@ -77,7 +77,7 @@ class Report:
         return plot(worded, ax)
 
     def save(self, path: PathLike, inputs: Iterable[PathLike | None] = ()) -> list[Path]:
-        """Write the workbook or, to a .pptx file, the slide. Return the files written.
+        """Write the workbook, a .pptx slide or a .html page. Return the files written.
 
         Past `MOST_CUSTOMERS`, the second is a CSV file of all the customers. Nothing is written
         over the data, or over any of `inputs`.
@@ -89,10 +89,8 @@ class Report:
             inputs += (sources(each, path)[0] for each in evidence.audits(result.customers))
             inputs += [result.plan.path] if result.plan else []
         check_output(path, inputs, SUFFIXES)
-        if path.suffix.lower() == ".pptx":
-            from surveyclv.report.slide import slide
-
-            content = slide(self._first, self.subtitle, self._wording)
+        if path.suffix.lower() != ".xlsx":
+            content = self._slide() if path.suffix.lower() == ".pptx" else self._document()
             with replacing(path, inputs) as file:
                 file.write_bytes(content)
             return [path]
@@ -108,6 +106,31 @@ class Report:
         with replacing(path, inputs) as file:
             file.write_bytes(content)
         return [path, side] if side else [path]
+
+    def html(self, part: Literal["main", "what-ifs"]) -> str:
+        """Return some of an analysis's page, as a fragment. Only the what-ifs take new fits."""
+        from surveyclv.report.html import fragment
+
+        assert self._live
+        found = analysis.in_brief if part == "main" else analysis.what_ifs
+        return fragment(found(self._live), self._wording)
+
+    def worded(self, text: str) -> str:
+        """Return a text with the report's words for donors or subscribers."""
+        return str(self._wording(text))
+
+    def _slide(self) -> bytes:
+        from surveyclv.report.slide import slide
+
+        return slide(self._first, self.subtitle, self._wording)
+
+    def _document(self) -> bytes:
+        from surveyclv.report.html import document
+
+        sections = analysis.as_a_page(self._live) if self._live else self._sections
+        # No customer's ID goes on a page, which is made to be passed round.
+        shown = [each for each in sections if each.is_printed and each.name != "Customers"]
+        return document(shown, self.subtitle, self._wording).encode(errors="replace")
 
     def __repr__(self) -> str:
         return notebook.text(self.subtitle, self.overview)

@@ -19,7 +19,7 @@ from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.vocabulary import fold
 from surveyclv.ingest.dates import month_number
 from surveyclv.ingest.text import quote
-from surveyclv.options import flag, option
+from surveyclv.options import command, flag, option
 from surveyclv.questionnaire.definition import TIME_ROLES
 from surveyclv.units import DAYS_IN
 
@@ -143,7 +143,8 @@ def remedy(answers: Answers) -> str:
         if answers.is_coded
         else "Correct the answers, or"
     )
-    return (
+    return command(
         f"{start} give their meanings in a mapping: add {flag('save_mapping')} survey.toml to "
-        "`surveyclv ingest`, which writes one to edit."
+        "`surveyclv ingest`, which writes one to edit.",
+        "Put each one in plainer words, under “What the answers mean”.",
     )

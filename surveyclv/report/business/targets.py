@@ -21,9 +21,9 @@ from surveyclv.report.formulas import (
 from surveyclv.valuation.spread import yearly_edges
 
 _READING = (
-    "Type each year's revenue in the yellow cells, at today's prices. A year's new customers go on "
-    "buying, so what each year needs supposes that the earlier ones just met their targets. A year "
-    "with no target wins as many as it would anyway. The ranges are 95% ones.",
+    "Type each year's revenue in the yellow cells. Targets are at today's prices. New customers "
+    "go on buying, so what each year needs supposes that the earlier ones just met their targets. "
+    "A year with no target wins as many as it would anyway. The ranges are 95% ones.",
     "The chance allows for the business changing as real ones have, and for today's rate rising or "
     "falling. A rate that you type is taken as certain. Churn is how fast customers stop for good.",
 )

@@ -38,7 +38,7 @@ _LOOSE_WORDINGS = {
 _OTHER_MONEY = "balance|tax|discount|refund|profit|measure|trait|year_to_date !lifetime"
 _WHAT_TO_ASK = (
     'Ask "When did you last buy?" or "How often do you buy?", and with either, "When did you first '
-    'buy?". `surveyclv questionnaire` lists ready-made surveys.'
+    'buy?".'
 )
 
 

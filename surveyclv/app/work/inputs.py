@@ -1,0 +1,150 @@
+"""A project's files, read by the library with the project's answers as its keywords."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from surveyclv.app.fields import BOOKS, EDIT, FORM, NUMBERS, READING, SHARES
+from surveyclv.app.project import DATA, READING_FILE, Project
+from surveyclv.data.customers import Customers
+from surveyclv.data.sales import Sales
+from surveyclv.errors import InputError, inside
+from surveyclv.ingest import read
+from surveyclv.ingest.books import books_mapping, read_books
+from surveyclv.ingest.mapping.base import Mapping
+from surveyclv.ingest.mapping.editing import edited
+from surveyclv.ingest.mapping.loading import load_mapping
+from surveyclv.ingest.mapping.questions import OpenQuestions
+from surveyclv.ingest.mapping.writing import dump_mapping
+from surveyclv.ingest.numbers import typed_number
+from surveyclv.ingest.options import ReadOptions
+from surveyclv.ingest.signs import Amount
+from surveyclv.ingest.suggest.recognition import open_input
+from surveyclv.ingest.suggesting import suggest
+from surveyclv.ingest.table import Table
+from surveyclv.options import option
+
+_FOLDER = "orders"
+# Beside a % sign, 30 is 30%. Nobody means 0.3% by 0.3, which the library takes for 30%.
+_PERCENT = re.compile(r"[-+]?(?:0|[1-9]\d*(?:[.,]\d+)?)")
+
+
+def keywords(project: Project, of_reading: bool) -> dict[str, Any]:
+    """Return the answers that are keywords of `read`, or else those that only `analyse` takes."""
+    found: dict[str, Any] = {}
+    for (name, *about), text in project.answers.items():
+        if name in (EDIT, FORM) or (name in READING) != of_reading:
+            continue
+        if about:
+            found.setdefault(name, {})[about[0]] = text
+        elif name in NUMBERS:
+            with inside(option(name)):
+                found[name] = Amount.signed(typed_number(text), text)
+        else:
+            found[name] = text + "%" * bool(name in SHARES and _PERCENT.fullmatch(text))
+    return found
+
+
+class Inputs:
+    """A file that cannot be read leaves its `error`, and as much of a mapping as there can be."""
+
+    def __init__(self, project: Project, earlier: Inputs | None) -> None:
+        self.project, self._names = project, project.files[DATA]
+        self._options = keywords(project, of_reading=True) | self._files(
+            "mapping", "signups", "questionnaire"
+        )
+        self._opening = [self._options.get(name) for name in ("sheet", "encoding", "kind")]
+        is_same = earlier is not None and earlier.project.uploads == project.uploads
+        self.mapping: Mapping | None = earlier.mapping if earlier and is_same else None
+        self.customers: Customers | None = None
+        self.error: InputError | None = None
+        if earlier and is_same and earlier._opening == self._opening:
+            self.table = earlier.table
+        try:
+            self.customers = self._read()
+            assert self.customers.audit
+            self.mapping = load_mapping(
+                dict(self.customers.audit.mapping or {"kind": self.customers.audit.kind})
+            )
+        except InputError as error:
+            self.error = error
+            with suppress(InputError):
+                self.mapping = suggest(self._names[-1], **self._options)
+                is_asked = any(question.choices for question in self.mapping.questions)
+                if is_asked and not isinstance(error, OpenQuestions):
+                    self.error = OpenQuestions(self._names[-1], self.mapping.questions)
+
+    @cached_property
+    def table(self) -> Table | None:
+        """The last of the files of customers, as it was opened."""
+        sheet, encoding, kind = self._opening
+        with suppress(InputError):
+            return open_input(
+                self._names[-1], ReadOptions.parse(sheet=sheet, encoding=encoding, kind=kind)
+            )
+        return None
+
+    @property
+    def files(self) -> dict[str, Any]:
+        """The files that `analyse` takes, by keyword."""
+        return self._files("books", "books_mapping", "targets")
+
+    @cached_property
+    def books_mapping(self) -> Mapping:
+        if "books" not in self.files:
+            raise InputError("There is no file of the books.")
+        return books_mapping(self.files["books"], *self._how_to_read_books)
+
+    @cached_property
+    def books(self) -> Sales:
+        as_of = self.customers.as_of if self.customers else None
+        return read_books(self.files["books"], as_of, *self._how_to_read_books)
+
+    def require_customers(self) -> Customers:
+        if self.customers is None:
+            raise self.error or InputError("There are no customers.")
+        return self.customers
+
+    def require_mapping(self) -> Mapping:
+        self.require_customers()
+        assert self.mapping
+        return self.mapping
+
+    @property
+    def _how_to_read_books(self) -> list[Any]:
+        given = keywords(self.project.only(BOOKS), of_reading=False)
+        return [self.files.get("books_mapping"), *map(given.get, BOOKS)]
+
+    def _read(self) -> Customers:
+        names, options = self._names, self._options
+        edits = {key[1:]: text for key, text in self.project.answers.items() if key[0] == EDIT}
+        if edits or names[1:]:
+            suggested = suggest(names[-1], **options)
+        if edits:
+            if asked := [question for question in suggested.questions if question.choices]:
+                raise OpenQuestions(names[-1], asked)
+            Path(READING_FILE).write_text(dump_mapping(edited(suggested, edits)), "utf-8")
+            options = options | {"mapping": READING_FILE}
+        # Several surveys are waves. Several logs are one, which the library reads from a folder.
+        return read(
+            self._as_folder() if names[1:] and suggested.kind == "log" else names, **options
+        )
+
+    def _as_folder(self) -> str:
+        folder = Path(_FOLDER)
+        while folder.is_file():
+            folder = Path(f"_{folder}")
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        for name in self._names:
+            os.link(name, folder / name)
+        return str(folder)
+
+    def _files(self, *slots: str) -> dict[str, str]:
+        return {slot: self.project.files[slot][0] for slot in slots if slot in self.project.files}
