@@ -276,15 +276,17 @@ class Analysis(Displayed, ABC):
 
     @cached_property
     def brands(self) -> Brands[Analysis] | None:
-        if not (earlier := vars(self).pop("_earlier_brands", None)):
-            return Brands.of(self.market, self) if self.market else None
-        assert self.market
-        leading = self.market.leading[0]
+        if not self.market:
+            return None
+        found = vars(self).pop("_earlier_brands", None) or Brands.of(self.market, self)
+        # The market keeps the terms that it was fitted on.
         each = {
-            name: self if name == leading else brand.with_terms(self.assumptions, None)
-            for name, brand in earlier.each.items()
+            name: brand.with_terms(self.assumptions, None)
+            for name, brand in found.each.items()
+            if brand.assumptions != self.assumptions
         }
-        return replace(earlier, each=each)
+        own = {name: self for name in found.each if name == self.market.leading[0]}
+        return replace(found, each={**found.each, **each, **own})
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `report --json` prints. With no brand named, no figures are at the top."""

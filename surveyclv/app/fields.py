@@ -263,7 +263,7 @@ FORM_FIELDS = [
 ]
 _FILES = {
     "books": "a file of the books",
-    "targets": "the plan",
+    "targets": "“Your plan”",
     "mapping": "a saved reading",
     "books_mapping": "a saved reading of the books",
     "signups": "a file of sign-up dates",
@@ -299,7 +299,12 @@ def label_of(key: Key) -> str:
 def choice_in_words(choice: Choice) -> str:
     """Return what the button for one of a question's answers says."""
     if choice.keyword.endswith(("_column", "columns")):
-        return "None" if choice.entry == NO_COLUMN else f"Use “{choice.entry}”"
+        is_named = choice.keyword.endswith("_column")
+        role = (
+            choice.keyword.removesuffix("_column") if is_named else choice.typed.partition("=")[0]
+        )
+        column = "no column" if choice.entry == NO_COLUMN else f"“{choice.entry}”"
+        return f"{in_words(role)}: use {column}"
     field = FIELDS.get(choice.keyword)
     return (field.choices or {} if field else {}).get(choice.typed) or choice.entry[
         :1
@@ -317,7 +322,6 @@ def as_field(keyword: str, values: list[str]) -> str:
     if field := FIELDS.get(keyword):
         words, value = f"“{field.label}”", (field.choices or {}).get(value, value)
     elif keyword not in ("status", "books_settings") and name:
-        words = f"{'no' if value == NO_COLUMN else 'the'} column for {words}"
-        value = "" if value == NO_COLUMN else value
+        words, value = f"the {words} box", "None" if value == NO_COLUMN else value
     # NAME and the like stand for whatever the user would type.
     return f"{words} as “{value}”" if value and not (value.isalpha() and value.isupper()) else words

@@ -36,6 +36,7 @@ class Project:
     answers: dict[Key, str] = field(default_factory=dict)
     uploads: int = 0
     """How many there have been, since a new file may have an old name."""
+    is_example: bool = False
 
     def with_files(self, folder: Path, slot: str, files: Iterable[tuple[str, BinaryIO]]) -> Project:
         """Return the project with other files in a slot, or none. Answers about the old ones go."""
@@ -49,7 +50,14 @@ class Project:
                 shutil.copyfileobj(content, file)
         stale = {DATA: (*READING, EDIT), "mapping": (EDIT,), "books": BOOKS}.get(slot, ())
         answers = {key: value for key, value in self.answers.items() if key[0] not in stale}
-        return Project(kept | ({slot: tuple(names)} if names else {}), answers, self.uploads + 1)
+        kept |= {slot: tuple(names)} if names else {}
+        return Project(kept, answers, self.uploads + 1, self.is_example)
+
+    def emptied(self, folder: Path) -> Project:
+        """Return a project with no files, and with no answers about them or their business."""
+        for slot in self.files:
+            self.with_files(folder, slot, ())
+        return Project(answers=self.only([FORM]).answers, uploads=self.uploads + 1)
 
     def with_answer(self, key: Key, value: str | None) -> Project:
         """Return the project with one answer changed, or taken back."""

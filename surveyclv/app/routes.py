@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
@@ -57,6 +57,7 @@ def application(folder: Path, worker: Worker) -> Starlette:
         Route("/answer", page.answer, methods=["POST"]),
         Route("/upload", page.upload, methods=["POST"]),
         Route("/example", page.example, methods=["POST"]),
+        Route("/restart", page.restart, methods=["POST"]),
         Route("/cancel", page.cancel, methods=["POST"]),
         Route("/download", page.download),
         Route("/{name}", page.show),
@@ -113,6 +114,8 @@ class Page:
             if sent[1:] and slot != DATA:
                 raise HTTPException(400, f"{SLOTS[slot]} must be one file.")
             named = [(each.filename or "", each.file) for each in sent]
+            if named and self.project.is_example:  # Simulated files must never join real ones.
+                self.project = self.project.emptied(self.folder)
             try:
                 self.project = self.project.with_files(self.folder, slot, named)
             except OSError as error:
@@ -129,9 +132,14 @@ class Page:
         made = await self.worker.outcome(Job("example", Project(), name), 60)
         if not isinstance(made, dict):
             raise HTTPException(503, "The example could not be made. Try again.")
-        for slot in SLOTS:
-            content = [(each.name, BytesIO(each.content)) for each in made.get(slot, ())]
+        self.project = replace(self.project.emptied(self.folder), is_example=True)
+        for slot, each_file in made.items():
+            content = [(each.name, BytesIO(each.content)) for each in each_file]
             self.project = self.project.with_files(self.folder, slot, content)
+        return Response(status_code=204)
+
+    async def restart(self, request: Request) -> Response:
+        self.project = self.project.emptied(self.folder)
         return Response(status_code=204)
 
     async def cancel(self, request: Request) -> Response:

@@ -2,7 +2,7 @@
 
 from surveyclv.diagnostics.agreement import Agreement
 from surveyclv.diagnostics.check import Check
-from surveyclv.options import option
+from surveyclv.options import command, option
 
 _TOPIC = "Goodness of fit"
 _SURPRISING = 0.01
@@ -16,7 +16,8 @@ def check_goodness(agreement: Agreement, is_survey: bool) -> Check:
         advice = (
             "Ask more people, and offer at least five answers to each question."
             if is_survey
-            else "If you have a log of orders, try the model on that with `surveyclv backtest`."
+            else "If you have a log of orders, "
+            + command("try the model on that with `surveyclv backtest`.", "give that instead.")
         )
         return Check(_TOPIC, "caution", finding, advice)
     if p_value >= _SURPRISING:

@@ -2,6 +2,7 @@
 
 from surveyclv.data.customers import Customers, effective_weights
 from surveyclv.diagnostics.check import Check
+from surveyclv.options import command
 
 _FEW, _ENOUGH = 100, 300
 
@@ -16,5 +17,6 @@ def check_size(customers: Customers, is_survey: bool) -> Check:
     finding += ", which is too few to budget on." if effective < _FEW else ", which is few."
     advice = "Go by the ranges, and not the single figures."
     if is_survey:
-        advice += " `surveyclv plan` shows how many responses a narrower range needs."
+        planner = command("`surveyclv plan`", "“No survey yet?”, on the first step,")
+        advice += f" {planner} shows how many responses a narrower range needs."
     return Check("Sample size", "caution", finding, advice)

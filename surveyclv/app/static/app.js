@@ -108,7 +108,7 @@ on("change", async (_, control) => {
 
 on("click", async (event, target) => {
   const control = target.closest("a, button");
-  if (!control || control.matches(".skip") || event.ctrlKey || event.metaKey) return;
+  if (!control || "within" in control.dataset || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   show($("#trouble"), null);
   if (control.id === "cancel") {
@@ -117,7 +117,8 @@ on("click", async (event, target) => {
     rest();
     if ($("main").dataset.step) location.href = location.pathname.endsWith("result") ? "business" : "files";
   } else if (control.dataset.post) {
-    const { post: address, then, ...fields } = control.dataset;
+    const { post: address, then, confirm: question, ...fields } = control.dataset;
+    if (question && !confirm(question)) return;
     await post(address, fields);
     if (then) location.href = then;
     else await refresh();

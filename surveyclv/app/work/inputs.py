@@ -31,8 +31,7 @@ from surveyclv.ingest.table import Table
 from surveyclv.options import option
 
 _FOLDER = "orders"
-# Beside a % sign, 30 is 30%. Nobody means 0.3% by 0.3, which the library takes for 30%.
-_PERCENT = re.compile(r"[-+]?(?:0|[1-9]\d*(?:[.,]\d+)?)")
+_BARE_NUMBER, _FRACTION = re.compile(r"[-+]?[\d.,]+"), re.compile(r"[-+]?0?[.,]\d*[1-9]\d*")
 
 
 def keywords(project: Project, of_reading: bool) -> dict[str, Any]:
@@ -46,8 +45,13 @@ def keywords(project: Project, of_reading: bool) -> dict[str, Any]:
         elif name in NUMBERS:
             with inside(option(name)):
                 found[name] = Amount.signed(typed_number(text), text)
+        elif name in SHARES and _FRACTION.fullmatch(text):
+            raise InputError(
+                f"{option(name)} is in per cent, so 30 stands for 30%. If you do mean less than "
+                f"1%, type {text}% with its sign."
+            )
         else:
-            found[name] = text + "%" * bool(name in SHARES and _PERCENT.fullmatch(text))
+            found[name] = text + "%" * bool(name in SHARES and _BARE_NUMBER.fullmatch(text))
     return found
 
 

@@ -90,10 +90,9 @@ def _customers(inputs: Inputs) -> FileReading:
 
 
 def _describe(audit: Audit, view: FileReading) -> None:
-    words, as_of = Wording.of(audit), f", as of {audit.as_of:%d %B %Y}" if audit.as_of else ""
-    view.summary = (
-        f"Read as {audit.kind_name}{f' from {audit.layout}' * bool(audit.layout)}{as_of}."
-    )
+    words, as_of = Wording.of(audit), audit.as_of
+    when = f", as of {as_of.day} {as_of:%B %Y}" if as_of else ""
+    view.summary = f"Read as {audit.kind_name}{f' from {audit.layout}' * bool(audit.layout)}{when}."
     view.totals = [(figure, words(text)) for figure, text in audit.spelled_totals()]
     view.totals.append((f"{audit.rows_used:,}", f"of {audit.rows_read:,} rows used"))
     view.notes = [
