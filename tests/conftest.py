@@ -20,13 +20,13 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share costly fixtures go to one worker: a file's, and all those of reports.
+    """Tests that share costly fixtures go to one worker: a file's, the page's, or the reports'.
 
     The smallest groups run last, so the top folder's few slow tests are one group too.
     """
     for item in items:
         folder = item.path.parent.name
-        group = folder if folder in ("report", "tests") else f"{folder}.{item.path.stem}"
+        group = folder if folder in ("app", "report", "tests") else f"{folder}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
 
 

@@ -1,0 +1,77 @@
+"""What the page asks of the library, and the ending of work."""
+
+import asyncio
+from io import BytesIO
+
+import pytest
+
+from surveyclv.app.fields import FIELDS, READING
+from surveyclv.app.project import Project
+from surveyclv.app.views import Problem, Reading
+from surveyclv.app.work import Work
+from surveyclv.app.worker import Job, Worker
+from surveyclv.simulation import order_log, simulate_population
+
+LOG = order_log(simulate_population(100)).to_csv(index=False)
+
+
+@pytest.fixture
+def project_of(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def project(**texts):
+        files = [(f"{name}.csv", BytesIO(text.encode())) for name, text in texts.items()]
+        return Project().with_files(tmp_path, "data", files)
+
+    return project
+
+
+def test_every_reading_option_can_be_given():
+    by_other_controls = {"columns", "status", "paid_status"}
+    assert {n for n in READING if not n.endswith("_column")} - by_other_controls <= FIELDS.keys()
+
+
+def test_an_answer_that_is_not_understood_is_retyped(project_of):
+    rows = ["1 to 2 years ago,1 to 3 months ago", "2 to 3 years ago,ages ago"] * 20
+    project = project_of(
+        survey="\n".join(["When did you first buy?,When did you last buy?", *rows])
+    )
+    work = Work(print)
+    file = work.reading(project).files["data"]
+    assert "ages ago" in file.problem.questions[0].text
+    answers = dict(file.groups)["What the answers mean"]
+    (unread,) = (each for _, controls in answers for each in controls if each.label == "ages ago")
+    project = project.with_answer(unread.key, "1 to 2 years ago")
+    assert ("40", "of 40 rows used") in work.reading(project).files["data"].totals
+
+
+def test_several_logs_are_one(project_of):
+    heading, *rows = LOG.splitlines()
+    halves = {name: "\n".join([heading, *rows[n::2]]) for n, name in enumerate("ab")}
+    whole = Work(print).reading(project_of(orders=LOG)).files["data"]
+    assert Work(print).reading(project_of(**halves)).files["data"].totals == whole.totals
+
+
+def test_a_new_assumption_takes_no_new_fit(project_of):
+    steps, project = [], project_of(orders=LOG)
+    work = Work(steps.append)
+    first = work.result(project)
+    assert work.result(project.with_answer(("margin",), "30")).html != first.html
+    assert steps.count("Fitting the model") == 1
+
+
+def test_cancelled_work_ends_and_can_be_asked_for_again(project_of, tmp_path):
+    job = Job("reading", project_of(orders=LOG))
+
+    async def cancel_and_repeat(worker):
+        waiting = asyncio.create_task(worker.outcome(job, 60))
+        while not worker.step:
+            await asyncio.sleep(0)
+        worker.cancel()
+        return await waiting, await worker.outcome(job, 60)
+
+    with Worker(tmp_path) as worker:
+        stopped, done = asyncio.run(cancel_and_repeat(worker))
+    assert isinstance(stopped, Problem)
+    assert isinstance(done, Reading)
+    assert done.is_settled
