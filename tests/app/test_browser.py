@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 from playwright.sync_api import expect, sync_playwright
 
 from surveyclv.simulation import (
@@ -142,8 +143,8 @@ def test_a_log_waits_for_its_question_and_the_reading_is_used_again(page):
     follow(page, "Next")
     expect(totals).to_have_text(with_bottles, use_inner_text=True)
     follow(page, "The result")
-    scores = pd.read_excel(download(page, "Excel workbook"), "Customers", engine="calamine")
-    assert scores.isin(orders["customer_id"].astype(str).tolist()).any(axis=None)
+    rows = load_workbook(download(page, "Excel workbook"))["Customers"].values
+    assert set(orders["customer_id"].astype(str)) <= {str(cell) for row in rows for cell in row}
     assert download(page, "PowerPoint slide") == "february_clv.pptx"
 
 
