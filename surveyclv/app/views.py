@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from surveyclv.app.fields import FIELDS, Control
+from surveyclv.app.fields import FIELDS, Control, Key
 from surveyclv.errors import SurveyCLVError
 from surveyclv.ingest.mapping.questions import OpenQuestions, Question
 
@@ -59,6 +59,11 @@ class Reading(NamedTuple):
     business: list[tuple[str, list[Control]]]
     """The questions that suit these data, under headings."""
     rarer: list[Control]
+
+    @property
+    def columns(self) -> dict[Key, str]:
+        """The heading that each role has, which an answer may have named by its number."""
+        return {c.key: c.guess for f in self.files.values() if not f.problem for c in f.columns}
 
     @property
     def is_settled(self) -> bool:

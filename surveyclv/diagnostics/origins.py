@@ -9,6 +9,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.check import Check
 from surveyclv.errors import SurveyCLVError
 from surveyclv.forecast.uncertain import CHANCE
+from surveyclv.options import option
 from surveyclv.valuation.valuation import Valuation
 
 _TOPIC = "Sources of responses"
@@ -35,6 +36,7 @@ def check_origins(customers: Customers, value: Callable[[Customers], Valuation])
         return
     advice = (
         "The figures use all of them. Where they differ, a mailing list is the least to be "
-        "trusted, so run the other responses alone too, and budget on the lower figure."
+        f"trusted, so run the other responses alone too, with {option('where')}, and budget on "
+        "the lower figure."
     )
     yield Check(_TOPIC, "caution", f"The sources of responses disagree. {finding}", advice)

@@ -199,6 +199,8 @@ def _typed(number: float) -> str:
 def provenance(audit: Audit | None, size: int, who: str, totals: Sequence[str] = ()) -> str:
     """The line under each sheet's title."""
     parts = [f"{size:,} {who}" + (f" in {Path(audit.source).name}" if audit else "")]
+    if audit and (kept := audit.options.get("where")):
+        parts.append(f"only where {kept}")
     if audit and audit.as_of:
         parts.append(f"as of {spell_day(audit.as_of)}")
     if audit and audit.is_simulated:

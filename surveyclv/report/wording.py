@@ -25,6 +25,7 @@ _DONORS = {
     "revenue": "income",
     "the spend on a purchase": "the size of a gift",
     "the spend on one purchase": "the size of one gift",
+    "sales cost nothing": "gifts cost nothing to raise",
     "win": "recruit",
     "winning": "recruiting",
 }

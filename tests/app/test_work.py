@@ -9,6 +9,7 @@ from surveyclv.app.fields import FIELDS, READING
 from surveyclv.app.project import Project
 from surveyclv.app.views import Problem, Reading
 from surveyclv.app.work import Work
+from surveyclv.app.work.inputs import keywords
 from surveyclv.app.worker import Job, Worker
 from surveyclv.simulation import order_log, simulate_population
 
@@ -43,6 +44,20 @@ def test_an_answer_that_is_not_understood_is_retyped(project_of):
     (unread,) = (each for _, controls in answers for each in controls if each.label == "ages ago")
     project = project.with_answer(unread.key, "1 to 2 years ago")
     assert ("40", "of 40 rows used") in work.reading(project).files["data"].totals
+
+
+@pytest.mark.parametrize(
+    ("keyword", "typed", "meant"),
+    [
+        ("population", "54 million", 54e6),
+        ("population", "54,000", 54_000),
+        ("revenue_last_year", "£1.2m", 1.2e6),
+        ("margin", "1", "1%"),
+        ("margin", "0.5%", "0.5%"),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(keyword, typed, meant):
+    assert keywords(Project().with_answer((keyword,), typed), False) == {keyword: meant}
 
 
 def test_several_logs_are_one(project_of):

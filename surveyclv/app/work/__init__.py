@@ -49,7 +49,10 @@ class Work:
         terms = [n for n in TERMS if n != "business" and (has_rate or n != "new_customers")]
         downloads = ["workbook", "slide", "page", *["scores"] * has_headline, "command"]
         heading = report.worded(title(analysis))
-        return Result(heading, report.subtitle, html, [FIELDS[name] for name in terms], downloads)
+        controls = [
+            FIELDS[name]._replace(label=report.worded(FIELDS[name].label)) for name in terms
+        ]
+        return Result(heading, report.subtitle, html, controls, downloads)
 
     def download(self, project: Project, what: str) -> Download:
         if what == "questionnaire":

@@ -2,7 +2,7 @@
 
 from surveyclv.app.fields import FIELDS, Control
 from surveyclv.app.work.inputs import Inputs
-from surveyclv.app.work.reading import applies, column_names
+from surveyclv.app.work.reading import applies, column_names, conditions
 from surveyclv.data.panel import brand_peers
 from surveyclv.ingest.mapping.base import Mapping
 
@@ -31,6 +31,7 @@ def business_questions(inputs: Inputs) -> tuple[list[tuple[str, list[Control]]],
         "Who you are": {"business": True, "brand": brands, "opened": True},
         "Who is in the data": {
             "recruited": is_asked and not (mapping.has("source") or is_panel),
+            "where": mapping.has("source"),
             "population": is_panel,
             "active_customers": is_asked and not is_panel,
             "customer_count": is_asked and not is_panel,
@@ -46,7 +47,7 @@ def business_questions(inputs: Inputs) -> tuple[list[tuple[str, list[Control]]],
     }
     names, data = column_names(inputs.table), mapping.as_data()
     traits = {"": "Nothing"} | {name: names.get(name, name) for name in mapping.ignored}
-    choices = {"by": traits, "covariates": traits}
+    choices = {"by": traits, "covariates": traits, "where": conditions(inputs.table)}
     if brands:
         choices["brand"] = {"": "None: compare them all"} | {name: name for name in brands.samples}
 

@@ -28,6 +28,7 @@ from surveyclv.ingest.signs import Amount
 from surveyclv.ingest.suggest.recognition import open_input
 from surveyclv.ingest.suggesting import suggest
 from surveyclv.ingest.table import Table
+from surveyclv.ingest.targets.amounts import amount_in
 from surveyclv.options import option
 
 _FOLDER = "orders"
@@ -44,7 +45,7 @@ def keywords(project: Project, of_reading: bool) -> dict[str, Any]:
             found.setdefault(name, {})[about[0]] = text
         elif name in NUMBERS:
             with inside(option(name)):
-                found[name] = Amount.signed(typed_number(text), text)
+                found[name] = Amount.signed(_number(text), text)
         elif name in SHARES and _FRACTION.fullmatch(text):
             raise InputError(
                 f"{option(name)} is in per cent, so 30 stands for 30%. If you do mean less than "
@@ -53,6 +54,16 @@ def keywords(project: Project, of_reading: bool) -> dict[str, Any]:
         else:
             found[name] = text + "%" * bool(name in SHARES and _BARE_NUMBER.fullmatch(text))
     return found
+
+
+def _number(text: str) -> float:
+    """Return a number, which may name a multiple as "54 million" does."""
+    number, scale = amount_in(text) or (None, 0)
+    return (
+        typed_number(number.digits, may_be_fine=True) * scale
+        if number and scale
+        else typed_number(text)
+    )
 
 
 class Inputs:

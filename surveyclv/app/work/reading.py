@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import get_args
 
+import numpy as np
+
 from surveyclv.analysis.entry import read_plan
 from surveyclv.app.fields import EDIT, FIELDS, RECRUITED, Control, Key, in_words
 from surveyclv.app.project import DATA, role_key
 from surveyclv.app.views import FileReading, Grid, Problem
 from surveyclv.app.work.inputs import Inputs
 from surveyclv.data.audit import Audit
+from surveyclv.data.customers import Customers
 from surveyclv.data.panel import brand_peers, wave_peers
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.conditions import Condition
@@ -62,6 +65,7 @@ def _customers(inputs: Inputs) -> FileReading:
     view.problem = Problem.of(inputs.error) if inputs.error else None
     if customers and (audit := customers.audit):
         _describe(audit, view)
+        view.totals += _usual_spend(customers, audit.currency or "") if audit.is_asked else []
         for peers in filter(None, (brand_peers(customers), wave_peers(customers))):
             view.totals = [] if peers.kind == "brand" else view.totals
             view.totals += [
@@ -101,6 +105,20 @@ def _describe(audit: Audit, view: FileReading) -> None:
     ]
 
 
+def _usual_spend(customers: Customers, sign: str) -> list[tuple[str, str]]:
+    """Return the middle answer, by which a wrong column shows itself."""
+    is_said = np.isfinite(customers.spend_min) & (customers.spend_days == 0)
+    if not (
+        bands := sorted(
+            zip(customers.spend_min[is_said], customers.spend_max[is_said], strict=True)
+        )
+    ):
+        return []
+    low, high = (f"{sign}{end:,.2f}".removesuffix(".00") for end in bands[len(bands) // 2])
+    upto = "" if low == high else " or more" if high.endswith("inf") else f" to {high}"
+    return [(low + upto, "a purchase, as the middle answer")]
+
+
 def _first_rows(table: Table, mapping: Mapping) -> Grid:
     """Return them with the columns that are used first."""
     uses = [
@@ -129,18 +147,21 @@ def _setting(name: str, mapping: Mapping, inputs: Inputs) -> Control:
     control = FIELDS[name]._replace(
         guess=",".join(guess) if isinstance(guess, list) else str(guess)
     )
-    return control._replace(choices=_conditions(inputs.table)) if name == "where" else control
+    return control._replace(choices=conditions(inputs.table)) if name == "where" else control
 
 
-def _conditions(table: Table | None) -> dict[str, str]:
+def conditions(table: Table | None) -> dict[str, str]:
     """Return a condition for each value of the columns that have few."""
     found = {"": "All of them"}
     for name, heading in column_names(table).items():
         assert table
         column = table.called(name)[0]
         if 1 < len(values := column.cells.iloc[:2000].dropna().unique()) <= _FEW_VALUES:
-            for value in filter(None, sorted(map(tidy, values))):
-                found[str(Condition(name, "=", value))] = f"{heading}: {_short(value)}"
+            for test, words in (("=", "Only"), ("!=", "All but"))[: len(values) - 1]:
+                for value in filter(None, sorted(map(tidy, values))):
+                    found[str(Condition(name, test, value))] = (
+                        f"{words} “{_short(value)}”: {heading}"
+                    )
     return found
 
 

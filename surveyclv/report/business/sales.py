@@ -139,7 +139,9 @@ def _against_the_model(whole: LiveBusiness) -> Iterator[Block]:
     }
     frame, kind = pd.DataFrame(columns)[::-1], whole.format(what == "revenue", COUNT, None)
     title = f"{what.capitalize()} in the {source} against the model's"
-    yield Table("books", title, frame, dict(zip(columns, (DAY, DAY, kind, kind), strict=True)))
+    formats = dict(zip(columns, (DAY, DAY, kind, kind), strict=True))
+    books = analysis.known.books
+    yield Table("books", title, frame, formats, note="".join(books.notes[:1] if books else ()))
     cautions = [f"{c.finding} {c.advice}" for c in analysis.checks if c.topic == TRACKING]
     yield Passage("", cautions, is_prominent=True)
     drawn = frame.iloc[:, 1:].set_axis(["Period to", ACTUAL, "The model"], axis=1)

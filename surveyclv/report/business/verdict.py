@@ -42,8 +42,8 @@ class Verdict:
         )
         cost = phrase(" Winning them would cost {}.", self._in_words(self._cost, True))
         words = phrase(
-            "The plan needs {} new customers, against {} at {}.{}{} To meet every target takes a "
-            "steady {} a year. At {}, the hardest has a chance of {}.",
+            "The plan needs {} new customers in all, against {} at {}.{}{} To meet every target "
+            "takes a steady {} a year. At {}, the hardest target has a chance of {}.",
             needed,
             anyway,
             whole.rate_in_words,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,6 +18,9 @@ from surveyclv.report.wording import Wording
 WIDTH = 480
 _HEIGHT, _ROW, _LETTER, _EDGE = 250, 14, 6.4, 12
 _LONGEST_LABEL = 26
+
+
+_NO_CENTS = re.compile(r"\.0+(?!\d)")
 
 
 class Label(NamedTuple):
@@ -40,7 +44,7 @@ class Drawing:
         self._is_across, self._count = chart.kind == "bar", len(frame)
         tops = np.nancumsum(self._values, axis=0) if chart.is_stacked else self._values
         self._ticks = _round_numbers(np.nan_to_num(np.vstack([tops, self._band])))
-        self._tick_words = [chart.format.spell(tick) for tick in self._ticks.tolist()]
+        self._tick_words = [_NO_CENTS.sub("", chart.format.spell(t)) for t in self._ticks.tolist()]
         names = chart.ticks if chart.is_over_time else chart.labels
         self._names = {
             int(n): str(wording(name)) for n, name in zip(names.index, names, strict=True)
