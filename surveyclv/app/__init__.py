@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from surveyclv.errors import InputError
+from surveyclv.options import flag
 
 LOOPBACK = "127.0.0.1"
 
@@ -24,7 +25,9 @@ def serve(port: int, opens_browser: bool) -> None:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        raise InputError(f"Cannot use port {port}: {error.strerror}. Leave out --port.") from None
+        raise InputError(
+            f"Cannot use port {port}: {error.strerror}. Leave out {flag('port')}."
+        ) from None
     for name in ("SIGHUP", "SIGBREAK"):  # Closing the terminal stops it as Ctrl+C does.
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: signal.raise_signal(signal.SIGTERM))

@@ -47,7 +47,8 @@ def business_questions(inputs: Inputs) -> tuple[list[tuple[str, list[Control]]],
     }
     names, data = column_names(inputs.table), mapping.as_data()
     traits = {"": "Nothing"} | {name: names.get(name, name) for name in mapping.ignored}
-    choices = {"by": traits, "covariates": traits, "where": conditions(inputs.table)}
+    sources = {name: each for name, each in names.items() if name == mapping.columns.get("source")}
+    choices = {"by": traits, "covariates": traits, "where": conditions(inputs.table, sources)}
     if brands:
         choices["brand"] = {"": "None: compare them all"} | {name: name for name in brands.samples}
 

@@ -147,13 +147,17 @@ def _setting(name: str, mapping: Mapping, inputs: Inputs) -> Control:
     control = FIELDS[name]._replace(
         guess=",".join(guess) if isinstance(guess, list) else str(guess)
     )
-    return control._replace(choices=conditions(inputs.table)) if name == "where" else control
+    return (
+        control._replace(choices=conditions(inputs.table, column_names(inputs.table)))
+        if name == "where"
+        else control
+    )
 
 
-def conditions(table: Table | None) -> dict[str, str]:
-    """Return a condition for each value of the columns that have few."""
+def conditions(table: Table | None, names: dict[str, str]) -> dict[str, str]:
+    """Return a condition for each value of those of some columns that have few."""
     found = {"": "All of them"}
-    for name, heading in column_names(table).items():
+    for name, heading in names.items():
         assert table
         column = table.called(name)[0]
         if 1 < len(values := column.cells.iloc[:2000].dropna().unique()) <= _FEW_VALUES:
