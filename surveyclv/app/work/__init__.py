@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.entry import analyse, revalue
 from surveyclv.app.fields import FIELDS, TERMS
-from surveyclv.app.project import DATA, Project
+from surveyclv.app.project import DATA, READING_FILE, Project
 from surveyclv.app.views import Download, Reading, Result, SurveySize
 from surveyclv.app.work import examples, surveys
 from surveyclv.app.work.business import business_questions
@@ -113,4 +113,6 @@ class Work:
 
 def _command(analysis: Analysis) -> str:
     tables = (each for each in method_section(analysis).blocks if isinstance(each, Table))
-    return str(next(tables).frame.set_index("Item").loc["Command", "Detail"]) + "\n"
+    command = str(next(tables).frame.set_index("Item").loc["Command", "Detail"])
+    first = f"# First save the reading, at step 2, as {READING_FILE}.\n"
+    return f"{first * (READING_FILE in command)}{command}\n"
