@@ -193,9 +193,13 @@ class Language:
         """Return the word for buying that one such as "purch" is short for, or else itself."""
         if len(word) < _SHORTEST_ABBREVIATION or self.cues([word]):
             return word
-        longer = (start for start in self._cues if start.startswith(word))
+        return next((start for start in self._deeds if start.startswith(word)), word)
+
+    @cached_property
+    def _deeds(self) -> list[str]:
+        """The words and stems for buying and for using."""
         deeds = {Cue("purchase", 0, 1), Cue("use", 0, 1)}
-        return next((start for start in longer if deeds & set(self.cues([start]))), word)
+        return [start for start in self._cues if deeds & set(self.cues([start]))]
 
     @cached_property
     def _cues(self) -> dict[str, list[tuple[str, tuple[str, ...], bool]]]:
