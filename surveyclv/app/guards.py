@@ -16,6 +16,7 @@ TOO_LARGE = (
     "columns that are needed, or compress the file as .zip or .gz."
 )
 _COOKIE = "surveyclv"
+_NO_TOKEN = "Open the whole address that surveyclv printed, in a browser that allows cookies."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -60,7 +61,7 @@ class Guards:
             return entry
         is_inside = request.scope["path"].startswith(f"{self._root}/")
         if not (is_inside and self._is_token(request.cookies.get(_COOKIE))):
-            return PlainTextResponse("Open the whole address that surveyclv printed.", 403)
+            return PlainTextResponse(_NO_TOKEN, 403)
         if request.method in ("GET", "HEAD"):
             return None
         if "transfer-encoding" in headers or not headers.get("content-length", "").isdecimal():

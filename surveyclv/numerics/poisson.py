@@ -4,13 +4,17 @@ Rows run along the first axis of `mean`.
 """
 
 import math
+from itertools import accumulate
+from operator import mul
 
 import numpy as np
 from scipy.special import gammainc, gammaincc, gammaln
 
 from surveyclv.arrays import Floats, Ints
+from surveyclv.numerics.batches import slices
 
-_WIDEST_SERIES = 24
+_WIDEST_SERIES = 120
+_IN_CACHE = 16_000
 _NEGLIGIBLE = 1e-13
 
 
@@ -74,16 +78,30 @@ def _by_incomplete_gamma(first: Floats, width: float, mean: Floats) -> Floats:
 
 
 def _series(first: Floats | int, width: int, mean: Floats, k: int) -> Floats:
-    sums = np.zeros((k, *mean.shape))
-    for step in range(width):
+    sums, rounds = np.zeros((k, *mean.shape)), _WIDEST_SERIES // k * k
+    for rows in slices(len(mean), mean[:1].size, _IN_CACHE):
+        own = first if isinstance(first, int) else first[rows]
         # Starting afresh now and then keeps a term that underflowed from hiding later ones.
-        if step % 128 == 0:
-            term = probability(first + step, mean)
-        else:
-            term *= mean
-            term /= first + step
-        sums[step % k] += term
+        for start in range(0, width, rounds):
+            _add_terms(sums[:, rows], own + start, min(rounds, width - start), mean[rows])
     return sums
+
+
+def _add_terms(sums: Floats, first: Floats | int, width: int, mean: Floats) -> None:
+    """Add so many terms to the sum for each remainder, by Horner's rule."""
+    k, scale = len(sums), first + width
+    # Past this mean, every term is 0.
+    ratio, lead = np.minimum(mean, 3 * scale + 1500) / scale, probability(first, mean)
+    steps = (scale / (first + step) for step in range(1, width))
+    coefficients, power = list(accumulate(steps, mul, initial=scale / scale)), ratio**k
+    for remainder in range(min(k, width)):
+        *others, highest = coefficients[remainder::k]
+        total = np.full(mean.shape, highest)
+        for coefficient in reversed(others):
+            total *= power
+            total += coefficient
+        sums[remainder] += total * lead
+        lead *= ratio
 
 
 def _tail(first: Floats, mean: Floats, k: int, upwards: bool) -> Floats:

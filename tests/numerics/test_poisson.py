@@ -17,7 +17,9 @@ def test_remainders_keep_their_digits_however_small(k):
 
 
 @pytest.mark.parametrize("k", [1, 2, 5, 12])
-@pytest.mark.parametrize(("fewest", "counts"), [(0, 1), (2, 3), (5, 60), (1, np.inf), (20, np.inf)])
+@pytest.mark.parametrize(
+    ("fewest", "counts"), [(0, 1), (2, 3), (5, 60), (34, 130), (1, np.inf), (20, np.inf)]
+)
 def test_bands_of_counts(k, fewest, counts):
     first, width = k * fewest, k * counts
     terms = TERMS[first : first + width] if np.isfinite(width) else TERMS[first:]
