@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -159,7 +159,18 @@ class FittedAnalysis(Analysis):
         kept, sample = super()._work_for(assumptions), self.sample.assuming(assumptions)
         if not np.array_equal(sample.timeline.months, self.sample.timeline.months):
             kept.pop("_intake", None)
-        return kept | {"sample": sample}
+            return kept | {"sample": sample, "_samples": self._samples}
+        return kept | {"sample": sample, "_samples": self._samples, "_groupings": self._groupings}
+
+    @cached_property
+    def _samples(self) -> dict[Customers, ScoredSample]:
+        """Earlier waves that were fitted alone. Analyses on other terms share them."""
+        return {}
+
+    @cached_property
+    def _groupings(self) -> dict[str, Grouping]:
+        """How segments and waves differ, which analyses with the same timeline share."""
+        return {}
 
     def _parameter_draws(self) -> dict[str, Floats]:
         found = dict(zip(self._draws.model.names, np.exp(self._draws.posterior).T, strict=True))
@@ -167,23 +178,33 @@ class FittedAnalysis(Analysis):
         return {name: found[name] for name in self.fit.params}
 
     def _valued_alone(self, customers: Customers) -> Valuation:
-        return self._valued(customers, Known(growth=self.known.growth, as_of=customers.as_of))
+        known = Known(growth=self.known.growth, as_of=customers.as_of)
+        sample = self._samples.get(customers) or self._scored(customers, known)
+        self._samples[customers] = sample = sample.assuming(self.assumptions)
+        return Valuation.of(sample.forecast, self.assumptions, known)
 
-    def _valued(self, customers: Customers, known: Known) -> Valuation:
+    def _valued(self, customers: Customers) -> Valuation:
+        forecast = self._scored(customers, self.known).forecast
+        return Valuation.of(forecast, self.assumptions, self.known)
+
+    def _scored(self, customers: Customers, known: Known) -> ScoredSample:
         estimation = estimate(replace(customers, segment=None, covariates={}), known, self.choice)
         Fit.of(estimation, None, None).require_sound()
-        sample = ScoredSample(estimation, self.assumptions, known, self.seed)
-        return Valuation.of(sample.forecast, self.assumptions, known)
+        return ScoredSample(estimation, self.assumptions, known, self.seed)
 
     def _group_scores(self, codes: Ints) -> GroupScores | None:
         return GroupScores.of(self.sample, codes)
 
     def _grouped(self, codes: Ints) -> Grouping:
         assert self.fit.estimates
-        return Grouping.of_fit(self.fit.estimates, codes, self.sample)
+        if "segments" not in self._groupings:
+            self._groupings["segments"] = Grouping.of_fit(self.fit.estimates, codes, self.sample)
+        return self._groupings["segments"]
 
     def _grouped_waves(self, joined: Customers, codes: Ints) -> Grouping:
-        return fitted_waves(self.sample, joined, codes)
+        if "waves" not in self._groupings:
+            self._groupings["waves"] = fitted_waves(self.sample, joined, codes)
+        return self._groupings["waves"]
 
     def _own_checks(self) -> Iterator[Check]:
         yield check_goodness(self.agreement, self.is_survey)
@@ -193,7 +214,7 @@ class FittedAnalysis(Analysis):
         if not self.withheld:
             yield from check_lapsing(self.marginal, self._forecast, self.is_survey)
             yield from check_biases(self.marginal) if self.is_survey else ()
-            yield from check_origins(self.customers, partial(self._valued, known=self.known))
+            yield from check_origins(self.customers, self._valued)
             yield from check_sampling(self._draws)
         yield from check_arithmetic(self.verification)
 

@@ -122,7 +122,10 @@ class WholeBusiness:
         if self.is_counted:
             found["purchases"] = self.outlook(spread, is_money=False).total[0]
         if self.is_counted and self.won_by_year and self.rate:
-            found |= {"new_customers": self.won_by_year[0], "new_customer_rate": self.rate}
+            # Its range is for what the coming year will really bring.
+            year = np.array([0.0, 12.0])
+            rate = self.at_todays_rate().winning(self.spread(year, year))[0]
+            found |= {"new_customers": self.won_by_year[0], "new_customer_rate": rate}
         draws, assumptions = self.valuation.draws, self.valuation.assumptions
         if equity := draws["total"].get("value_5y"):
             found["customer_equity"] = equity

@@ -8,6 +8,8 @@ from lxml import html
 
 import surveyclv as sc
 from surveyclv.analysis.entry import revalue
+from surveyclv.inference.likelihood import Likelihood
+from surveyclv.simulation import simulate_population, simulate_survey
 
 TERMS = {"margin": 0.4, "discount": "4%", "acquisition_cost": 20, "target_return": 2}
 
@@ -43,3 +45,17 @@ def test_other_terms_give_what_a_new_analysis_would(analysed, inputs, kind):
     money = {"spend": 30} if kind == "brands" else {}
     fresh, earlier = sc.analyse(inputs(kind), **TERMS, **money), analysed(kind, **money)
     assert figures(revalue(earlier, **TERMS)) == figures(fresh)
+
+
+@pytest.mark.parametrize("groups", ["segments", "waves"])
+def test_other_terms_fit_no_group_again(inputs, groups, monkeypatch):
+    survey = simulate_survey(simulate_population(700), "minimal", 700).table()
+    waves = {"Spring": survey[100:], "Autumn": survey[:100]}
+    customers = inputs("awkward") if groups == "segments" else sc.read(waves)
+    earlier = sc.analyse(customers, spend=30)
+    before = getattr(earlier, groups).to_frame()
+    monkeypatch.setattr(Likelihood, "__init__", None)
+    after = getattr(revalue(earlier, margin=0.5), groups).to_frame()
+    is_money = before["figure"] == "value_5y"
+    assert is_money.any()
+    assert after["estimate"][is_money].tolist() == pytest.approx(before["estimate"][is_money] / 2)

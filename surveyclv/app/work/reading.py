@@ -141,7 +141,7 @@ def _role(key: Key, role: str, mapping: Mapping, names: dict[str, str]) -> Contr
 
 
 def _setting(name: str, mapping: Mapping, inputs: Inputs) -> Control:
-    guess = mapping.as_data().get(name, "")
+    guess = mapping.as_data().get(name, "") if mapping.ROLES else ""
     if name == "as_of" and inputs.customers:
         guess = inputs.customers.as_of or ""
     control = FIELDS[name]._replace(
