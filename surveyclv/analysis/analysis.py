@@ -279,14 +279,13 @@ class Analysis(Displayed, ABC):
         if not self.market:
             return None
         found = vars(self).pop("_earlier_brands", None) or Brands.of(self.market, self)
-        # The market keeps the terms that it was fitted on.
-        each = {
-            name: brand.with_terms(self.assumptions, None)
-            for name, brand in found.each.items()
-            if brand.assumptions != self.assumptions
-        }
-        own = {name: self for name in found.each if name == self.market.leading[0]}
-        return replace(found, each={**found.each, **each, **own})
+        each = dict(found.each)
+        for name, brand in found.each.items():
+            if name == self.market.leading[0]:
+                each[name] = self
+            elif brand.assumptions != self.assumptions:  # The market keeps its first terms.
+                each[name] = brand.with_terms(self.assumptions, None)
+        return replace(found, each=each)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `report --json` prints. With no brand named, no figures are at the top."""

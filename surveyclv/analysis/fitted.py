@@ -157,10 +157,11 @@ class FittedAnalysis(Analysis):
 
     def _work_for(self, assumptions: Assumptions) -> dict[str, object]:
         kept, sample = super()._work_for(assumptions), self.sample.assuming(assumptions)
-        if not np.array_equal(sample.timeline.months, self.sample.timeline.months):
-            kept.pop("_intake", None)
-            return kept | {"sample": sample, "_samples": self._samples}
-        return kept | {"sample": sample, "_samples": self._samples, "_groupings": self._groupings}
+        kept |= {"sample": sample, "_samples": self._samples}
+        if np.array_equal(sample.timeline.months, self.sample.timeline.months):
+            return kept | {"_groupings": self._groupings}
+        kept.pop("_intake", None)
+        return kept
 
     @cached_property
     def _samples(self) -> dict[Customers, ScoredSample]:

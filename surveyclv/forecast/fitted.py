@@ -14,10 +14,7 @@ from surveyclv.forecast.benchmark import Benchmark
 from surveyclv.forecast.booked import Booked
 from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
 from surveyclv.forecast.forecast import Forecast, Spend
-from surveyclv.forecast.newcomer import (
-    latest_cohorts,
-    newcomer_repeats,
-)
+from surveyclv.forecast.newcomer import latest_cohorts, newcomer_repeats
 from surveyclv.forecast.period_drift import drifting
 from surveyclv.forecast.population import Population
 from surveyclv.forecast.scores import Scores, fitted_scores

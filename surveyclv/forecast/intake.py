@@ -54,9 +54,10 @@ class Intake:
         population, design = sample.population, sample.customers.design
         model, edges = population.draws.model, sample.timeline.months * MONTH
         returning = population.pools.unseen_purchases(population.draws.estimate, edges)
-        unseen = None if returning is None else sample.forecast.existing.by_period
-        if unseen is not None and returning is not None:
-            unseen = unseen * (returning / (unseen.estimate + 1e-200))
+        unseen = None
+        if returning is not None:
+            seen = sample.forecast.existing.by_period
+            unseen = seen * (returning / (seen.estimate + 1e-200))
         if population.pool is not None and design.shows_arrivals:
             return (_answered if design.is_survey else _recorded)(sample, unseen)
         if isinstance(model.arrivals, Levels) and (design.is_survey or model.books):

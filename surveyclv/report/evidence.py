@@ -132,6 +132,22 @@ def _mapping_table(name: str, title: str, entries: Mapping[str, Any]) -> Table:
 
 
 def method_section(analysis: Analysis) -> Section:
+    story = [_STATED, *_VALUED]
+    if isinstance(analysis, FittedAnalysis):
+        model = f"The model is the {analysis.fit.specification.published.title}. {ASSUMED[0]}"
+        if process := analysis.fit.by_period:
+            model = " ".join(process.assumes)
+        story = [model, ASSUMED[1], *[_ANSWERED] * analysis.is_survey, *_VALUED]
+    blocks: list[Block] = [
+        Passage("Assumptions", story),
+        record_of(analysis),
+        constants_table(analysis),
+    ]
+    return Section("Method", "How the figures were made", blocks)
+
+
+def record_of(analysis: Analysis) -> Table:
+    """Return the `record` of an analysis, with every option that made it."""
     assumptions = analysis.assumptions
     options = {
         **analysis.choice.as_typed(),
@@ -147,17 +163,9 @@ def method_section(analysis: Analysis) -> Section:
         "targets": plan.path.name if (plan := analysis.plan) and plan.path else plan and "TARGETS",
         "seed": analysis.seed,
     }
-    story = [_STATED, *_VALUED]
-    if isinstance(analysis, FittedAnalysis):
-        model = f"The model is the {analysis.fit.specification.published.title}. {ASSUMED[0]}"
-        if process := analysis.fit.by_period:
-            model = " ".join(process.assumes)
-        story = [model, ASSUMED[1], *[_ANSWERED] * analysis.is_survey, *_VALUED]
     if analysis.market:
         options["population"] = analysis.market.known.get("population")
-    facts = record(analysis.customers.audit, "report", options, audits(analysis.customers))
-    blocks: list[Block] = [Passage("Assumptions", story), facts, constants_table(analysis)]
-    return Section("Method", "How the figures were made", blocks)
+    return record(analysis.customers.audit, "report", options, audits(analysis.customers))
 
 
 def audits(customers: Customers) -> list[Audit]:

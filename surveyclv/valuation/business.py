@@ -123,8 +123,7 @@ class WholeBusiness:
             found["purchases"] = self.outlook(spread, is_money=False).total[0]
         if self.is_counted and self.won_by_year and self.rate:
             # Its range is for what the coming year will really bring.
-            year = np.array([0.0, 12.0])
-            rate = self.at_todays_rate().winning(self.spread(year, year))[0]
+            rate = self.at_todays_rate().winning(self.spread(yearly_edges(12)))[0]
             found |= {"new_customers": self.won_by_year[0], "new_customer_rate": rate}
         draws, assumptions = self.valuation.draws, self.valuation.assumptions
         if equity := draws["total"].get("value_5y"):
@@ -188,7 +187,7 @@ class WholeBusiness:
         return expected * drift.winning(forecast.errors, middles, count)
 
     def at_todays_rate(self) -> WholeBusiness:
-        return replace(self, typed_rate=None)
+        return self if self.typed_rate is None else replace(self, typed_rate=None)
 
     @cached_property
     def purchases(self) -> Uncertain:

@@ -17,8 +17,7 @@ from surveyclv.app.work.inputs import Inputs, keywords
 from surveyclv.app.work.reading import file_readings
 from surveyclv.files import write_csv
 from surveyclv.ingest.mapping.writing import dump_mapping
-from surveyclv.report.content import Table
-from surveyclv.report.evidence import method_section
+from surveyclv.report.evidence import record_of
 from surveyclv.report.findings import title
 from surveyclv.report.report import Report
 
@@ -112,7 +111,6 @@ class Work:
 
 
 def _command(analysis: Analysis) -> str:
-    tables = (each for each in method_section(analysis).blocks if isinstance(each, Table))
-    command = str(next(tables).frame.set_index("Item").loc["Command", "Detail"])
+    command = str(record_of(analysis).frame.set_index("Item").loc["Command", "Detail"])
     first = f"# First save the reading, at step 2, as {READING_FILE}.\n"
     return f"{first * (READING_FILE in command)}{command}\n"

@@ -25,6 +25,7 @@ from surveyclv.ingest.opening.sheets import open_sheets
 from surveyclv.ingest.options import DECLARED, NO_COLUMN, PLUS
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import as_text, tidy
+from surveyclv.report.formats import spell_day
 from surveyclv.report.wording import Wording
 
 _ROWS, _COLUMNS, _LETTERS, _MOST_LABELS, _FEW_VALUES = 6, 200, 80, 60, 12
@@ -94,8 +95,7 @@ def _customers(inputs: Inputs) -> FileReading:
 
 
 def _describe(audit: Audit, view: FileReading) -> None:
-    words, as_of = Wording.of(audit), audit.as_of
-    when = f", as of {as_of.day} {as_of:%B %Y}" if as_of else ""
+    words, when = Wording.of(audit), f", as of {spell_day(audit.as_of)}" if audit.as_of else ""
     view.summary = f"Read as {audit.kind_name}{f' from {audit.layout}' * bool(audit.layout)}{when}."
     view.totals = [(figure, words(text)) for figure, text in audit.spelled_totals()]
     view.totals.append((f"{audit.rows_used:,}", f"of {audit.rows_read:,} rows used"))
