@@ -82,8 +82,7 @@ def refit(
     """
     evidence = earlier.require_evidence()
     chosen = (specification or evidence.specification).adding(*parts)
-    is_alike = chosen.composed.process.kind == earlier.specification.composed.process.kind
-    near = evidence.values if is_alike and not earlier.limit else None
+    near = None if earlier.limit else evidence.values
     customers = customers or evidence.customers
     require_enough(chosen.observed(customers))
     # What moves records is slow to search, and a what-if asks about one thing at a time.

@@ -12,6 +12,7 @@ from surveyclv.data.customers import Customers
 from surveyclv.data.distinct import pooled, pooled_to
 from surveyclv.errors import ConvergenceError
 from surveyclv.model.exact.records import ExactRecords
+from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Prior, log_density, tail_weight
 from surveyclv.model.records import Block, blocks_of, routes
@@ -51,11 +52,6 @@ class Likelihood:
     def digits(self) -> int:
         """The digits to which a result is worked out."""
         return EXACT if self.is_analytic else ENOUGH
-
-    @property
-    def rough_noise(self) -> float:
-        """How far off a rough log-likelihood may be."""
-        return float(self.customers.weight.sum() * 1e-6)
 
     def pooled(self, spread: float) -> Likelihood:
         """Return a cheaper likelihood of much the same shape, or this one if little is saved."""
@@ -106,15 +102,17 @@ class Likelihood:
         """Return every record and residual at a point, with its gradient."""
         if self.is_analytic:
             return self._linearised_exactly(point, digits)
-        # A parameter that moves records costs a kernel for each step, so it takes only one.
-        moves = np.array([each.moves_records for each in self.model.free])
-        ahead = np.diag(np.where(moves, _ONE_SIDED_STEP, _STEP))
-        behind = np.diag(np.where(moves, 0, _STEP))
-        points = np.vstack([point, point + ahead, point - behind])
+        # One grid serves every point, and so is smooth enough for a short step to one side. What
+        # moves records takes such a step anywhere, since each costs its own integrals.
+        is_smooth = all(isinstance(block.records, GridRecords) for block in self.blocks)
+        is_central = np.array([not (is_smooth or each.moves_records) for each in self.model.free])
+        steps = np.diag(np.where(is_central, _STEP, _ONE_SIDED_STEP))
+        points = np.vstack([point, point + steps, point - steps[is_central]])
+        behind = np.where(is_central, len(point) + is_central.cumsum(), 0)
+        widths = (steps.diagonal() * (1 + is_central))[:, None]
         found = []
         for values in (self.by_record(points, digits), self.residuals(points, digits)):
-            up, down = np.split(values[1:], 2)
-            found += [values[0], (up - down) / (ahead + behind).sum(axis=1, keepdims=True)]
+            found += [values[0], (values[1 : 1 + len(point)] - values[behind]) / widths]
         return Linearised(self.customers.weight, *found)
 
     def _linearised_exactly(self, point: Floats, digits: int) -> Linearised:

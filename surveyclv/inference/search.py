@@ -21,6 +21,7 @@ MOST_ON_THE_GRID = 4000
 """Past this many distinct records, a fit without closed forms is made on as many pools."""
 # Of the log-posterior. It leaves each parameter within a twentieth of its standard error.
 _SLIGHT_GAIN = 1e-3
+_CRUDE = 2
 _GRID_DIGITS = (ROUGH, 7, 10, 14, 20)
 
 
@@ -29,7 +30,7 @@ def find_optimum(
 ) -> Optimum:
     """Return the highest point of the likelihood times its prior, starting `near` any values."""
     sketch = sketch_of(likelihood)
-    first = likelihood.model.point(near or _first_guess(sketch))
+    first = _start(sketch, near)
     finish = _finish_exactly if likelihood.is_analytic else _finish_on_the_grid
     optimum = finish(likelihood, sketch, is_weak, _approach(sketch, is_weak, first))
     if optimum.converged and not is_flat(optimum):
@@ -47,7 +48,7 @@ def rough_optimum(
 ) -> Optimum:
     """Return the optimum to about three digits, which is enough for a what-if."""
     sketch = sketch_of(likelihood)
-    optimum = _approach(sketch, is_weak, likelihood.model.point(near or _first_guess(sketch)))
+    optimum = _approach(sketch, is_weak, _start(sketch, near))
     if sketch is likelihood or not likelihood.is_analytic:
         return optimum
     return _roughly(likelihood, is_weak, optimum.point, _measured(sketch, is_weak, optimum).hessian)
@@ -92,9 +93,11 @@ def _finish_exactly(
     exact = LogPosterior(likelihood, likelihood.model.prior(is_weak), EXACT)
     # The standard errors come from this curvature, so it is measured on fine pools.
     fine = likelihood.pooled(FINE) if _is_late(likelihood) else sketch
+    # It is right to about 0.2%, so a step this long ends within 1e-5 of the optimum.
+    last_step = 1e-4 if fine is likelihood else 5e-3
     for _ in range(2):
         near = _measured(fine, is_weak, optimum)
-        optimum = maximise(exact, near.point, 1e-4, borrowed=near.hessian)
+        optimum = maximise(exact, near.point, last_step, borrowed=near.hessian)
         if np.abs(optimum.point - near.point).max() < 0.01:
             return optimum
     return maximise(exact, optimum.point, 1e-4)
@@ -131,8 +134,32 @@ def _finish_on_the_grid(
     raise ConvergenceError
 
 
+def _start(likelihood: Likelihood, near: Mapping[str, float] | None) -> Floats:
+    """Return a point from which to search: the values given, and a crude fit of any others."""
+    model, near = likelihood.model, near or {}
+    if all(each.name in near for each in model.process.parameters if each.is_prior_optional):
+        return model.point(near)
+    start = model.point({**_first_guess(likelihood), **near})
+    # A long walk outgrows one grid after another, so it takes the cheapest.
+    return _steadily(likelihood, start, _CRUDE).point if likelihood.is_on_the_grid else start
+
+
 def _approach(likelihood: Likelihood, is_weak: bool, start: Floats) -> Optimum:
-    # The prior keeps the first, crude steps from starting the rest off at a limit.
+    """Return the optimum to about three digits."""
+    is_steady = not any(each.moves_records for each in likelihood.model.free)
+    if is_weak and is_steady and likelihood.pooled(_COARSE) is likelihood:
+        return _roughly(likelihood, is_weak, start)
+    near = _steadily(likelihood, start, ROUGH)
+    return _roughly(
+        likelihood, is_weak, near.point, near.hessian if likelihood.is_analytic else None
+    )
+
+
+def _steadily(likelihood: Likelihood, start: Floats, digits: int) -> Optimum:
+    """Return a point near the optimum, from coarse pools and with what moves records held.
+
+    The weak prior keeps these crude steps from starting the rest off at a limit.
+    """
     coarse = likelihood.pooled(_COARSE)
     steady = np.array([not each.moves_records for each in likelihood.model.free])
     if not steady.all():
@@ -140,10 +167,10 @@ def _approach(likelihood: Likelihood, is_weak: bool, start: Floats) -> Optimum:
             zip(np.array(likelihood.model.names)[~steady], np.exp(start[~steady]), strict=True)
         )
         coarse = Likelihood(coarse.model.fixing(**held), coarse.customers)
-    near = _roughly(coarse, True, start[steady], precision=0.25)
-    start = start.copy()
-    start[steady] = near.point
-    return _roughly(likelihood, is_weak, start, near.hessian if likelihood.is_analytic else None)
+    near = _roughly(coarse, True, start[steady], precision=0.25, digits=digits)
+    point = start.copy()
+    point[steady] = near.point
+    return replace(near, point=point)
 
 
 def _measured(likelihood: Likelihood, is_weak: bool, optimum: Optimum) -> Optimum:
@@ -158,14 +185,15 @@ def _roughly(
     start: Floats,
     borrowed: Floats | None = None,
     precision: float = 0.01,
+    digits: int = ROUGH,
 ) -> Optimum:
-    objective = LogPosterior(likelihood, likelihood.model.prior(is_weak), ROUGH)
+    objective = LogPosterior(likelihood, likelihood.model.prior(is_weak), digits)
+    # How far off the log-likelihood may be.
+    noise = float(likelihood.customers.weight.sum()) * 10.0 ** -(digits + 2)
     if likelihood.is_analytic:
-        return maximise(
-            objective, start, precision, borrowed=borrowed, noise=likelihood.rough_noise
-        )
+        return maximise(objective, start, precision, borrowed=borrowed, noise=noise)
     gain = _SLIGHT_GAIN * (precision / 0.01) ** 2 / 2
-    return maximise(objective, start, 1e-3, noise=likelihood.rough_noise, least_gain=gain)
+    return maximise(objective, start, 1e-3, noise=noise, least_gain=gain)
 
 
 def _first_guess(likelihood: Likelihood) -> dict[str, float]:

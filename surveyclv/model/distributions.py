@@ -32,6 +32,11 @@ class GammaRate:
         return self.shape / self.rate
 
     @property
+    def quickest_change(self) -> Real:
+        """Roughly the shortest time, in weeks, over which the chance of no event changes much."""
+        return self.rate / np.maximum(self.shape, 1)
+
+    @property
     def size_biased(self) -> GammaRate:
         """The same rates, each weighted by itself: E[λ f(λ)] is the mean rate times E'[f(λ)]."""
         return replace(self, shape=self.shape + 1)

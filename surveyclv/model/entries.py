@@ -122,8 +122,9 @@ class Entries:
         """Return some business weeks from entering, and each kind's purchases by then."""
         grid, active = self._active(model, params, days_after)
         start, end = model.clock.elapsed(params, np.array([1.0 - self.tally.shape[1], days_after]))
-        lags = np.expm1(np.linspace(0, np.log1p(max(end - start, 1) / WEEK), _LAGS))
-        return lags, grid.purchases(active, lags)
+        logs = np.linspace(0, np.log1p(max(end - start, 1) / WEEK), _LAGS)
+        curves = tabulated(lambda at: grid.purchases(active, np.expm1(at)), logs, _DIGITS)
+        return np.expm1(logs), curves.clip(0)
 
     def _active(
         self, model: Model, params: Params, days_after: int, most: int = 0

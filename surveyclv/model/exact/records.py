@@ -13,6 +13,7 @@ from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.errors import impossible_records
 from surveyclv.model.ages import Ages, ages_of
+from surveyclv.model.distributions import GammaRate
 from surveyclv.model.exact.histories import History, LastAt, Recent, Silent, Tally
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
@@ -141,8 +142,12 @@ class _Group:
 
         if not ages.are_ranges:
             return weighted(slice(None), 0.0)
-        quickest = np.median(at.model.process.traits(at.params).quickest_change)
-        scale = quickest + start - weeks(ages.edge)
+        traits = at.model.process.traits(at.params)
+        scale = np.median(traits.quickest_change) + start - weeks(ages.edge)
+        if isinstance(traits.leaving, GammaRate) and ages.is_before_records.all():
+            # Their age bears only on when they left, which was after their last purchase.
+            quiet = history.last if isinstance(history, Tally | LastAt) else start
+            scale = np.median(traits.leaving.quickest_change) + start - quiet
         return integrate(weighted, weeks(ages.high) - start, scale, at.digits)
 
 

@@ -33,6 +33,8 @@ from surveyclv.numerics.tabulate import Series
 
 _MOST_NODES = 120
 _WORTH_A_SERIES = 10
+# The most that the log of arrivals is resolved to change over a range of ages.
+_STEEPEST_TREND = 20
 
 
 def is_tallied(customers: Customers) -> Bools:
@@ -132,19 +134,23 @@ class Tallies:
         digits: int,
     ) -> tuple[Floats, list[Floats]]:
         """Return Gauss–Legendre nodes over the ages, as rows, and the log-weight of each."""
+
+        def log_rate(age: Floats) -> Real:
+            rate = self._model.arrivals.rate(params, ages, age)
+            return 0.0 if rate is None else rate.log
+
         T, steps = weeks(ages.low)[None], np.ones((1, 1))
         if ages.are_ranges:
             width = weeks(ages.high) - T[0]
-            scale = np.median(leaving.rate / np.maximum(leaving.shape, 1)) + T[0] - weeks(ages.edge)
+            scale = np.median(leaving.quickest_change) + T[0] - weeks(ages.edge)
             span = np.log1p(width / scale)
-            nodes, weights = gauss(int(2 + digits * (0.6 + 0.3 * span.max())))
+            youngest, oldest = log_rate(T[0]), log_rate(T[0] + width)
+            steepness = min(np.max(np.abs(oldest - youngest)), _STEEPEST_TREND)
+            count = 2 + digits * (0.6 + 0.3 * span.max()) + 0.77 * np.sqrt(digits * steepness)
+            nodes, weights = gauss(int(count))
             T = T + scale * np.expm1(nodes[:, None] * span)
             steps = weights[:, None] * span * (scale + T - weeks(ages.low))
-        rates = (self._model.arrivals.rate(params, ages, each) for each in T)
-        return T, [
-            np.log(step) + (0.0 if rate is None else rate.log)
-            for step, rate in zip(steps, rates, strict=True)
-        ]
+        return T, [np.log(step) + log_rate(each) for step, each in zip(steps, T, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ class _ClosedForm:
             z = (T[rows] + later - quiet[rows]) / (self.buying.rate + quiet[rows])
             return self.buying.events(count + 1, quiet[rows]) * LogValue(share_left(z))
 
-        scale = self.buying.rate / np.maximum(self.buying.shape, 1) + T / 2
+        scale = self.buying.quickest_change + T / 2
         return self._stay(np.array([count])) * LogValue(over_spans(rate, spans, scale, self.digits))
 
     def _stay(self, count: Ints) -> LogValue:

@@ -51,7 +51,7 @@ class Traits:
     def quickest_change(self) -> Real:
         """Roughly the shortest time, in weeks, over which a probability changes much."""
         rates = [rate for rate in (self.buying, self.leaving) if isinstance(rate, GammaRate)]
-        return np.minimum.reduce([rate.rate / np.maximum(rate.shape, 1) for rate in rates])
+        return np.minimum.reduce([rate.quickest_change for rate in rates])
 
 
 class ClosedForm(Protocol):
