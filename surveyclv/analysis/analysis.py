@@ -60,9 +60,9 @@ class Analysis(Displayed, ABC):
     choice: Choice
     seed: int
     market: Market[Analysis] | None = field(default=None, kw_only=True)
-    """In a survey of several brands, of which this is the one named, or else the first."""
+    """The panel of brands, if any. This analysis is of the named brand, or else the first."""
     new_customers: float | None = field(default=None, kw_only=True)
-    """How many to win each year, in place of today's rate."""
+    """The new customers to win each year, in place of today's rate."""
     plan: Targets | None = field(default=None, kw_only=True)
 
     _WHATEVER_THE_TERMS: ClassVar = ("checks", "past_fit", "agreement", "verification", "_intake")
@@ -92,7 +92,7 @@ class Analysis(Displayed, ABC):
 
     @property
     def sensitivity(self) -> dict[str, dict[str, dict[str, float]]]:
-        """For each doubt, the estimates in `figures` if it were true. `notes` names any without."""
+        """For each what-if, the estimates in `figures`. `notes` names any that failed."""
         return {}
 
     @property
@@ -113,7 +113,7 @@ class Analysis(Displayed, ABC):
     @cached_property
     @single_threaded
     def checks(self) -> Checks:
-        """The gravest first."""
+        """The checks on the data and the fit, the gravest first."""
         found = [check_size(self.customers, self.is_survey), *self._own_checks()]
         if not self.withheld:
             found += check_totals(self.valuation, self._books_gap)
@@ -160,7 +160,7 @@ class Analysis(Displayed, ABC):
 
     @cached_property
     def customers_won(self) -> pd.DataFrame | None:
-        """Those of each past 12 months, the latest last, where the data show them."""
+        """The customers won in each past 12 months, the latest last, if the data show them."""
         won = self.business.won_by_year
         if not (won and "new_customers" in self.business.draws):
             return None

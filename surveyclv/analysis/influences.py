@@ -52,7 +52,7 @@ class Influences:
 
     @classmethod
     def of(cls, fit: FittedModel, valuation: Valuation) -> Influences:
-        """Return what shows on fitting the model again without each part in turn."""
+        """Return notes on what moves the headline, by refitting without each part in turn."""
         notes, gap = [], None
         for cause, without in _omissions(fit):
             with suppress(SurveyCLVError):

@@ -6,7 +6,7 @@ from surveyclv.valuation.valuation import Valuation
 
 RATES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 QUESTION = "How long have you been a customer?"
-"""The one that would settle it."""
+"""The survey question that would show the rate of retention."""
 _FIGURES = ("purchases_5y", "value_5y", "clv")
 
 

@@ -1,4 +1,4 @@
-"""What the headline would be if one doubt about the data or the model were true."""
+"""What the headline would be under each alternative assumption about data or model."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -29,9 +29,9 @@ _FORGETTING = "Half of those with no purchase for two years forgot ever buying"
 @dataclass(frozen=True)
 class Sensitivity:
     estimates: dict[str, dict[str, dict[str, float]]]
-    """By doubt, and then as `Analysis.figures`."""
+    """The estimates by what-if, and then as in `Analysis.figures`."""
     failures: dict[str, str]
-    """Why a doubt has no figures to rely on."""
+    """Why a what-if has no figures to rely on."""
 
 
 def sensitivity(fit: FittedModel, valuation: Valuation) -> Sensitivity:
@@ -54,7 +54,7 @@ def sensitivity(fit: FittedModel, valuation: Valuation) -> Sensitivity:
 
 
 def _what_ifs(fit: FittedModel) -> Iterator[tuple[str, Callable[[], FittedModel]]]:
-    """Yield each doubt that applies to these customers, and how to fit them if it were true."""
+    """Yield the name of each what-if that applies to these customers, and how to fit it."""
     evidence, again = fit.require_evidence(), partial(refit, fit)
     customers, specification = evidence.customers, evidence.specification
     for part in biases(evidence.model, customers):

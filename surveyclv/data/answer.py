@@ -31,7 +31,7 @@ class Habit:
 
     per_year: float | None = None
     band: Band | None = None
-    """The paces for which it is the nearest answer. None leaves that to its neighbours."""
+    """The paces for which this is the nearest answer. None leaves that to its neighbours."""
 
 
 Phrase: TypeAlias = Literal["never", "first_time", "lapsed", "dont_know", "yes", "no"]
@@ -41,5 +41,5 @@ Recruitment: TypeAlias = Literal["list", "current", "purchase", "mailing", "reco
 
 
 def volunteering(way: Recruitment | None) -> float:
-    """Return 1 for those who chose to join a list, 0 for a fair sample, and NaN if it is unsaid."""
+    """Return 1 for a mailing list's volunteers, 0 for a fair sample, and NaN if not stated."""
     return math.nan if way in (None, "current") else float(way == "mailing")

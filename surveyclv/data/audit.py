@@ -92,7 +92,7 @@ class Audit:
     mapping: Mapping[str, Any] | None = None
     """The whole reading, as data that `read` takes as its `mapping`."""
     totals: Mapping[str, float] = field(default_factory=dict)
-    """What an owner knows by heart: of customers, orders and revenue_last_year, those it shows."""
+    """Whichever of "customers", "orders" and "revenue_last_year" the input shows."""
 
     @property
     def kind_name(self) -> str:

@@ -17,7 +17,7 @@ class Closures:
     stretches: tuple[str, ...]
     """Such as "2020-03-23..2020-06-14", with both days included. They are in order, and apart."""
     today: str
-    """In ISO form. Now is the end of it."""
+    """The as-of date, in ISO form. Times count from the end of that day."""
 
     @classmethod
     def of(cls, audit: Audit | None) -> Closures | None:
@@ -32,7 +32,7 @@ class Closures:
 
     @cached_property
     def edges(self) -> Floats:
-        """The start and the end of each in turn, in days from now. Those gone by are negative."""
+        """Each closure's start and end in turn, in days from now. Past ones are negative."""
         days = np.array([each.split("..") for each in self.stretches], "M8[D]")
         return ((days - np.datetime64(self.today, "D")) / ONE_DAY - [1, 0]).ravel()
 
@@ -45,12 +45,12 @@ class Closures:
 
 
 def within(times: Real, edges: Floats) -> Floats:
-    """Return how much of the time up to each of `times` lies between a start and its end."""
+    """Return the closed time up to each of `times`. `edges` alternate starts and ends."""
     return np.interp(times, edges, np.append(0, np.diff(edges)[::2].cumsum()).repeat(2)[1:-1])
 
 
 def open_days(stretches: tuple[str, ...], first: date, count: int) -> Bools:
-    """Return whether anyone could buy on each of so many days."""
+    """Return whether the business was open on each of `count` days from `first`."""
     closed, days = Closures(stretches, first.isoformat()), np.arange(float(count))
     return open_share(closed if stretches else None, -days, 1 - days) > 0
 

@@ -11,13 +11,13 @@ class Factor(NamedTuple):
 
     estimate: float
     effects: Mapping[str, float]
-    """What one standard deviation of each source of error does to its logarithm."""
+    """The change in the factor's logarithm for one SD of each source of error."""
     by_chance: Floats
     outcomes: Floats
 
 
 class Corrections(NamedTuple):
     buying: Factor | None = None
-    """On purchases."""
+    """The factor on purchases."""
     price: Factor | None = None
-    """On the stated spend."""
+    """The factor on the stated spend."""

@@ -37,16 +37,16 @@ class Customers(Facts):
     """Where `first_max` is an opening date that was inferred and not given."""
     audit: Audit | None = None
     history: PurchaseLog | None = None
-    """Where they come from a log."""
+    """The customers' purchases day by day, if they were read from an order log."""
     segment_order: tuple[str, ...] = ()
     """The segments as a report lists them, where that is not by the alphabet."""
     covariates: Mapping[str, Floats | Texts] = field(default_factory=dict)
     """By column: numbers with NaN where missing, or categories with None."""
     covariates_typed: tuple[str, ...] = ()
     by_typed: tuple[str, ...] = ()
-    """The columns with their grouping, as in "Age:25,40", by which others are grouped alike."""
+    """The columns as typed, such as "Age:25,40", so that other files are grouped alike."""
     trait_levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """The labels of those that are categories, in order."""
+    """The labels of each categorical column, in order."""
     peers: Peers[Customers] | None = None
 
     @classmethod
@@ -155,12 +155,12 @@ class Customers(Facts):
         return replace(self, **columns)
 
     def without_paces(self, rows: Bools | bool = True) -> Customers:
-        """Return the same customers, as if they, or those in `rows`, had not said how often."""
+        """Return the customers with no stated pace, for everyone or for `rows`."""
         names = ("pace", "pace_min", "pace_max")
         return self.changed(**{name: self._forgotten(name, rows) for name in names})
 
     def without_counts(self, rows: Bools | bool = True) -> Customers:
-        """Return the same customers, as if they, or those in `rows`, had not counted."""
+        """Return the customers with no count of purchases, for everyone or for `rows`."""
         return self.changed(
             count_min=self._forgotten("count_min", rows),
             count_max=self._forgotten("count_max", rows),
@@ -181,7 +181,7 @@ class Customers(Facts):
 
     @property
     def are_subscribers(self) -> bool:
-        """Whether they pay in every period until they cancel."""
+        """Whether the customers pay in every period until they cancel."""
         return bool(self.cycle and self.cycle.is_contract)
 
     @cached_property

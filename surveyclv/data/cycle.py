@@ -22,7 +22,7 @@ class Cycle:
     is_contract: bool = False
     """Whether customers pay in every period until they cancel."""
     grace_days: int = 0
-    """How overdue a renewal can be without meaning that they have."""
+    """The days by which a renewal can be overdue without counting as a cancellation."""
     are_donors: bool = False
 
     @property
@@ -45,7 +45,7 @@ class Cycle:
         return found + f" For purchases on any day, give {option('period', 'none')}." * is_optional
 
     def edges(self, as_of: date | None, days: float) -> Ints:
-        """Return how many days ago each period ends, for more of them than cover so many days."""
+        """Return how many days ago each period ends, for enough periods to go past `days`."""
         periods = np.arange(int(days / self.days) + 3)
         if as_of is None:
             return np.floor(periods * self.days).astype(int)
@@ -53,7 +53,7 @@ class Cycle:
         return (tomorrow - months_later(tomorrow, -self.months * periods)).astype(int)
 
     def moved(self, as_of: date, periods: int) -> date:
-        """Return the last day of the period that is so many later than the one ending `as_of`."""
+        """Return the last day of the period that is `periods` after the one ending `as_of`."""
         tomorrow = np.datetime64(as_of + timedelta(1))
         moved: date = months_later(tomorrow, self.months * periods).item()
         return moved - timedelta(1)

@@ -16,7 +16,7 @@ LEAST_LISTED = 0.1
 
 @dataclass(frozen=True, eq=False)
 class SampleDesign:
-    """It sums up what the reader stated of each row, and of the input in its audit."""
+    """How a sample was drawn, summed up from its rows and its audit."""
 
     _rows: Facts
     _audit: Audit | None
@@ -33,12 +33,12 @@ class SampleDesign:
 
     @property
     def has_lapsed(self) -> bool:
-        """Whether enough could be in it after they had stopped buying to stand for such people."""
+        """Whether enough rows come from a list for the sample to represent lapsed customers."""
         return bool(np.mean(self._rows.recruited == Recruited.LIST) >= LEAST_LISTED)
 
     @cached_property
     def is_late(self) -> bool:
-        """Whether it is a log whose customers may have bought before it began."""
+        """Whether the sample is a log whose customers may have bought before it began."""
         return bool(self._rows.first_unrecorded.any())
 
     @cached_property
@@ -69,14 +69,14 @@ class SampleDesign:
 
     @cached_property
     def shows_leaving(self) -> bool:
-        """Whether many say when they first or last bought."""
+        """Whether over a tenth of the rows give a first or a last purchase."""
         rows = self._rows
         has_dates = self.is_complete or rows.has_first | rows.has_last | rows.has_exact_dates
         return bool((has_dates & (rows.first_max > 0)).mean() > 0.1)
 
     @cached_property
     def shows_arrivals(self) -> bool:
-        """Whether all could be in it however long ago they came, and most say when that was."""
+        """Whether the sample is from a list, and most rows say when they first bought."""
         is_said = self.is_complete or self._rows.has_first.mean() > 0.5
         return bool(self.is_from_list and is_said and not self.has_derived_starts)
 

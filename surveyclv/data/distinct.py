@@ -22,13 +22,13 @@ _NEVER = 1e12
 
 
 def distinct(customers: Customers) -> tuple[Customers, Ints]:
-    """Return one customer of each record, with the weight of all, and where each is among them."""
+    """Return the distinct records with summed weights, and each customer's index in them."""
     customers = _compact(customers)
     return _grouped(customers, _varying(customers, _FACTS))
 
 
 def pooled(customers: Customers, spread: float) -> tuple[Customers, Ints]:
-    """Return records that differ by a share of about `spread` as one, and where each is among them.
+    """Return pools of records within a share `spread` of each other, and each one's pool.
 
     A pool is at its members' mean. Errors on either side of that cancel, so a sum over the pools
     is off by only about spread² / 12 of its curvature. Periods have no mean, so a pool has those
@@ -117,7 +117,7 @@ def _varying(customers: Customers, names: tuple[str, ...]) -> Iterable[Floats]:
 
 
 def _grouped(customers: Customers, columns: Iterable[Floats]) -> tuple[Customers, Ints]:
-    """Groups come in the order of a 64-bit hash, which owes nothing to the order of the input."""
+    """Return groups with equal `columns`, in hash order, and each customer's group."""
     key = np.zeros(len(customers), np.uint64)
     for values in columns:
         key ^= np.asarray(values, float).view(np.uint64)

@@ -19,7 +19,7 @@ def followed(customers: Customers) -> Customers:
 
 
 def days_earlier(customers: Customers, days: int, horizon: int) -> tuple[Customers, Ints]:
-    """Return followed customers as known `days` ago, and their purchases in the next `horizon`."""
+    """Return followed customers as of `days` ago, and their purchases in the next `horizon`."""
     history = customers.history
     assert history
     is_past = history.days_ago >= days

@@ -160,7 +160,7 @@ class Facts:
 
     @property
     def may_be_first_timer(self) -> Bools:
-        """Whether they may have answered at their first purchase."""
+        """Whether each respondent may have answered at their first purchase."""
         is_new = (self.first_min == 0) & (self.last_min == 0) & (self.repeat != 1)
         return is_new & (self.recruited == Recruited.PURCHASE)
 
@@ -172,7 +172,7 @@ class Facts:
 
     @property
     def may_have_history(self) -> Bools:
-        """Whether they may have bought before any purchase at which they answered."""
+        """Whether each customer may have bought before any purchase at which they answered."""
         return (self.recruited != Recruited.PURCHASE) | ((self.repeat != 0) & (self.first_max > 0))
 
     @property

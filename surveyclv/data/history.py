@@ -17,10 +17,10 @@ class PurchaseLog:
     """One entry for each day on which a customer bought, by customer and then by date."""
 
     buyer: Ints
-    """A place among the customers."""
+    """The buyer's index among the customers."""
     days_ago: Ints
     amount: Floats | None
-    """Before refunds. NaN where it is not known, and None where none is."""
+    """The amount before refunds. NaN for an unknown one, and None if the log has none."""
     recorded_days: int
     """The days that the log covers."""
     is_followed: Bools
@@ -28,7 +28,7 @@ class PurchaseLog:
     is_first_guessed: Bools
     """For each customer, whether nothing but the log itself says when they first bought."""
     surge: float = 0.0
-    """How far, from 0 to 1, its opening crowd shows that it began after the business did."""
+    """The evidence, from 0 to 1, that the log's first weeks are crowded with older customers."""
 
     def take(self, rows: Ints | Bools | slice) -> PurchaseLog:
         """Return the log of some of the customers. One who is taken twice is followed once."""
@@ -56,7 +56,7 @@ class PurchaseLog:
 
     @property
     def first_recorded(self) -> Floats:
-        """Each customer's earliest purchase on record, or NaN."""
+        """The days since each customer's earliest purchase on record, or NaN."""
         first = np.full(len(self.is_followed), np.nan)
         first[self.buyer[self.is_first]] = self.days_ago[self.is_first]
         return first

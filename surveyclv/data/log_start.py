@@ -15,11 +15,11 @@ _SAME_START = 60
 
 @dataclass(frozen=True)
 class LogStart:
-    """A fit keeps it, so that a customer's score does not depend on who else is in a file."""
+    """A log's first day and its business's opening, which a fit applies to other logs."""
 
     start: date
     opened: date | None
-    """None where the log is complete."""
+    """The day on which the business opened. None where the log is complete."""
 
     @classmethod
     def of(cls, customers: Customers) -> LogStart | None:
@@ -48,7 +48,7 @@ class LogStart:
 
 
 def as_late(customers: Customers, rows: Bools, recorded_days: float, age: float) -> Customers:
-    """Return the customers with `rows` perhaps older than their log, in a business so old."""
+    """Return the customers with `rows` left-censored, in a business `age` days old."""
 
     def where(value: float, name: str) -> Floats:
         return np.where(rows, value, getattr(customers, name))

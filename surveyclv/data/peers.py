@@ -15,6 +15,6 @@ class Peers(Generic[Sample]):
     samples: Mapping[str, Sample]
     """By name as the file writes it, each with its own audit, date and IDs. Waves run in time."""
     own: str | None
-    """The one that a fit and the headline are for: the latest wave, or a brand that was named."""
+    """The sample that the fit and headline are for: the latest wave, or a named brand."""
     unread: Mapping[str, str] = field(default_factory=dict)
     """The brands that are not among the samples, each with the reason."""

@@ -17,7 +17,7 @@ class Line(NamedTuple):
     """A part of the sales, such as one site's."""
 
     names: tuple[str, ...]
-    """Its own, and then those of what it lies within, as far as they tell it from the others."""
+    """The line's own name, then those of its parent lines, as far as needed to be unique."""
     amounts: Floats
     """For each period: revenue or, in books that have none, orders."""
 
@@ -41,11 +41,11 @@ class Sales:
     currency: str | None = None
     """The sign or code in the heading of the revenue, such as the £ of "Sales (£)"."""
     mapping: dict[str, Any] | None = None
-    """The mapping by which they were read, as data that `books_mapping` takes."""
+    """The mapping by which the books were read, as data that `books_mapping` takes."""
     paths: dict[str, Path] = field(default_factory=dict)
     """The files that were read, by their option, so that nothing is written over them."""
     options: dict[str, str] = field(default_factory=dict)
-    """The other options that they were read with, as the command would take them."""
+    """The other options that the books were read with, as the command would take them."""
     lines: tuple[Line, ...] = field(default=(), repr=False)
     segments: dict[str, str] = field(default_factory=dict)
     """What the books call a segment, where that is not its own name."""
@@ -61,7 +61,7 @@ class Sales:
         return (now - self.end) / ONE_DAY, (now - self.start) / ONE_DAY
 
     def describe(self) -> str:
-        """Return their periods and their latest year, in numbers that the owner knows."""
+        """Return sentences on the books' periods and on their latest year's totals."""
         first, last = self.start[0].item(), (self.end[-1] - ONE_DAY).item()
         months = (self.end.astype("M8[M]") - self.start.astype("M8[M]")).astype(int)
         unit = _UNITS.get(months[0], "period") if len(set(months)) == 1 else "period"

@@ -13,10 +13,10 @@ from surveyclv.data.customers import Customers, Recruited
 
 @dataclass(frozen=True)
 class SurveyForm:
-    """A fit keeps it, so that a respondent's score does not depend on who else is in a file."""
+    """A survey's recruitment and bands of pace, which a fit applies to other responses."""
 
     recruited: str | None
-    """As `read` takes it, where everyone came as a current customer or as they bought."""
+    """Either "current" or "purchase", if everyone was recruited in that one way."""
     paces: Mapping[str, tuple[float, float]]
     """For each answer to "how often?", the band that its neighbours on the ladder leave it."""
 

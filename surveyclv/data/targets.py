@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 class Target(NamedTuple):
     year: str
-    """Its name in the plan, such as FY28."""
+    """The year's name in the plan, such as FY28."""
     start: float
     """Months from now until the year begins. It is negative for a year that is under way."""
     revenue: float
@@ -16,7 +16,7 @@ class Target(NamedTuple):
 @dataclass(frozen=True)
 class Targets:
     years: tuple[Target, ...]
-    """In order, and whole years apart."""
+    """The targets, in order and whole years apart."""
     source: str
     notes: tuple[str, ...] = ()
     """Whole sentences on how they were read, and on everything that was left out."""

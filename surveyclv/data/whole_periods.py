@@ -8,7 +8,7 @@ from surveyclv.arrays import Floats, Real
 from surveyclv.data.customers import Customers
 from surveyclv.data.cycle import Cycle
 
-# The calendar's months stray from their mean by fewer.
+# Calendar months stray from their mean length by fewer days than this.
 SLACK_DAYS = 4
 
 
@@ -72,7 +72,7 @@ def in_whole_periods(customers: Customers, cycle: Cycle) -> Customers:
 
 
 def share_giving_notice(customers: Customers, period_days: float) -> float:
-    """Return the share of those who will not renew that have said so, of some in whole periods.
+    """Return the share of non-renewers who have given notice. Times are in whole periods.
 
     As large a share are taken to be leaving as left at the last renewal.
     """

@@ -96,7 +96,7 @@ class Agreement:
 
 
 def chi_squared(observed: Floats, expected: Floats) -> tuple[float, int]:
-    """Return Pearson's χ² with small neighbours pooled, and its freedom before any fitting."""
+    """Return Pearson's χ² with small cells pooled, and its degrees of freedom before fitting."""
     pools = _pools(expected)
     seen, due = np.bincount(pools, observed), np.bincount(pools, expected)
     return float(((seen - due) ** 2 / due).sum()), len(due) - 1

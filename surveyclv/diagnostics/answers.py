@@ -26,7 +26,7 @@ class Answers:
     facts: list[dict[str, float]]
     """What each answer says, as facts of `Customers`."""
     allowed: Bools
-    """Which of them each customer's record allows, as (answers, customers)."""
+    """Which answers each customer's record allows, as (answers, customers)."""
 
     @classmethod
     def of(cls, customers: Customers) -> Answers:

@@ -18,7 +18,7 @@ _FEWEST, _AGREE = 100, 1.5
 
 
 def check_origins(customers: Customers, value: Callable[[Customers], Valuation]) -> Iterator[Check]:
-    """`value` gives the valuation that some of the customers would get on their own."""
+    """Yield a check that the origins agree. `value` values some customers on their own."""
     origins = {name: rows for name, rows in customers.origins.items() if rows.sum() >= _FEWEST}
     alone = {}
     for name, rows in origins.items() if len(origins) > 1 else ():

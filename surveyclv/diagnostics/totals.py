@@ -17,7 +17,7 @@ _ADVICE = (
 
 
 def check_totals(valuation: Valuation, gap: Uncertain | None) -> Iterator[Check]:
-    """`gap` is the orders in the books, over those that the data alone imply."""
+    """Yield a caution if totals and data disagree. `gap` is booked over implied orders."""
     known, scale, customers = valuation.known, valuation.scale, valuation.forecast.customers
     size = known.customer_count or float(scale.customers or np.inf)
     # A size that is worked out from other totals is only an estimate.

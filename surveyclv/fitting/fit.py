@@ -77,7 +77,7 @@ class Fit(CalibratedModel, Displayed):
     def summary(self, profile: bool = False) -> pd.DataFrame:
         """Return estimates and standard errors, with 95% intervals on request.
 
-        The intervals are ones or, for a fit with effects, posterior ones.
+        The intervals are from the profile likelihood or, with effects, from the posterior.
         """
         table = pd.DataFrame({"estimate": self.params, "stderr": self.stderr}, dtype=float)
         if profile and self.estimates:
@@ -123,7 +123,7 @@ class Fit(CalibratedModel, Displayed):
     def score(
         self, customers: Customers, assumptions: Assumptions, ranges: bool = False
     ) -> pd.DataFrame:
-        """Return `predict` for assumptions that are already gathered."""
+        """Return the table of `predict`, for customers already read and `Assumptions` made."""
         self.require_sound()
         return scored(self, customers, assumptions, ranges=ranges)
 
@@ -154,7 +154,7 @@ class Fit(CalibratedModel, Displayed):
         return self.layout.read(source, options, read)
 
     def require_sound(self) -> None:
-        """Refuse what a report would withhold. A saved fit has passed, or predates this."""
+        """Raise `FitError` if a report would withhold this fit. A loaded fit always passes."""
         if self.evidence and self.cautions:
             raise FitError(f"{' '.join(self.cautions)} {remedy()}")
 

@@ -24,7 +24,7 @@ _OF_SAVING = ("sheet", "decimal")
 
 @dataclass(frozen=True)
 class Layout:
-    """A fit keeps it, so that a customer is read alike whoever else is in a file."""
+    """The fitted file's mapping, so that a customer is read alike in any other file."""
 
     entries: Mapping[str, Any]
     """A mapping's data. An empty list stands for an entry that must be found in each file."""
@@ -38,7 +38,7 @@ class Layout:
 
     @property
     def of_the_business(self) -> dict[str, Any]:
-        """The reading options that hold for its data in any layout."""
+        """The reading options that hold for the business's data in any layout."""
         return {n: self.entries[n] for n in _OF_THE_BUSINESS if n in self.entries}
 
     def read(

@@ -29,7 +29,7 @@ def scored(
 ) -> pd.DataFrame:
     """Return the scores, with anything that their reader should know in `attrs["notes"]`.
 
-    With `five_years`, `known` may be these customers' for every span, if already worked out.
+    `known` may hold these customers' scores for every span, and then needs `five_years`.
     """
     customers = fit.reading(given)
     spend = _spend(fit, customers, assumptions)

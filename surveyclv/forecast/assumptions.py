@@ -28,18 +28,18 @@ _LONGEST_NAME = 80
 class Assumptions:
     horizon_days: float
     discount: float
-    """A yearly rate."""
+    """The yearly discount rate: 0.1 for 10%."""
     spend: float | None
-    """On one purchase. It replaces any spend in the data."""
+    """The spend on one purchase, which replaces any spend in the data."""
     margin: float | None
-    """Without one, money is revenue."""
+    """The share of spend that is kept. Without a margin, money is revenue."""
     acquisition_cost: float | None = None
-    """Of winning one customer."""
+    """The cost of winning one customer."""
     target_return: float = 3.0
     """A new customer's value, as the multiple of that cost to aim for."""
     currency: str | None = None
     business: str | None = None
-    """Its name, for titles."""
+    """The business's name, for titles."""
 
     @classmethod
     def of(

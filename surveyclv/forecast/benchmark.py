@@ -22,9 +22,9 @@ _WIDEST_SHIFT = 5.0
 @dataclass(frozen=True)
 class Benchmark:
     lengths: tuple[float, ...]
-    """Of some spans, in discounted weeks and in rising order."""
+    """The lengths of some spans, in discounted weeks and in rising order."""
     factors: tuple[float, ...]
-    """On the purchases in each. Other spans take the factor between their neighbours'."""
+    """The factor on the purchases in each span. Other spans' factors are interpolated."""
     alive_shift: float
     """Added to the log-odds of being active."""
 

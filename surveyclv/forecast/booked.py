@@ -27,7 +27,7 @@ class Booked:
     is_revenue: bool
     """Whether `scale` is revenue instead, since nothing turns that into orders."""
     customers: Uncertain | None = None
-    """How many the figures cover, where the books show it."""
+    """The number of customers whom the figures cover, where the books show it."""
     order_value: float | None = None
     """A spend, other than the forecast's, at which revenue was turned into orders."""
     expected: Floats | None = None

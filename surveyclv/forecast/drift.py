@@ -22,24 +22,24 @@ WINNING = "winning more customers or fewer"
 BOOKED_SPEND, TILL_COUNT = "stated spend differing from the books'", "the count of first-timers"
 DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES, WINNING, BOOKED_SPEND, TILL_COUNT)
 UNSEEN = Level(1.0, 0.0)
-"""The latest cohorts, where the data do not tell them from earlier ones."""
+"""The level of the latest cohorts, where the data do not tell them from earlier ones."""
 
 
 class Miss(NamedTuple):
     days: int
-    """The horizon."""
+    """The forecast's horizon, in days."""
     error: float
     """The log of the forecast over what was bought."""
 
 
 @dataclass(frozen=True)
 class Drift:
-    """Its factors are 1 in an error model that lacks its `DRIFT_SOURCES`."""
+    """Process error: factors on a forecast. They are 1 without the `DRIFT_SOURCES`."""
 
     unsteadiness: float = 1.0
-    """Against the usual business's."""
+    """The size of this business's drift, over that of the usual one."""
     latest_cohorts: Level = UNSEEN
-    """Their repeat purchases, over those that the model expects."""
+    """The latest cohorts' repeat purchases, over those that the model expects."""
 
     @classmethod
     def after(cls, misses: Sequence[Miss]) -> Drift:

@@ -91,7 +91,7 @@ class ScoredSample:
     assumptions: Assumptions
     known: Known
     seed: int | None
-    """For the draws behind the ranges. None gives the estimates alone."""
+    """The seed of the draws behind the ranges. None gives the estimates alone."""
 
     @property
     def customers(self) -> Customers:
@@ -103,7 +103,7 @@ class ScoredSample:
 
     @cached_property
     def scores(self) -> Scores:
-        """Each customer's, for the timeline's spans."""
+        """Each customer's scores, for the timeline's spans."""
         return self.benchmark(self._by_traits, self._spans) if self.benchmark else self._by_traits
 
     @cached_property
@@ -173,7 +173,7 @@ class ScoredSample:
 
     @cached_property
     def weighting(self) -> Weighting:
-        """Under it, the customers' scores add up to those of as many average customers."""
+        """The weights under which the customers' scores average to the population's `mean`."""
         return self._matching(self.scores)
 
     def _matching(self, scores: Scores) -> Weighting:

@@ -32,7 +32,7 @@ class Spend:
     """The mean amount of one purchase."""
 
     by_span: Mapping[str, Uncertain]
-    """Of existing customers' purchases in each span."""
+    """The mean amount of existing customers' purchases in each span."""
     first: Uncertain
     repeat: Uncertain
     """A new customer's first purchase, and each later one."""
@@ -79,7 +79,7 @@ class Spend:
 
     @property
     def usual(self) -> Uncertain:
-        """That over the horizon."""
+        """The mean amount of existing customers' purchases over the horizon."""
         return self.by_span["purchases"]
 
     def drifting(self, horizon_days: float) -> Spend:
@@ -102,7 +102,7 @@ def drift_over(errors: ErrorModel, name: str, horizon_days: float) -> Uncertain:
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """A figure that the data cannot show is None."""
+    """Purchases and spend for the average and the new customer. What is unknown is None."""
 
     customers: Customers
     errors: ErrorModel
@@ -116,13 +116,13 @@ class Forecast:
     ever_bought: Uncertain
     """Everyone who ever bought, for each existing customer whom the figures cover."""
     bought_last_year: Uncertain | None
-    """The same for those who bought in the last 12 months, where their number is known."""
+    """Buyers in the last 12 months for each customer covered, where their number is given."""
     booked: Booked | None
     covers_only_current: bool
     spend_by_period: Floats | None = None
     """The mean amount of existing customers' purchases in each period, up to a factor."""
     draws: Draws | None = None
-    """The model's, if there is one."""
+    """The model's parameter draws. None for a stated pace."""
     bought_again: Uncertain | None = None
     """The share of new customers who buy again within a year."""
     paced: tuple[Stream, Stream] | None = None
@@ -134,7 +134,7 @@ class Forecast:
         return self.existing.timeline
 
     def retaining(self, rate: float | None) -> Forecast:
-        """Return a stated pace, if this share of customers stayed at the end of each year.
+        """Return a stated pace's forecast, if the share `rate` stayed at each year's end.
 
         With no rate, only the horizon can be told.
         """

@@ -33,24 +33,24 @@ _FIRST_TIMER = Customers.of(
 
 @dataclass(frozen=True, eq=False)
 class Intake:
-    """Each figure is for one of the existing customers whom the totals cover."""
+    """New customers won, for each of the existing customers whom the totals cover."""
 
     by_year: Uncertain
-    """Those won in each 12 months, the latest first."""
+    """The customers won in each 12 months, the latest first."""
     rate: Uncertain
-    """Those won in a year, at today's pace."""
+    """The customers won in a year, at today's pace."""
     is_counted: bool = False
-    """Whether records show them, as against a model."""
+    """Whether records show the new customers, as against a model."""
     seasons: Floats | None = None
     """How busy each of the next 12 months is for new customers, if they have their own seasons."""
     returning: Uncertain | None = None
     """By period: the purchases of earlier customers whom a late log or a screen leaves out."""
     miscount: Uncertain | float = 1.0
-    """How many more customers the same sales may really have come from. Its estimate is 1."""
+    """The factor by which the customers behind the same sales may differ. Its estimate is 1."""
 
     @classmethod
     def of(cls, sample: ScoredSample) -> Intake | None:
-        """Return None where nothing shows when customers came."""
+        """Return a sample's intake, or None where nothing shows when customers came."""
         population, design = sample.population, sample.customers.design
         model, edges = population.draws.model, sample.timeline.months * MONTH
         returning = population.pools.unseen_purchases(population.draws.estimate, edges)
@@ -178,7 +178,7 @@ def _inferred(sample: ScoredSample, levels: Levels, returning: Uncertain | None)
 
 
 def _miscount(sample: ScoredSample) -> Uncertain:
-    """Return the doubt in a count of new customers that the model's own draws do not hold."""
+    """Return the error factor on a count of new customers that the model's draws omit."""
     errors, evidence = sample.population.errors, sample.estimation.marginal.require_evidence()
     books, customers, found = evidence.model.books, sample.customers, errors.certain(1.0)
     if books and books.order_value and not (books.has_size or sample.known.has_size):
@@ -201,7 +201,7 @@ def _miscount(sample: ScoredSample) -> Uncertain:
 
 
 def _years_shown(customers: Customers) -> int:
-    """Return how many years of first purchases the rows hold in full, or else 1."""
+    """Return how many years the first purchases reach, the oldest perhaps in part."""
     reach = np.ceil(_bands(customers)[1].max() / YEAR - 0.01)
     return int(np.clip(min(reach, customers.screened_days.min() / YEAR + 0.01), 1, _MOST_YEARS))
 
@@ -212,7 +212,7 @@ def _whole_year(by_year: Uncertain, customers: Customers) -> Uncertain:
 
 
 def _bands(customers: Customers) -> tuple[Floats, Floats]:
-    """Return the days ago between which each one's first purchase on record lies."""
+    """Return the bounds of each customer's first purchase on record, in days ago."""
     period = customers.cycle.days if customers.cycle else 0
     low = customers.first_min
     return low, np.where(customers.first_unrecorded, low + period, customers.first_max)

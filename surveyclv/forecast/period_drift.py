@@ -58,7 +58,7 @@ def _churning(
 ) -> Uncertain:
     """Return the factor on the share of some subscribers who are `paying` so many months from now.
 
-    It is their churn that strays, and with it the luck of who cancels.
+    The error is in their rate of churn, and in the luck of who cancels.
     """
     paying = paying.clip(1e-12, 1)
     (drift, swing), years = priors.CHURN_DRIFT, np.clip(months / 12, 1, priors.DRIFT_YEARS)

@@ -40,7 +40,7 @@ _NODES = 20
 
 
 class Pattern(NamedTuple):
-    """Of the average customer, with a column for each point."""
+    """The average customer's purchases and chance of being active. Points are columns."""
 
     by_period: Floats
     p_alive: Floats
@@ -52,7 +52,7 @@ class Pools:
     def __init__(
         self, whole: Model, customers: Customers, digits: int, is_sample: bool = True
     ) -> None:
-        """Unless they are a sample, the customers are the population itself."""
+        """Pool `customers`, who are the population itself unless `is_sample`."""
         self._whole, self.customers, self._digits = whole, customers, digits
         self._sampling = whole.for_records() if is_exact(customers).all() else whole
         self.model = replace(self._sampling, response=())
@@ -136,7 +136,7 @@ class Pools:
         return each * weight.sum() / frames.weight.sum()
 
     def chance_of_being_new(self, points: Floats) -> Floats:
-        """Return that of each record in a late log, as (points, customers)."""
+        """Return each late-log record's chance of being a new customer, as (points, customers)."""
         as_new = self._records(self._sampling, as_if_new(self._whole, self.customers))
         return np.exp(self._log_mass(as_new, points) - self._sampled_mass(points)).clip(max=1)
 

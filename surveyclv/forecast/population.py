@@ -39,7 +39,7 @@ class Shapes(NamedTuple):
 
     existing: Uncertain
     new: Uncertain
-    """Purchases by period, up to a factor."""
+    """Existing and new customers' purchases by period, each up to a factor."""
     active: Uncertain
     retention: Uncertain
     bought_again: Uncertain
@@ -96,7 +96,7 @@ class Population:
 
     @property
     def reply_rate(self) -> float:
-        """The share who answer, if the model's response is the whole of that chance."""
+        """The share of the population who answer, if the response parts are the whole story."""
         sample = Pools(self.draws.model, pooled_to(self._kinds, _POOLS)[0], _DIGITS)
         standing = sample.standing(self.draws.estimate)
         return float(1 / np.average(standing, weights=sample.customers.weight))
@@ -157,7 +157,7 @@ class Population:
         return self._at_points(self.pools.ever_bought)
 
     def bought_last_year(self) -> Uncertain:
-        """Return those who bought in the last 12 months, for each customer in this population."""
+        """Return the buyers in the last 12 months, for each customer in this population."""
         kinds = self._kinds
         if is_exact(kinds).all() and not (kinds.screened_days < YEAR).any():
             return self.errors.certain(np.average(kinds.last_min < YEAR, weights=kinds.weight))

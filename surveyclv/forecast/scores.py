@@ -38,12 +38,12 @@ _ROUGH, _MOST_DIGITS = 4, 30
 @dataclass(frozen=True)
 class Scores:
     log_likelihood: Floats
-    """Of each record, among those who could be in the data."""
+    """Each record's log-likelihood, given that the customer could be in the data."""
     p_alive: Floats
     p_buy: Floats
     """The chance of any purchase in the first span."""
     purchases: Floats
-    """As (spans, customers)."""
+    """The expected purchases, as (spans, customers)."""
 
     def take(self, rows: Ints) -> Scores:
         return Scores(*(values[..., rows] for values in vars(self).values()))
@@ -111,7 +111,7 @@ def as_if_new(model: Model, customers: Customers) -> Customers:
 def purchase_ranges(
     model: Model, params: Params, customers: Customers, span: Span, expected: Floats
 ) -> Floats:
-    """Return the ends of the 95% range for each one's purchases in a span, as two rows."""
+    """Return the ends of the 95% range of each customer's purchases in a span, as two rows."""
     weeks, found = model.clock.span(params, span)[0].weeks, np.empty((2, len(customers)))
     for rows in np.array_split(expected.argsort(), len(customers) // _ROWS + 1):
         own = customers.take(rows)

@@ -45,7 +45,7 @@ class StatedPace:
     """Purchases a year. A vague or open answer stands for the mean within it of a log-normal."""
 
     own: Floats
-    """Whoever did not say has the mean."""
+    """Each respondent's purchases a year. Whoever did not say has the mean."""
     has_said: Bools
     standing: Floats
     """How many customers each respondent stands for, beside their weight."""
@@ -90,7 +90,7 @@ class StatedPace:
 
 
 def _standing(customers: Customers, pace: Floats, sds: float) -> Floats:
-    """Return how many customers each stands for, with any lean so many SDs further than usual."""
+    """Return each respondent's inverse chance of answering, with any bias `sds` SDs larger."""
     rare, frequent, unsaid = (
         each.median * np.exp(-sds * each.sd)
         for each in (priors.RARE_ON_LIST, priors.FREQUENT_ON_LIST, priors.RARE_REPLY)
@@ -132,7 +132,7 @@ class PacedSample:
 
     @cached_property
     def weight(self) -> Floats:
-        """How many customers each stands for, of as many as answered."""
+        """Each respondent's weight, corrected for who answers and scaled to average 1."""
         weight = self.customers.weight * self.pace.standing
         return weight / weight.mean()
 
@@ -195,12 +195,12 @@ class PacedSample:
 
     @property
     def paces(self) -> Floats:
-        """Each one's own pace, or NaN."""
+        """Each respondent's stated purchases a year, or NaN."""
         return np.where(self.pace.has_said, self.pace.own, np.nan)
 
     @property
     def amounts(self) -> Floats:
-        """Each one's own spend on a purchase, or NaN."""
+        """Each respondent's stated spend on a purchase, or NaN."""
         if self.assumptions.spend or not self.spend_model:
             return np.full(len(self.customers), np.nan)
         return self.spend_model.shown(self._spenders, self._paces)
@@ -221,7 +221,7 @@ class PacedSample:
 
     @cached_property
     def _spenders(self) -> Customers:
-        """With no age to go by, a lifetime's spend says nothing."""
+        """The customers without any lifetime spend, which says nothing where ages are unknown."""
         customers = self.customers
         is_lifetime = np.isinf(customers.spend_days)
         return customers.changed(spend_min=np.where(is_lifetime, np.nan, customers.spend_min))

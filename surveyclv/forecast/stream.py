@@ -24,7 +24,7 @@ class Stream:
     discount_factors: Floats
     """Each period's discounted purchases over all of them."""
     drift: Drift | None = None
-    """For existing customers, whose busy and quiet months bear on a span by its length."""
+    """The drift whose monthly swings bear on a span by its length. None for new customers."""
 
     @classmethod
     def of(

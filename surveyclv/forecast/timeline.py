@@ -14,7 +14,7 @@ from surveyclv.model.processes.process import Span
 from surveyclv.units import MONTH, WEEK
 
 MONTHS = np.arange(61.0)
-"""The edges at which curves are given."""
+"""The months at which curves are given."""
 PLANNED_MONTHS = 132
 """How far ahead a target may lie: ten years that begin within one."""
 LOWEST_RATE = 0.01

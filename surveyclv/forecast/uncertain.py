@@ -23,7 +23,7 @@ _TAIL, _BETWEEN = int(0.025 * (DRAWS - 1)), 0.025 * (DRAWS - 1) % 1
 
 @dataclass(frozen=True, eq=False)
 class ErrorModel:
-    """The sources of error that a set of figures share. It makes each of them."""
+    """The sources of error that a set of figures share, and the factory of those figures."""
 
     parametric: tuple[Source, ...] = ()
     """The sources that move a model's parameters. Several may share a name."""
@@ -109,24 +109,24 @@ class Uncertain:
 
     @property
     def by_chance(self) -> Floats:
-        """Its draws from sampling error alone."""
+        """The figure's draws from sampling error alone."""
         start = 1 + len(self.errors.names)
         return self._values[..., start : start + self.errors.draws]
 
     @property
     def outcomes(self) -> Floats:
-        """Its draws from every source of error together."""
+        """The figure's draws from every source of error together."""
         return self._values[..., 1 + len(self.errors.names) + self.errors.draws :]
 
     @property
     def effects(self) -> Floats:
-        """What one standard deviation of each source does to its logarithm."""
+        """The change in the figure's logarithm for one standard deviation of each source."""
         logs = np.log(np.maximum(self._values[..., : 1 + len(self.errors.names)], 1e-100))
         return logs[..., 1:] - logs[..., :1]
 
     @property
     def sources(self) -> dict[str, float]:
-        """The standard deviation that each source of error gives its logarithm, largest first."""
+        """The SD that each source of error gives the figure's logarithm, largest first."""
         variances = {CHANCE: float(np.log(np.maximum(self.by_chance, 1e-100)).var())}
         for name, effect in zip(self.errors.names, self.effects.tolist(), strict=True):
             variances[name] = variances.get(name, 0.0) + effect**2

@@ -25,7 +25,7 @@ _RIDGE = 1e-5
 class Weighting:
     spans: tuple[Span, ...]
     coefficients: tuple[float, ...]
-    """Of 1, of the chance of being active, and of the purchases in each span."""
+    """The coefficients of 1, of the chance of being active, and of each span's purchases."""
     least: float
     """The lowest value that the function took in the fit, below which no other customer goes."""
 
@@ -39,7 +39,7 @@ class Weighting:
     def matching(
         cls, customers: Customers, scores: Scores, mean: Scores, spans: Sequence[Span]
     ) -> Weighting:
-        """Return the weighting that gives so many customers the `mean` scores."""
+        """Return the weighting under which the customers' `scores` average to `mean`."""
         design, share = customers.design, customers.weight / customers.weight.sum()
         targets = np.maximum(_features(mean).ravel(), 1e-100)
         # A sample cannot stand for a kind of customer that it lacks.

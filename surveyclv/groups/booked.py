@@ -31,7 +31,7 @@ class BookedShares:
     books: Sales
     lines: dict[str, list[Line]]
     levels: list[str]
-    """Each segment's level of that column."""
+    """Each segment's level of the matched column."""
 
     @classmethod
     def of(cls, books: Sales, names: Sequence[str]) -> BookedShares:
@@ -44,7 +44,7 @@ class BookedShares:
 
     @cached_property
     def sales(self) -> dict[str, float]:
-        """Each level's share among them, in the latest year or since the newest of them opened."""
+        """Each level's share of sales, in the latest year or since the newest level opened."""
         by_period = {
             level: amounts
             for level, lines in self.lines.items()

@@ -49,7 +49,7 @@ def with_biases(fit: FittedModel, shown: Mapping[str, LogNormal]) -> FittedModel
 
 
 def likenesses(fits: Mapping[str, FittedModel]) -> dict[str, Likeness]:
-    """Return what the other brands lead one to expect of each, where any can be compared.
+    """Return each brand's priors on its rates from the other brands, if any are comparable.
 
     As for segments, the brands' rates come from one distribution whose spread is estimated.
     """
@@ -85,7 +85,7 @@ def _expected(brands: list[Evidence], rate: Parameter) -> list[LogNormal]:
 
 
 def _measured(evidence: Evidence, rate: Parameter) -> tuple[float, float]:
-    """Return the logarithm of what a rate's prior is for, and the variance of that."""
+    """Return a brand's estimate of log(α/r) or log(β/s), and the variance of that estimate."""
     names, optimum = np.array(evidence.model.names), evidence.optimum
     ratio = 1.0 * (names == rate.name) - (names == rate.relative_to)
     variance = ratio @ np.linalg.pinv(optimum.hessian) @ ratio

@@ -57,12 +57,12 @@ class Brands(Displayed, Generic[B]):
     """The brands that have figures, by name as the file writes it."""
     own: str | None
     missing: Mapping[str, str]
-    """The others, each with the reason."""
+    """The brands that have no figures, each with the reason."""
     _market: Market[B]
 
     @classmethod
     def of(cls, market: Market[B], leading: B) -> Brands[B]:
-        """`leading` is the market's, or a copy of it whose figures may be worked out already."""
+        """Return every brand's analysis. `leading` is the market's leading one, or a copy."""
         each, missing = {}, dict(market.peers.unread)
         for name in market.peers.samples:
             try:
@@ -78,7 +78,7 @@ class Brands(Displayed, Generic[B]):
 
     @cached_property
     def figures(self) -> dict[str, dict[str, Estimate]]:
-        """By brand, and then by the names of `table`. What the data cannot show is absent."""
+        """The figures by brand, then by the names in `table`. Any that are unknown are absent."""
         return {name: dict(self._figures(name)) for name in self.each}
 
     @cached_property

@@ -22,7 +22,7 @@ def conditioned(figure: Floats, gap: Floats) -> Floats:
 class ConditionedContrast:
     contrast: Contrast
     gaps: Floats
-    """As (groups, draws)."""
+    """Each group's gap from the books, as (groups, draws)."""
 
     def existing(self, group: int) -> Floats:
         return conditioned(self.contrast.existing(group), self.gaps[group])

@@ -52,7 +52,7 @@ class PaceContrast:
     """Groups that differ only in how often they buy."""
 
     paces: Floats
-    """As (groups, draws)."""
+    """Each group's pace, up to a factor, as (groups, draws)."""
     standing: Floats
 
     def existing(self, group: int) -> Floats:
@@ -73,11 +73,11 @@ class CohortMix:
     sampled: Pools
     population: Pools
     counts: Floats
-    """As (groups, cohorts of `sampled`)."""
+    """Each group's weight in each cohort, as (groups, cohorts of `sampled`)."""
 
     @classmethod
     def of(cls, model: Model, kinds: Customers, counts: Floats, whole: Customers) -> CohortMix:
-        """`counts` are (groups, kinds). `whole` serves where a sample shows no fair mix of ages."""
+        """Return the mix for `counts` as (groups, kinds). `whole` serves if ages are biased."""
         is_listed = kinds.design.is_from_list and bool(kinds.has_first.any())
         frames = frame_of(kinds, Arrivals() if is_listed else model.arrivals).changed(answered=0)
         frames, frame = distinct(frames)
@@ -106,11 +106,11 @@ class CohortMix:
 
 @dataclass(frozen=True, eq=False)
 class ModelContrast:
-    """A figure's logarithm is taken as linear in the parameters, about each group's estimate."""
+    """Groups' figures by the delta method: log-linear in the parameters about each estimate."""
 
     jacobians: Jacobians
     moves: Floats
-    """From the estimate to itself and to each draw, as (groups, draws, parameters)."""
+    """Each draw less the estimate, after a row of zeros, as (groups, draws, parameters)."""
     seed: int
 
     def existing(self, group: int) -> Floats:
@@ -155,7 +155,7 @@ class Jacobians:
     def __init__(
         self, model: Model, estimates: Floats, moving: Ints, cohorts: CohortMix, edges: Floats
     ) -> None:
-        """`estimates` are the model's points. Only the `moving` parameters vary by group."""
+        """Evaluate at each group's point in `estimates`. Only the `moving` parameters vary."""
         self._estimates, self.cohorts = estimates, cohorts
         steps = np.vstack([0 * estimates[0], _STEP * np.eye(estimates.shape[1])[moving]])
         self._points = (estimates[:, None] + steps).reshape(-1, estimates.shape[1])

@@ -29,14 +29,14 @@ class Difference:
     against: str
     group: str
     figure: str
-    """With `group`, its place in `Analysis.figures`."""
+    """The figure's name, within `group` in `Analysis.figures`."""
     estimate: float
     low: float
     high: float
-    """As shares: −0.2 is 20% lower. Biases and drift that both sides share have cancelled."""
+    """The difference and its range as shares: −0.2 is 20% lower. Shared errors have cancelled."""
     is_clear: bool
     needed: int | None
-    """Where it is neither clear nor slight: the responses on each side that would show it."""
+    """The responses in each group that would reveal a difference that is not clear or slight."""
     sentence: str
 
     @classmethod
@@ -49,7 +49,7 @@ class Difference:
         may_be_clear: bool = True,
         unit: str = "responses",
     ) -> Difference:
-        """`ratio` is that of the two figures, and `variance` that of its log from one response."""
+        """Return the difference for a `ratio`. `variance` is its log's, from one response."""
         estimate, low, high = ratio.bounds().tolist()
         is_clear, needed, verdict = may_be_clear and not low <= 1 <= high, None, ""
         if not is_clear and max(high, 1 / low) < _SLIGHT:

@@ -32,9 +32,9 @@ _FEWEST_TESTED = 15
 class Grouping:
     contrast: Contrast
     spends: Floats
-    """As (groups, draws), up to a factor."""
+    """Each group's mean spend up to a factor, as (groups, draws)."""
     unpooled: tuple[Contrast, Floats]
-    """The same with each group left to its own data, which shows what one response is worth."""
+    """The contrast and spends with no pooling, which show what one response is worth."""
     p_values: dict[str, float]
     """The chance of differences this large between groups that are alike."""
 

@@ -29,7 +29,7 @@ from surveyclv.valuation.corrections import common_share, factor_of
 from surveyclv.valuation.scale import buyers_and_others
 
 FEWEST_BUYERS = 30
-"""With fewer, a rival's figures would be the prior's, and would blur every share."""
+"""The fewest buyers for another brand's figures. With fewer, they would be the prior's."""
 _SIZES = ("customer_count", "active_customers")
 
 
@@ -38,10 +38,10 @@ class Borrowed:
     """What a brand's analysis takes from the rest of its panel."""
 
     corrections: Corrections | None = None
-    """None for a business that is not one of several brands."""
+    """The factors from another brand's books. None for a business that is not in a panel."""
     population_error: Floats | None = None
     estimation: Estimation | None = None
-    """Its model, where that has been fitted already."""
+    """The brand's model, where that has been fitted already."""
 
 
 _NOTHING_YET = Borrowed(Corrections())
@@ -53,7 +53,7 @@ class Market(Generic[B]):
 
     peers: Peers[Customers]
     analyse_one: Callable[[Customers, Mapping[str, Any], Borrowed], B]
-    """It takes the keywords for what is known, as `analyse` does."""
+    """Analyses one brand, given the keywords for what is known as `analyse` takes them."""
     known: Mapping[str, Any]
     seed: int
 
@@ -86,7 +86,7 @@ class Market(Generic[B]):
 
     @cached_property
     def population(self) -> float | None:
-        """As given, or as the own brand's size and its share of the respondents imply."""
+        """The market's size: as given, or as the named brand's size and penetration imply."""
         if given := self.known.get("population"):
             return float(given)
         if not ((own := self._own) and (own.known.has_size or own.known.ledger)):
@@ -98,7 +98,7 @@ class Market(Generic[B]):
 
     @cached_property
     def biases(self) -> dict[str, priors.LogNormal]:
-        """Those of the answers, by parameter, with which the own brand was fitted to its books."""
+        """The biases of the answers, by parameter, as the named brand's books showed them."""
         draws = self._own and self._own.valuation.forecast.draws
         return biases_in(self._booked, draws) if self._booked and draws else {}
 

@@ -28,11 +28,11 @@ class GroupScores:
     p_alive: Floats
     purchases: Mapping[str, Floats]
     spend: Mapping[str, Floats]
-    """By span, as are the purchases. Empty where no spend is known."""
+    """Each group's mean spend, by span as the purchases are. Empty where none is known."""
 
     @classmethod
     def of(cls, sample: ScoredSample, codes: Ints) -> GroupScores | None:
-        """Return None where the customers stand for a population that is not their own records."""
+        """Return each group's mean scores, or None if the customers are only a sample."""
         if sample.customers.design.remembered_share > 0.5 or not sample.population.is_the_sample:
             return None
         scores, spans, weight = sample.scores, sample.timeline.spans, sample.customers.weight
@@ -46,13 +46,13 @@ class GroupScores:
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """Weighted by their `shares`, the groups make up the whole."""
+    """Groups of customers that, weighted by their `shares`, make up the whole."""
 
     whole: Valuation
     contrast: Contrast
     spends: Floats
     shares: Floats
-    """Both are (groups, draws). A group with no share, such as an earlier wave, has no totals."""
+    """`spends` and `shares` are (groups, draws). A group with no share has no totals."""
     codes: Ints | None = None
     """The group of each of the whole's customers."""
     scores: GroupScores | None = None
@@ -81,7 +81,7 @@ class Parts:
 
     @property
     def _first_purchases(self) -> Floats:
-        """Those of the last year, for each customer of each group. A stated pace has them in it."""
+        """Last year's first purchases for each customer of each group. 0 for a stated pace."""
         customers = self._base.customers
         weight = customers.weight * (customers.has_first & (customers.recruited == Recruited.LIST))
         if self.codes is None or self._base.paced or not weight.any():

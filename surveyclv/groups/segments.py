@@ -33,13 +33,13 @@ class Segment:
     name: str
     size: int
     figures: dict[str, dict[str, Estimate]]
-    """As `Analysis.figures`."""
+    """The segment's figures, laid out as `Analysis.figures`."""
     note: str
     _valued: Callable[[], Valuation] = field(repr=False, compare=False)
 
     @property
     def valuation(self) -> Valuation:
-        """It is worked out afresh each time, since a hundred would fill the memory."""
+        """The segment's valuation, worked out each time, since a hundred would fill memory."""
         return self._valued()
 
     def valued_as(self, valuation: Valuation) -> Segment:
@@ -57,11 +57,11 @@ class Segments(Displayed):
 
     each: tuple[Segment, ...]
     p_values: dict[str, float]
-    """For each way in which they might differ: the chance of gaps this large between like ones."""
+    """For each way in which the segments might differ, the p-value of their being alike."""
     differences: tuple[Difference, ...]
     verdict: str
     notes: tuple[str, ...] = ()
-    """On the lines of the books that match the segments."""
+    """Notes on the lines of the books that match the segments."""
 
     @classmethod
     def of(
@@ -72,7 +72,7 @@ class Segments(Displayed):
         grouping: Grouping | None,
         scores: GroupScores | None = None,
     ) -> Segments:
-        """Each is set against the rest. With no `grouping`, there is only one."""
+        """Return the segments, each set against the rest. With no `grouping`, there is one."""
         if grouping is None:
             only = Segment(names[0], len(codes), whole.figures, "", lambda: whole)
             return cls((only,), {}, (), "Everyone is in one segment, so nothing is compared.")
@@ -81,7 +81,7 @@ class Segments(Displayed):
         parts = Parts(whole, grouping.contrast, grouping.spends, shares, codes, scores)
         parts, notes = _following_books(parts, names)
         groups = Groups(parts, grouping, names, np.bincount(codes), sizes)
-        # Bonferroni's allowance for asking several questions at once.
+        # Bonferroni's correction for asking several questions at once.
         level = _SIGNIFICANT / max(len(grouping.p_values), 1)
         ways = [what for what, p in grouping.p_values.items() if p < level]
         pairs = [(1, 0)] if len(names) == 2 else [(group, None) for group in range(len(names))]
@@ -131,7 +131,7 @@ class Groups:
     names: Sequence[str]
     counts: Ints
     sizes: Floats
-    """Effective ones, which allow for weights."""
+    """The groups' effective sample sizes, which allow for weights."""
 
     @property
     def each(self) -> tuple[Segment, ...]:
@@ -172,7 +172,7 @@ class Groups:
 
     @cached_property
     def _variances(self) -> dict[tuple[str, str], float]:
-        """From the two largest groups, each left to its own data."""
+        """The variance of each log figure from one response, by the two largest groups unpooled."""
         second, first = np.argsort(self.sizes)[-2:]
         shares = np.eye(len(self.sizes))[first][:, None] * np.ones(1 + DRAWS)
         contrast, spends = self.grouping.unpooled

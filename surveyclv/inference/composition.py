@@ -60,7 +60,7 @@ def needed_parts(
 
 
 def with_assumptions(model: Model, customers: Customers) -> Model:
-    """Return the model with all that its estimate takes at face value as free parameters."""
+    """Return the model with each assumption of the estimate freed as a parameter."""
     parts: list[Part | None] = [Opening.inferred_in(customers), *biases(model, customers)]
     parts += [FirstTimers()] * bool(customers.may_be_first_timer.any())
     parts = [part for part in parts if part and not model.part(type(part))]
@@ -77,7 +77,7 @@ def survey_weight(customers: Customers) -> float:
 
 
 def biases(model: Model, customers: Customers) -> list[Part]:
-    """Return the ways in which these answers can be off."""
+    """Return a part for each bias that these answers can have."""
     if not survey_weight(customers):
         return []
     arrivals, books = model.arrivals, model.books
@@ -106,7 +106,7 @@ def checked_biases(model: Model, customers: Customers) -> list[Part]:
 
 
 def _measure_of_list(customers: Customers, books: Books | None) -> float:
-    """Return how far anything but the shape of the model shows how a mailing list leans."""
+    """Return how far, from 0 to 1, books or fair answers measure a mailing list's bias."""
     if books and books.has_size:
         return 1.0
     others = np.count_nonzero(customers.volunteered == 0) + 1

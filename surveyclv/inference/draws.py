@@ -41,7 +41,7 @@ class Source(NamedTuple):
 
     name: str
     asymmetry: float = 1.0
-    """The standard deviation against its step, over that along it."""
+    """The prior's SD on the side opposite to the source's step, over that on its side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Draws:
     """How far one standard deviation of each source moves the estimate, as rows."""
     posterior: Floats
     effective: float = DRAWS
-    """How many independent draws the posterior's are worth."""
+    """The effective sample size of the posterior draws."""
     is_at_limit: bool = False
     """Whether the estimate ran off to a limit, and so lies far from the draws."""
 
@@ -99,9 +99,9 @@ class Draws:
         return [slice(first), slice(first, None)] if self.is_at_limit else [slice(None)]
 
     def prior_share(self, drawn: Floats) -> float:
-        """Return how much of what is known of a figure, by chance, comes from the weak prior.
+        """Return the weak prior's share of a figure's posterior precision.
 
-        `drawn` is its value at each posterior draw, whose logarithm is taken as linear in them.
+        `drawn` is the figure at each posterior draw. Its log is taken as linear in the point.
         """
         logs = np.log(np.maximum(drawn, 1e-30))
         if not logs.var() > 1e-20:
@@ -163,7 +163,7 @@ def _sources(
 def _draws(
     evidence: Evidence, likelihood: Likelihood, mode: Floats, seed: int
 ) -> tuple[Floats, float]:
-    """Return draws of the likelihood's own parameters, and how many they are worth."""
+    """Return posterior draws of the likelihood's parameters, and their effective sample size."""
     prior = likelihood.model.prior()
     # The error of a log-likelihood grows with the sample, and must stay well below 1.
     extra_digits = int(np.log10(max(likelihood.customers.weight.sum() / 1000, 1)))

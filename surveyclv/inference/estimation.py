@@ -33,7 +33,7 @@ from surveyclv.threads import single_threaded
 
 class Estimation(NamedTuple):
     marginal: FittedModel
-    """Of everyone together, on which the ranges and the checks rest."""
+    """The fit of everyone together, on which the ranges and the checks rest."""
     estimates: Estimates | None = None
     """The effects of any covariates and segments."""
 
@@ -127,7 +127,7 @@ def _fit(
 
 
 def _standard_errors(result: FittedModel) -> dict[str, float | None]:
-    """Return standard errors from the Hessian. One on a flat ridge, or reined in, has none."""
+    """Return standard errors from the Hessian: None on a flat ridge or a narrowed prior."""
     evidence = result.require_evidence()
     optimum = evidence.optimum
     eigenvalues, axes = np.linalg.eigh(optimum.hessian)

@@ -76,7 +76,7 @@ class Ledger:
 
     @property
     def todays_order_value(self) -> float | None:
-        """The same at the end of the books, on the trend of any inflation."""
+        """Revenue over orders at the end of the books, on the trend of any inflation."""
         rows = (self.orders > 0) & np.isfinite(self.revenue)
         if not rows.any():
             return None
@@ -90,14 +90,14 @@ class Known:
     customer_count: float | None = None
     """Everyone who ever bought."""
     active_customers: float | None = None
-    """Those who bought in the last 12 months."""
+    """The number who bought in the last 12 months."""
     population: float | None = None
     """Whom a panel represents, buyers or not."""
     orders_last_year: float | None = None
     revenue_last_year: float | None = None
     books: Sales | None = None
     growth: float | None = None
-    """Yearly, in new customers: 0.2 for 20%."""
+    """The yearly growth in new customers: 0.2 for 20%."""
     as_of: date | None = None
     """The day from which the books count back."""
     closed: Closures | None = None
@@ -149,7 +149,7 @@ class Known:
 
     @property
     def counts_lapsed(self) -> bool:
-        """Whether it says how many ever bought, so that figures can be for all of them."""
+        """Whether the number who ever bought is known, so that figures can cover them all."""
         return bool(self.customer_count or (self.books and np.nansum(self.books.new_customers)))
 
     @property

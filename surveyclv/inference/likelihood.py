@@ -21,14 +21,14 @@ from surveyclv.model.sales import ExpectedSales
 ROUGH, EXACT = 4, 12
 """Correct digits: for the early steps of a search and for posterior draws, and for results."""
 ENOUGH = 6
-"""For a model that nobody published, which has no reference values to match."""
+"""Correct digits for an unpublished model, which has no reference values to match."""
 _WORTH_POOLING = 700
 _STEP = 1e-4
 _ONE_SIDED_STEP = 1e-6
 
 
 class Likelihood:
-    """Takes distinct customers, each weighted by the number that they stand for."""
+    """The log-likelihood of distinct records, each weighted by its number of customers."""
 
     def __init__(self, model: Model, customers: Customers) -> None:
         self.model, self.customers = model, customers
@@ -128,7 +128,7 @@ class Linearised:
     weight: Floats
     records: Floats
     scores: Floats
-    """As (parameters, records)."""
+    """Each record's gradient, as (parameters, records)."""
     residuals: Floats
     jacobian: Floats
 

@@ -28,9 +28,9 @@ _MOVES = 30
 @dataclass(frozen=True)
 class Sample:
     points: Floats
-    """Equally likely rows."""
+    """Equally likely points, as rows."""
     effective: float
-    """About how many independent draws they are worth."""
+    """The effective sample size."""
 
 
 def sample(

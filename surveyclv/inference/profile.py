@@ -16,7 +16,7 @@ def profile_interval(objective: Objective, optimum: Optimum, index: int) -> tupl
 
 
 def _edge(objective: Objective, optimum: Optimum, index: int, side: int) -> float:
-    """Return one end, by Newton's method on the root of twice the fall in likelihood."""
+    """Return one end of the interval, by Newton's method on the root of the deviance."""
     free = np.arange(len(optimum.point)) != index
     farthest = abs((LOWEST if side < 0 else HIGHEST) - optimum.point[index])
     inside, outside = 0.0, np.inf

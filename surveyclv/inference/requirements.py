@@ -35,7 +35,7 @@ def _require_repeat_buying(customers: Customers) -> None:
 
 
 def _require_one_time_buyers(customers: Customers) -> None:
-    """Wherever many bought twice, many bought once, unless they were filtered out."""
+    """Refuse data in which many bought twice but none once, as they must have been filtered."""
     if not (customers.repeat == 1).all() or np.isfinite(customers.counted_days).any():
         return
     twice, thrice = (np.count_nonzero(customers.count_max == n) for n in (2, 3))

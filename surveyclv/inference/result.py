@@ -31,7 +31,7 @@ class Evidence:
 
     customers: Customers
     specification: Specification
-    """With the books, if any."""
+    """The fit's specification, still with any books."""
     likelihood: Likelihood
     places: Ints
     """Where each customer is among the likelihood's distinct ones."""
@@ -52,14 +52,14 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedModel:
-    """α and β are in weeks."""
+    """A model's specification and its estimates. α and β are in weeks."""
 
     specification: Specification
     params: Mapping[str, float]
     stderr: Mapping[str, float | None] = field(default_factory=dict)
-    """None for a parameter that ran to a limit, or was shrunk and held."""
+    """Standard errors. None for a parameter that ran to a limit, or was shrunk and held."""
     log_likelihood: float | None = None
-    """Without the prior."""
+    """The log-likelihood at the estimates, without the prior."""
     size: int | None = None
     """The number of customers fitted."""
     limit: str | None = None
@@ -78,7 +78,7 @@ class FittedModel:
 
     @property
     def by_period(self) -> PeriodProcess | None:
-        """Its process, if customers give or pay by the period."""
+        """The fit's process if customers give or pay by the period, or else None."""
         process = self.specification.composed.process
         return process if isinstance(process, PeriodProcess) else None
 
@@ -148,7 +148,7 @@ class FittedModel:
         return self.evidence
 
     def _paces(self, customers: Customers) -> Paces | None:
-        """Return what turns a period's spend into one purchase's, if anyone stated such."""
+        """Return the paces that turn a period's spend into one purchase's, or None if unneeded."""
         if not customers.spend_days.any():
             return None
         kinds, places = self.kinds(customers)

@@ -19,7 +19,7 @@ _COARSE, FINE = 0.6, 0.125
 FLAT = 1e-3
 MOST_ON_THE_GRID = 4000
 """Past this many distinct records, a fit without closed forms is made on as many pools."""
-# Of the log-posterior. It leaves each parameter within a twentieth of its standard error.
+# A gain in log-posterior that leaves each parameter within a twentieth of a standard error.
 _SLIGHT_GAIN = 1e-3
 _CRUDE = 2
 _GRID_DIGITS = (ROUGH, 7, 10, 14, 20)
@@ -76,7 +76,7 @@ def is_flat(optimum: Optimum) -> bool:
 
 
 def _cost(likelihood: Likelihood) -> int:
-    """Return about how many ordinary records each of these is as slow as, on the grid."""
+    """Return the cost of one of this likelihood's records on the grid, in ordinary records."""
     process = likelihood.model.process
     is_mixed = isinstance(process, RegularParetoNBD) and process.regularity % 1 > 0
     return (3 if _is_late(likelihood) and not process.has_closed_form else 1) + is_mixed

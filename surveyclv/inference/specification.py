@@ -32,7 +32,7 @@ class Specification:
     model: str
     prior: str
     counts: bool = True
-    """False where counts were given and set aside. It holds for whoever is scored later, too."""
+    """Whether counts of purchases are read, in the fit and for whoever is scored later."""
     parts: tuple[Part, ...] = ()
     held: Mapping[str, float] = field(default_factory=dict)
     """The parameters of parts that the data only partly support, at their shrunken values."""
@@ -106,7 +106,7 @@ class Specification:
         return self.distinct(customers)
 
     def distinct(self, customers: Customers) -> tuple[Customers, Ints]:
-        """Return `kinds`, with the customers' own weights."""
+        """Return the distinct records as `kinds` does, but with the weights left unscaled."""
         if self.published.reads != "periods":
             return distinct(self.observed(customers))
         # Periods leave few distinct records, so a large table is collapsed before it is converted.
@@ -174,7 +174,7 @@ class Specification:
 
 
 def _as_of_one_day(customers: Customers, model: Model) -> Customers:
-    """Return the customers with no more of each response's day than the model uses."""
+    """Return the customers with response days rounded to the month, or to 0 without seasons."""
     first_max = customers.first_max
     if isinstance(model.arrivals, Levels):
         age = model.arrivals.edges[-1]

@@ -15,7 +15,7 @@ from surveyclv.inference.search import MOST_ON_THE_GRID
 
 
 def variances(customers: Customers, places: Ints) -> Floats:
-    """Return the sampling variance of each distinct record's weight. Unweighted, it is that."""
+    """Return the sampling variance of each distinct record's weight: unweighted, its count."""
     squares = effective_weights(customers.weight) ** 2
     return np.bincount(places, squares).astype(float)
 

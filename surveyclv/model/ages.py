@@ -25,7 +25,7 @@ class Ages:
 
     @property
     def are_ranges(self) -> bool:
-        """Of one part from `ages_of`, which never mixes the two."""
+        """Whether these ages are ranges. `ages_of` never mixes ranges with exact ages."""
         return bool(self.high[0] > self.low[0])
 
     @property

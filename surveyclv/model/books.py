@@ -23,14 +23,14 @@ class Books(Part):
     distant: tuple[float, ...]
     """Each block runs between these, in days ago."""
     orders: tuple[float, ...]
-    """Or revenue, where nothing turns that into orders."""
+    """The orders in each block or, where no spend can turn it into orders, the revenue."""
     errors: tuple[float, ...]
-    """The standard deviation of the log of each, about what even the right model expects."""
+    """The standard deviation of each block's log sales about the model's expectation."""
     new_customers: tuple[float, ...] = ()
     customer_count: float | None = None
     active_customers: float | None = None
     level_error: float | None = None
-    """The same for orders in the books over purchases in the model. None if they are revenue."""
+    """The SD of log(orders in the books / purchases in the model). None for revenue."""
     order_value: float | None = None
     """The spend at which revenue was turned into orders, if it was."""
 
@@ -52,7 +52,7 @@ class Books(Part):
 
     @property
     def latest_year(self) -> int:
-        """How many blocks it holds."""
+        """The number of blocks in the latest year."""
         return sum(recent - self.recent[0] < 0.9 * YEAR for recent in self.recent)
 
     @property

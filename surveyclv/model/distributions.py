@@ -65,9 +65,9 @@ class GammaRate:
         return self.events(0, start) * within
 
     def rule(self, events: float, weeks: float, digits: int, pace: float = math.inf) -> Trapezoid:
-        """Return a rule in the log of the rate, for records of up to so many events and weeks.
+        """Return a quadrature rule in the log rate, for records of up to `events` and `weeks`.
 
-        Where none has more than `pace` events a week, it need reach less far.
+        Where no record has more than `pace` events a week, the rule need reach less far.
         """
         fall, shape = digits * math.log(10), self.shape + events + 1
         pull = _pull(self.shape, weeks / self.rate)
@@ -107,7 +107,7 @@ class BetaChance:
         return self.a / (self.a + self.b)
 
     def rule(self, purchases: float, digits: int) -> Trapezoid:
-        """Return a rule in the log-odds, for customers who survive up to so many purchases."""
+        """Return a quadrature rule in the log-odds, for records of up to `purchases`."""
         a, b, fall = self.a, self.b, digits * math.log(10)
         # The odds are a ratio of two gamma variables.
         return Trapezoid(
@@ -154,7 +154,7 @@ def _lowest(shape: Real, fall: float) -> Real:
 
 
 def _highest(shape: Real, fall: float) -> Real:
-    """Return the same for the upper tail."""
+    """Return the log of a value that a standard gamma variable exceeds with chance e^−fall."""
     return np.log(shape + np.sqrt(2 * shape * fall) + fall)
 
 

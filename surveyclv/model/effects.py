@@ -25,7 +25,7 @@ class Term:
     """A covariate that is a number, or one level of a category."""
 
     column: str | None
-    """None for the segment."""
+    """The covariate's column, or None for the segment."""
     level: str | None = None
     usual: float = 0.0
     """The mean in the fit, which stands in for a value that is missing or was never seen."""
@@ -49,7 +49,7 @@ class Effects:
     """The effects of some covariates and segments, each as a term."""
 
     terms: tuple[Term, ...]
-    """A category has one for each level that it knows. The effects of its commonest are 0."""
+    """A category has a term for each known level. Its commonest level has effects of 0."""
     spend_level: float = 1.0
     """The mean factor on spend in the fit, by which each customer's is divided."""
     typed: tuple[str, ...] = ()
@@ -96,7 +96,7 @@ class Effects:
         return design, places
 
     def unknowns(self, customers: Customers) -> Iterator[str]:
-        """Yield how many customers have traits that the fit cannot take as they are."""
+        """Yield notes on the customers whose traits are missing, unknown or out of range."""
         for column, term in {term.column: term for term in self.terms}.items():
             values, name = self._read(column, customers), column or "segment"
             if count := np.isnan(values).sum():

@@ -36,7 +36,7 @@ class Entries:
     records: Customers
     """The kinds of record that customers had on entering."""
     kind: Ints
-    """Each customer's place among those."""
+    """Each customer's index in `records`."""
     tally: Floats
     """How many customers of each kind (rows) entered each number of days ago (columns)."""
 

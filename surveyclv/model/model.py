@@ -23,7 +23,7 @@ P = TypeVar("P", bound=Part)
 
 @dataclass(frozen=True)
 class Model:
-    """A point is a row with the logarithm of each of `free`."""
+    """The parts of a model. A point is a row with the logarithm of each `free` parameter."""
 
     process: Process
     arrivals: Arrivals = field(default_factory=Arrivals)
@@ -109,7 +109,7 @@ class Model:
         return {name: found[name] for name in self.parameters}
 
     def params(self, points: Floats) -> dict[str, Real]:
-        """Return the values at many points, as columns. Those that move records are the first's."""
+        """Return the parameters at many points, as columns. Any that move records use row 0."""
         params: dict[str, Real] = {**self.values(points[0])}
         if len(points) > 1:
             columns = zip(self.free, np.exp(points).T[..., None], strict=True)

@@ -25,9 +25,9 @@ class Decomposition(NamedTuple):
 
     trend: Floats
     blips: Floats
-    """Both have an entry for each month of the series."""
+    """The trend and the blips have an entry for each month of the series."""
     seasons: Floats
-    """For each month of the year."""
+    """The seasonal effect of each month of the year."""
     gain: float
     """The log-likelihood that seasons and large blips add."""
 

@@ -21,24 +21,24 @@ class Parameter:
     name: str
     prior: LogNormal
     meaning: str
-    """In plain words, for the workbook."""
+    """What the parameter means, in plain words for the workbook."""
     relative_to: str | None = None
     """Another parameter, if the prior is for this one's ratio to it."""
     is_robust: bool = False
     """Whether the prior has exponential tails, since a few businesses lie far out."""
     is_prior_optional: bool = False
-    """Whether `--prior none` leaves it to the data alone."""
+    """Whether `--prior none` drops this parameter's prior."""
     source: str | None = None
-    """The source of error that it stands for, if that is not chance."""
+    """The source of error that the parameter stands for, if that is not chance."""
     moves_records: bool = False
-    """Whether it changes what a record says, so that each value needs integrals of its own."""
+    """Whether the parameter changes what a record says, so each value needs its own integrals."""
     is_reined_in: bool = False
-    """Whether its prior is narrower than the real doubt, which only the ranges then carry."""
+    """Whether the fit uses a narrower prior than the ranges do."""
     is_size: bool = False
-    """Whether it has no effect at 0, and not at 1."""
+    """Whether the parameter has no effect at 0, and not at 1."""
 
     def shrunken(self, value: float, weight: float) -> float:
-        """Return its mean, if it has this value with the chance `weight`, or else no effect."""
+        """Return `value` shrunk towards no effect: fully at a `weight` of 0, and not at 1."""
         return weight * value if self.is_size else value**weight
 
 

@@ -20,9 +20,9 @@ _BORROWED = 5
 class Level(NamedTuple):
     value: float
     error: float
-    """Its standard error, as a share of it."""
+    """The standard error of `value`, as a share of it."""
     lumpiness: float = 0.0
-    """The same for the plain mean of one more year's values."""
+    """The relative standard error of the plain mean of one more year's values."""
 
 
 def recent_price(amounts: Floats, days_ago: Floats, weight: Floats) -> Level:

@@ -47,7 +47,7 @@ class Block:
     rows: Ints
     customers: Customers
     model: Model
-    """As it bears on them."""
+    """The model, with only the parts that bear on these customers."""
     records: Records
     frames: Ints | None
     """Where each customer's frame is among the records."""
@@ -97,7 +97,7 @@ class Block:
 def blocks_of(
     model: Model, customers: Customers, histories: int = HISTORIES, weeks_ahead: float = 0.0
 ) -> Iterator[Block]:
-    """Yield every customer in one block or another. The last argument is for forecasts."""
+    """Yield blocks that hold each customer once. `weeks_ahead` is any forecast's reach."""
     for rows, own_model, engine in routes(model, customers):
         own = customers if len(rows) == len(customers) else customers.take(rows)
         if engine is PeriodRecords:
@@ -129,7 +129,7 @@ class Route(NamedTuple):
 
     @property
     def is_published_form(self) -> bool:
-        """Whether it has gradients, and the density of every purchase's time as the papers do."""
+        """Whether the engine gives gradients, and the density of purchase times as papers do."""
         return self.engine is ExactRecords
 
     @property

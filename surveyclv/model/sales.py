@@ -24,10 +24,10 @@ _NEXT_TO_NONE = 0.01
 
 @dataclass(frozen=True)
 class Match:
-    """Each has a row for each draw."""
+    """The books against a model's expected sales. Each array has a row for each draw."""
 
     residuals: Floats
-    """In standard deviations."""
+    """The residuals of the books, in standard deviations."""
     scale: Floats
     """Orders in the books, for each purchase by the average of all who ever bought."""
     customers: Floats | None
@@ -103,7 +103,7 @@ class ExpectedSales:
         return np.maximum(found, 1e-200)
 
     def _repeats_by_age(self, every: Params, digits: int) -> Callable[[Params, Floats], Floats]:
-        """Return what gives the repeats so far of one arrival a week, at any of `every` draw."""
+        """Return a function of parameters and ages: the repeats so far of one arrival a week."""
         if isinstance(process := self._model.process, PeriodProcess):
             return process.purchases_by_age
         grid = self._grids.serving(process.traits(every), digits)

@@ -31,10 +31,10 @@ class Terms:
     row: Ints
     """The customer whose answers each term explains."""
     record: Customers
-    """The history that it supposes."""
+    """The history that each term supposes."""
     state: Ints
     label: Texts
-    """By which the part that added a term knows it again. Empty for the plain reading."""
+    """The tag by which a part recognises the terms that it added. Empty for the plain one."""
 
     @classmethod
     def of(cls, customers: Customers) -> Terms:

@@ -87,7 +87,7 @@ class PowerIntegral:
         return span, np.fmin(most, 999).astype(np.intp) + 1
 
     def _quadrature(self, span: Floats, count: int, with_gradient: bool) -> LogValue:
-        """The factor with the nearer scale is a plain power of e^v, so needs no logarithm."""
+        """Return J by `count` nodes in v, where the smaller scale's factor is a power of e^v."""
         is_a = np.less_equal(self.A, self.B)
         nearer, further = np.minimum(self.A, self.B), np.maximum(self.A, self.B)
         near, far = np.where(is_a, self.p, self.q), np.where(is_a, self.q, self.p)

@@ -96,7 +96,7 @@ class LogValue:
     def sum_layers(self, weights: Floats, probes: Floats) -> tuple[LogValue, Floats]:
         """Return the weighted sum of the rows, cut into one equal layer for each weight.
 
-        Also return the sum with each row of `probes` for the weights, as a share of the first.
+        Also return the sum under each row of `probes`, as other weights, over the first sum.
         """
         layers = self._map(lambda array: array.reshape(*array.shape[:-1], len(weights), -1))
         largest = layers.log.max(axis=-2)

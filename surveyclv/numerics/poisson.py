@@ -88,7 +88,7 @@ def _series(first: Floats | int, width: int, mean: Floats, k: int) -> Floats:
 
 
 def _add_terms(sums: Floats, first: Floats | int, width: int, mean: Floats) -> None:
-    """Add so many terms to the sum for each remainder, by Horner's rule."""
+    """Add `width` Poisson terms from `first` to each remainder's sum, by Horner's rule."""
     k, scale = len(sums), first + width
     # Past this mean, every term is 0.
     ratio, lead = np.minimum(mean, 3 * scale + 1500) / scale, probability(first, mean)

@@ -35,13 +35,13 @@ class Outlook:
     spread: Spread
     existing: Uncertain
     each: Uncertain
-    """From one customer of each cohort, as (cohorts, stretches)."""
+    """The sales to one customer of each cohort, as (cohorts, stretches)."""
     won: Uncertain
     """The customers in each cohort."""
 
     @property
     def layers(self) -> Uncertain:
-        """From each cohort, as (cohorts, stretches)."""
+        """The sales to each whole cohort, as (cohorts, stretches)."""
         return self.each * self.won[:, None]
 
     @property
@@ -51,7 +51,7 @@ class Outlook:
 
 @dataclass(frozen=True, eq=False)
 class WholeBusiness:
-    """Where revenue is all there is to go by, it counts the existing base as one customer."""
+    """Existing and future customers together. With revenue alone, the base counts as one."""
 
     valuation: Valuation
     intake: Intake | None
@@ -191,7 +191,7 @@ class WholeBusiness:
 
     @cached_property
     def purchases(self) -> Uncertain:
-        """For each existing customer, by period, with those of any whom the data leave out."""
+        """Purchases by period for each existing customer, with those of any the data leave out."""
         own, returning = self.valuation.existing.by_period, self.intake and self.intake.returning
         return own + returning * (self.valuation.scale.buying or 1) if returning else own
 
@@ -211,7 +211,7 @@ class WholeBusiness:
 
     @property
     def miscount(self) -> Uncertain | float:
-        """More customers for the same sales would each be worth so many times less."""
+        """The error factor on the count of new customers, which divides each one's value."""
         return self.intake.miscount if self.intake else 1.0
 
     @property

@@ -26,7 +26,7 @@ def forecast(valuation: Valuation) -> pd.DataFrame:
 def by_period(
     valuation: Valuation, starts: Floats | Ints, length: int, is_money: bool = False
 ) -> pd.DataFrame:
-    """Return `forecast` for periods of so many months, or the spend on those purchases."""
+    """Return existing customers' purchases, or their spend, in periods of `length` months."""
     scale, so_far = valuation.scale, valuation.existing.so_far
     errors, horizon = valuation.forecast.errors, valuation.assumptions.horizon_days
     size: Uncertain | float = 1.0 if scale.customers is None else scale.customers

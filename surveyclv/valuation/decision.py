@@ -26,12 +26,12 @@ class Payback:
 
 @dataclass(frozen=True)
 class Decision:
-    """A figure is None where it needs a spend, an acquisition cost or a retention not known."""
+    """What a new customer is worth paying for. A figure that lacks an input is None."""
 
     years: int
     """How much of a new customer's life counts: 5, or 1 where retention is unknown."""
     value: Estimate | None = None
-    """Discounted, with the first purchase."""
+    """A new customer's discounted value, with the first purchase."""
     most_to_pay: Estimate | None = None
     """The value over the target return."""
     bought_again_1y: Estimate | None = None
@@ -42,9 +42,9 @@ class Decision:
     return_on_cost: Estimate | None = None
     payback_months: Payback | None = None
     chance_of_paying: float | None = None
-    """That new customers' average value turns out above the cost, to the nearest 1%."""
+    """The chance that new customers' average value exceeds the cost, to the nearest 1%."""
     chance_of_target: float | None = None
-    """That it turns out above the cost times the target return."""
+    """The chance that their average value exceeds the cost times the target return."""
 
     @classmethod
     def of(cls, valuation: Valuation) -> Decision:
@@ -74,7 +74,7 @@ class Decision:
 
 
 def retention(valuation: Valuation) -> dict[str, Estimate]:
-    """Return those of the decision's shares of new customers that are known, by name."""
+    """Return the known shares of new customers who buy again or stay, by `Decision` field."""
     staying = valuation.forecast.retention
     shares = {
         "bought_again_1y": valuation.bought_again,

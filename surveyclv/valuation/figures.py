@@ -22,9 +22,9 @@ class Estimate:
     chance_high: float
     """The 95% range from sampling alone."""
     calibrated: bool = False
-    """Whether the business's own sales set its level."""
+    """Whether the business's own sales set the figure's level."""
     from_prior: bool = False
-    """Whether the prior says more about it than the data do."""
+    """Whether the prior says more about the figure than the data do."""
 
     @classmethod
     def of(cls, figure: Uncertain, calibrated: bool = False, from_prior: bool = False) -> Estimate:

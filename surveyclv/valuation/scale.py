@@ -23,7 +23,7 @@ _MOST_CUSTOMERS = 1e9
 @dataclass(frozen=True, eq=False)
 class Scale:
     customers: Uncertain | None
-    """Whom the totals cover. Unknown where revenue is all there is to go by."""
+    """The number of customers whom the totals cover. None where only revenue is known."""
     buying: Uncertain | None = None
     """Orders in the books for each purchase in the model, where a size is known too."""
     spend: Uncertain | None = None
@@ -33,7 +33,7 @@ class Scale:
 
     @classmethod
     def of(cls, known: Known, forecast: Forecast, reply_rate: float = 1.0) -> Scale:
-        """A `reply_rate` below 1 supposes that the other buyers said that they never bought."""
+        """Return the scale. A `reply_rate` below 1 takes other buyers to have said "never"."""
         booked, ledger, errors = forecast.booked, known.ledger, forecast.errors
         size = (booked and booked.customers) or _size(known, forecast, reply_rate)
         if not (booked and ledger):

@@ -23,7 +23,7 @@ class Spread:
     firsts: Floats
     """The share of a cohort's first purchases in each stretch, as (cohorts, stretches)."""
     repeats: Floats
-    """The same for the repeats of each period of their life, as (cohorts, stretches, periods)."""
+    """The share of each age's repeats in each stretch, as (cohorts, stretches, periods)."""
     existing: Floats
     """The share of each of the timeline's periods in each stretch, as (stretches, periods)."""
 
@@ -31,7 +31,7 @@ class Spread:
     def of(
         cls, forecast: Forecast, seasons: Floats | None, cohorts: Floats, ends: Floats
     ) -> Spread:
-        """New customers come by their own `seasons`, or else as purchases do."""
+        """Return the spread. New customers come by their own `seasons`, or as purchases do."""
         periods, months = forecast.timeline.months, np.arange(np.ceil(ends[-1]) + 1)
         busy = arriving = months
         if draws := forecast.draws:

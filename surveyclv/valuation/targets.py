@@ -22,7 +22,7 @@ from surveyclv.valuation.past import sales_since
 from surveyclv.valuation.spread import yearly_edges
 
 OUTCOMES = 200
-"""So many of the draws stand for all, since a workbook must solve the plan in each."""
+"""The number of draws that stand for all, since a workbook must solve the plan in each."""
 TAILS = (0.025, 0.975)
 _WIDEST_GAP = 30
 
@@ -36,18 +36,18 @@ class TargetYear:
     expected: Estimate
     """The year's sales, at today's rate of winning customers or at the one that was given."""
     chance: float
-    """That those reach the target."""
+    """The chance that the year's sales reach the target."""
     new_customers: Estimate
-    """To win in the year, or in what is left of it, if each earlier year just met its target."""
+    """The customers to win in (the rest of) the year, if each earlier one just met its target."""
     new_customers_at_rate: float
-    """Those won in the same time at today's rate, or at the one that was given."""
+    """The customers won in the same time at today's rate, or at the one that was given."""
     steady_rate: float
     """The one yearly rate, from now on, that would meet this year's target."""
     cost: Estimate | None
-    """Of winning `new_customers`."""
+    """The cost of winning `new_customers`."""
     spend_change: float
     churn_change: float | None
-    """Either, from now on, would meet the target with no more customers: -0.3 is 30% less.
+    """The change in spend, or in churn, that alone would meet the target: -0.3 is 30% less.
 
     Churn's is 0 where none is needed, and None where even keeping everyone would not do.
     """
@@ -55,7 +55,7 @@ class TargetYear:
 
 @dataclass(frozen=True, eq=False)
 class Years:
-    """At least five years ahead. They end when the plan's do, so the first may be short."""
+    """The business over five years or more. Years end with the plan's, so one may be short."""
 
     business: WholeBusiness
     targets: Targets | None
@@ -103,7 +103,7 @@ class Years:
 
     @property
     def is_whole(self) -> list[bool]:
-        """Whether each is a year of its own, and not just the months until the plan begins."""
+        """Whether each stretch is a full year, and not just the months until the plan begins."""
         lengths = zip(np.diff(self.edges).tolist(), self.planned, strict=True)
         return [months > 11.99 or bool(target) for months, target in lengths]
 
@@ -156,7 +156,7 @@ class Years:
 
     @cached_property
     def sales_with_less_churn(self) -> Floats | None:
-        """As (`CUTS`, years)."""
+        """The sales after each cut in churn, as (`CUTS`, years). None if no model shows churn."""
         if self.churn_gains is None:
             return None
         existing, repeats = self.churn_gains
@@ -170,7 +170,7 @@ class Years:
     @cached_property
     @single_threaded
     def results(self) -> tuple[TargetYear, ...]:
-        """One for each target."""
+        """What it would take to meet each target."""
         return tuple(self._result(n, target) for n, target in enumerate(self.planned) if target)
 
     def to_frame(self) -> pd.DataFrame:
@@ -217,14 +217,14 @@ class Years:
         )
 
     def churn_change(self, year: int, target: float) -> float | None:
-        """Return that which would meet a target, or None if even keeping everyone would not."""
+        """Return the change in churn that would meet a target, or None if none would."""
         if (sales := self.sales_with_less_churn) is None or sales[-1, year] < target:
             return None
         return 0.0 - float(np.interp(target, sales[:, year], CUTS))
 
 
 def _day_after(today: date, months: float) -> date:
-    """Return the last day of so many months from today. Near a month's end, it is that."""
+    """Return the day that ends `months` from today, snapped to a month's end if near one."""
     whole = pd.Timestamp(today + timedelta(1)) + pd.DateOffset(months=int(months))
     first = whole.date() + timedelta(round(months % 1 * MONTH))
     nearest = (first + timedelta(15)).replace(day=1)

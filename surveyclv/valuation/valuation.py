@@ -20,7 +20,7 @@ PRIOR_DECIDES = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Valuation:
-    """A whole sample has one, and so has each segment and each what-if."""
+    """A forecast in money and at the business's scale: of a sample, a segment or a what-if."""
 
     forecast: Forecast
     assumptions: Assumptions

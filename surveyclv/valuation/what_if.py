@@ -17,7 +17,7 @@ from surveyclv.valuation.valuation import Valuation
 def what_if(valuation: Valuation, other: FittedModel, are_forgetful: bool = False) -> Valuation:
     """Return the valuation under another fit.
 
-    If they `are_forgetful`, those who did not answer said that they never bought.
+    With `are_forgetful`, the buyers who did not answer said that they never bought.
     """
     evidence, errors, known = other.require_evidence(), ErrorModel(), valuation.known
     draws = Draws.at(evidence.model, evidence.optimum.point)

@@ -38,7 +38,7 @@ class Verification:
     error: float
     """The largest relative error in a probability. Up to `TOLERANCE` may be the check's own."""
     kinds: tuple[str, ...] = ()
-    """Those of record that were checked, in plain words."""
+    """The kinds of record that were checked, in plain words."""
     simplified: tuple[str, ...] = ()
     """What was left out of the model on both routes, in plain words."""
 
@@ -130,7 +130,7 @@ def _largest_error(model: Model, params: Mapping[str, float], customers: Custome
 
 
 def _gap(one: float, other: float) -> float:
-    """Return their relative difference, which is 1 if either could not be worked out."""
+    """Return the relative difference of two probabilities, or 1 if either is not finite."""
     if not np.isfinite([one, other]).all():
         return 1.0
     return float(abs(one - other) / max(one, other, _RAREST))

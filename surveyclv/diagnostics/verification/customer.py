@@ -40,7 +40,7 @@ class Story:
 
 
 class Customer:
-    """`pace` gives the chance of their stated pace at each purchase rate, if they stated one."""
+    """A customer of some `Traits`. `pace` gives any stated pace's chance at each rate."""
 
     def __init__(
         self,
@@ -98,7 +98,7 @@ class Customer:
     def _leaving_at_any_time(
         self, leaving: GammaRate, story: Story, age: float, counts: Ints
     ) -> float:
-        """Integrate over when they left, which cuts their story short."""
+        """Return the story's chance, integrated over the time of leaving, which cuts it short."""
 
         def staying(until: Real) -> Real:
             return np.exp(-leaving.shape * np.log1p((age - until) / leaving.rate))
@@ -115,7 +115,7 @@ class Customer:
         return float(chance.sum() + left_before * self._anyone * (1 - staying(story.window)))
 
     def _leaving_at_a_purchase(self, story: Story, age: float, counts: Ints) -> float:
-        """Integrate over the chance p. To stay for a time t is to have no event in p·t."""
+        """Return the story's chance, averaged over p. Staying for t is having no event in p·t."""
         p, now = self._exits[:, None], np.zeros(1)
         idle = self._exits * (age - story.window)
         chance = self._buying(story, age, counts, now, idle) * (1 - p) ** counts

@@ -10,7 +10,7 @@ _SEVERAL, _NARROW = 3, 10
 
 
 def examples(customers: Customers) -> dict[str, int]:
-    """Return the row of a record of each kind that they hold: the commonest of the most telling."""
+    """Return a row for each kind of record present: the commonest of its most informative."""
     fullness = (customers.repeat != 0) * (1 + np.minimum(customers.count_min, _SEVERAL))
     is_narrow = counts_to_add(customers) <= _NARROW
     rank = 2 * fullness + is_narrow + customers.weight / (2 * customers.weight.max())

@@ -21,7 +21,7 @@ from surveyclv.model.terms import State, Terms
 
 
 class Records:
-    """Takes one customer at a time. `degree` is that of the tanh-sinh rule."""
+    """Reference probabilities of single records. `degree` is that of the tanh-sinh rule."""
 
     def __init__(self, model: Model, params: Params) -> None:
         self._model, self._params = model, params

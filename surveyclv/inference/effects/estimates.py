@@ -87,7 +87,7 @@ class Estimates:
         return dict(zip(self.rates.model.names, own, strict=True)) | named(self.design, effects)
 
     def _by_kind(self, of_rates: Floats, taken: Callable[[Posterior], Floats]) -> dict[str, Floats]:
-        """Return the effects in some points, and in what is `taken` from the posterior of spend."""
+        """Return the effects by kind: on rates from `of_rates`, and on spend as `taken`."""
         of_spend = [taken(self.of_spend)[..., 1:]] if self.of_spend else []
         found = dict(zip(KINDS, [*self.rates.split(of_rates)[1:], *of_spend], strict=False))
         if not self.rates.scales[0].any():  # Subscribers all pay as often.

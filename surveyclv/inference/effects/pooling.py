@@ -44,7 +44,7 @@ class Posterior:
         families: Sequence[Ints] = (),
         noise: float = 0.0,
     ) -> Posterior:
-        """`sds` are those of normal priors about 0, and infinite for none. Families need none."""
+        """Return the Laplace posterior. `sds` are normal priors' about 0, or infinite for none."""
         precision, families = sds**-2.0, [family for family in families if len(family)]
         spreads, point = np.full(len(families), priors.SEGMENT_SD), start
         # The second round takes the likelihood's shape from nearer the answer.

@@ -34,7 +34,7 @@ def of_customers_alone(evidence: Evidence) -> Model:
 
 
 class Rates:
-    """A point is the model's, for the average customer, and then the effects on each rate."""
+    """The log-posterior at a point: the average customer's, then the effects on each rate."""
 
     def __init__(self, evidence: Evidence, design: TraitDesign, is_weak: bool) -> None:
         self.model, self._design, self._evidence = of_customers_alone(evidence), design, evidence
@@ -128,7 +128,7 @@ class Rates:
         return np.array([np.bincount(self._profile, row * self._records.weight) for row in values])
 
     def _chained(self, by_profile: Floats, of_average: Floats) -> Floats:
-        """Return a matrix over the whole point, from one over the model's for each profile."""
+        """Return an information matrix over the whole point, from one for each profile."""
         profiles = self._design.profiles
         by_scale = np.tensordot(self.scales, by_profile, (1, 1))
         mixed = np.hstack(list(-by_scale @ profiles))

@@ -20,7 +20,7 @@ _MOST_TESTED = 12
 def own_shapes(
     estimates: Estimates, counts: Floats, shared: Floats, rng: np.random.Generator
 ) -> dict[int, Floats]:
-    """Return the estimate and draws of each group that gets its own, by its number.
+    """Return the estimate and draws of each group that gets its own shapes, by its number.
 
     `counts` are (groups, distinct records), and `shared` each group's point under common shapes.
     """

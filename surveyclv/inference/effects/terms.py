@@ -22,9 +22,9 @@ _RAREST_LEVEL = 10
 class TraitDesign:
     effects: Effects
     is_free: Bools
-    """For each term. A category's commonest level is what the others are measured against."""
+    """Whether each term is estimated. A category's commonest level is the reference."""
     units: Floats
-    """What one unit of each column of `profiles` is, in its covariate's own."""
+    """The size of one unit of each column of `profiles`, in its covariate's own units."""
     profiles: Floats
     """Each distinct set of traits as a row of the free terms, about their means."""
     places: Ints
@@ -33,7 +33,7 @@ class TraitDesign:
 
     @classmethod
     def of(cls, customers: Customers) -> TraitDesign | None:
-        """Return None where there is nothing to estimate."""
+        """Return the design of the covariates and segments, or None if there are none."""
         weight, terms, is_free = effective_weights(customers.weight), [], []
         for column, values in customers.covariates.items():
             own = list((_levels if values.dtype == object else _number)(column, values, weight))
@@ -130,7 +130,7 @@ def _number(column: str, values: Floats | Texts, weight: Floats) -> Iterator[Ter
 
 
 def _levels(column: str, values: Floats | Texts, weight: Floats) -> Iterator[Term]:
-    """Yield the commonest first."""
+    """Yield a term for each level that enough customers share, the commonest first."""
     codes, levels = pd.factorize(values, sort=True)
     is_known = (codes >= 0) & (weight > 0)
     counts = np.bincount(codes[is_known], minlength=len(levels))
@@ -145,7 +145,7 @@ def _levels(column: str, values: Floats | Texts, weight: Floats) -> Iterator[Ter
 
 
 def _segments(customers: Customers, weight: Floats, covariates: Effects) -> Iterator[Term]:
-    """Yield none where there is one segment, or the covariates already tell them all apart."""
+    """Yield a term for each segment, unless there is only one or covariates determine them."""
     codes, names = segment_codes(customers)
     if len(names) < 2:
         return

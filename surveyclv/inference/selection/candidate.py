@@ -32,7 +32,7 @@ class Candidate:
 
     @property
     def likelihood(self) -> Likelihood:
-        """A fresh one, since the kernels of many candidates would fill the memory."""
+        """A new likelihood each time, since the kernels of many candidates would fill memory."""
         return Likelihood(self.model, self.kinds)
 
     @property

@@ -31,7 +31,7 @@ _HOPEFUL, _HOPELESS = 1.0, -10.0
 class Hypothesis(NamedTuple):
     biases: frozenset[Part] = frozenset()
     steps: int = 0
-    """Its place in `_REGULARITIES`."""
+    """The index of the regularity in `_REGULARITIES`."""
 
     def adding(self, part: Part) -> Hypothesis:
         return self._replace(biases=self.biases | {part})
@@ -101,7 +101,7 @@ class Search:
             yield parent._replace(steps=parent.steps + 1)
 
     def _fit(self, hypothesis: Hypothesis, near: Candidate, holds: bool = False) -> None:
-        """What moves records is slow to search, so a first trial `holds` it where it was."""
+        """Fit a hypothesis from `near`. With `holds`, parameters that move records stay fixed."""
         model = self.model.with_parts(*(p for p in self.explanations if p in hypothesis.biases))
         if hypothesis.steps:
             model = model.with_parts(RegularParetoNBD(hypothesis.regularity))

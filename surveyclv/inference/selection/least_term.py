@@ -9,7 +9,7 @@ from surveyclv.model.processes.subscription import LONGEST_TERM
 
 
 def least_term(customers: Customers, period_days: float) -> int:
-    """Return the renewal at which churn plainly rises, as it otherwise never does, or else 1.
+    """Return the least term in periods, from the renewal at which churn rises, or else 1.
 
     Ages are compared within each period of the calendar, or one bad month would pass for a term.
     """

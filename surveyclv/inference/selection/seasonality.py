@@ -80,7 +80,7 @@ def _learnt(
     trend: Floats,
     as_of: date,
 ) -> Seasons | None:
-    """`known` is the covariance that needs no size, and `trend` that of a trend of size 1."""
+    """Return the seasons in `actual` over `expected`. The covariances are as `decomposed`'s."""
     since, latest = (months - months[0]).astype(int), slice(-_MOST_MONTHS, None)
     levels = np.log(np.maximum(actual / expected, 0.02 * actual.sum() / expected.sum()))[latest]
     known, months = (known + free_level(since))[latest, latest], months[latest]

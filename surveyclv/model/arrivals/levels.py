@@ -30,12 +30,12 @@ class Levels(Arrivals):
     spreads: tuple[float, ...]
     """The walk's standard deviation at each inner edge."""
     growth: float | None = None
-    """The yearly factor, where it is not estimated."""
+    """The yearly growth factor, where it is given and not estimated."""
     usual_growth: float = 1.0
     is_growth_in_doubt: bool = False
-    """Whether little or nothing in the data can show it."""
+    """Whether the data say little or nothing of the growth."""
     growth_trust: float = 1.0
-    """The share of its prior's width that it is given, which is less where few answers show it."""
+    """The factor on the SD of growth's prior, below 1 where few answers show arrivals."""
     is_opening_booked: bool = False
     """Whether the books go back before the opening that was inferred from the answers."""
 

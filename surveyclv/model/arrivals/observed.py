@@ -32,7 +32,7 @@ class Arrivals(Part):
         return None
 
     def unasked(self, customers: Customers) -> Customers:
-        """Return the customers without as much of their first purchase as this part explains."""
+        """Return the customers without those facts of the first purchase that this part models."""
         if not customers.first_unrecorded.any():
             return customers
         return customers.changed(first_min=customers.first_min * (1 - customers.first_unrecorded))

@@ -27,11 +27,11 @@ class Seasons(Clock):
     levels: tuple[float, ...]
     """How busy a day of each month is, from January."""
     today: str
-    """In ISO form."""
+    """The as-of date, in ISO form."""
     past: tuple[float, ...] = ()
     """How much busier than its season each of some past months really was, the earliest first."""
     first_month: str = ""
-    """The first of those, such as 2024-03."""
+    """The first month of `past`, such as 2024-03."""
     shift: int = 0
     """The days by which each month starts after the calendar's, so that a log ends with one."""
 

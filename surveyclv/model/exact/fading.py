@@ -25,7 +25,7 @@ def over_spans(rate: Integrand, spans: Sequence[Span], scale: Floats, digits: in
     """Return log ∫ e^(−δu) rate(u) du over each span, along a new first axis."""
 
     def up_to(ends: Floats, discount: float) -> Floats:
-        """Each stretch between one end and the next is integrated once."""
+        """Return the log-integral up to each of `ends`, integrating each stretch once."""
         row, piece = np.divmod(np.arange(len(scale) * len(ends)), len(ends))
         starts, widths = np.append(0, ends)[piece], np.diff(ends, prepend=0)[piece]
 
@@ -45,7 +45,7 @@ def over_spans(rate: Integrand, spans: Sequence[Span], scale: Floats, digits: in
 
 
 def log_weeks_ahead(shape: Real, scale: Floats, spans: Sequence[Span], digits: int) -> Floats:
-    """Return the same for the rate (1 + u/scale)^−shape, which needs no search for its nodes."""
+    """Return log ∫ e^(−δu) (1 + u/scale)^−shape du over each span, along a first axis."""
     return np.log([_weeks_ahead(shape, scale, span, digits) for span in spans])
 
 

@@ -22,7 +22,7 @@ from surveyclv.numerics.log_value import LogValue
 from surveyclv.numerics.quadrature import integrate
 
 Quantity: TypeAlias = Literal["likelihood", "active"] | Sequence[Span] | float
-"""Spans stand for the purchases in each, and a number for none in that many weeks."""
+"""What to integrate. Spans mean the purchases in each, and a number none in so many weeks."""
 
 
 def is_exact(customers: Customers) -> Bools:
@@ -37,7 +37,7 @@ def is_exact(customers: Customers) -> Bools:
 
 
 class ExactRecords:
-    """Takes customers for whom `is_exact` holds, or their frames."""
+    """The closed-form likelihood of customers for whom `is_exact` holds, or of their frames."""
 
     def __init__(self, model: Model, customers: Customers) -> None:
         self._model, answered = model, customers.answered
@@ -103,12 +103,12 @@ class _Group:
     ages: Ages
     history: History
     answered: Floats | None
-    """When each responded, where a season makes that matter."""
+    """The days since each response, where a season makes that matter."""
     offsets: Floats | None
 
     @cached_property
     def _distinct(self) -> tuple[_Group, Ints] | None:
-        """Customers older than a log who differ only in their first order share one integral."""
+        """The distinct histories and each row's index, where a late log's rows share integrals."""
         if self.answered is not None or not (
             self.ages.are_ranges and self.ages.is_unrecorded.any()
         ):

@@ -23,14 +23,14 @@ class Events:
 
     k: int
     fewest: Floats
-    """Up to the last purchase."""
+    """The fewest events up to the last purchase."""
     log_ways: Floats
     lead: Floats
     """The coefficients of ν^fewest, ν^(fewest + 1) and so on, over e^log_ways."""
     span: Floats
-    """From the start of the record to its last purchase."""
+    """The weeks from the start of the record to its last purchase."""
     quiet: Floats
-    """From then until now."""
+    """The weeks from the last purchase until now."""
     is_phase_unknown: bool = False
     """Whether the quiet began at a random phase, and not with a purchase."""
 

@@ -43,7 +43,7 @@ def is_tallied(customers: Customers) -> Bools:
 
 
 class Tallies:
-    """Takes customers for whom `is_tallied` holds, or their frames. A term is one history."""
+    """The likelihood of `is_tallied` customers, or their frames. A term is one history."""
 
     def __init__(self, model: Model, customers: Customers) -> None:
         self._model, self._customers, self._size = model, customers, len(customers)
@@ -165,7 +165,7 @@ class _Terms:
     one_time: Real
     ages: Floats
     log_weights: list[Floats]
-    """One for each row of `ages`."""
+    """The log quadrature weights, one for each row of `ages`."""
     digits: int
 
     @property
@@ -321,7 +321,7 @@ def _weeks_stayed(hazards: Floats, weeks: Floats) -> Floats:
 
 
 def _of(values: Real, rows: Ints | slice) -> Real:
-    """Return the values for some terms, unless all terms share them."""
+    """Return `values` for the terms in `rows`, or unchanged if all terms share them."""
     return values[..., rows] if isinstance(values, np.ndarray) and values.shape[-1] > 1 else values
 
 

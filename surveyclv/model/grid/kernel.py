@@ -23,13 +23,13 @@ _BLOCK = 600_000
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """A cell is a region in a state."""
+    """The chance of each cell, which is a region in a state, at each node of the grid."""
 
     grid: TraitGrid
     region: Ints
     state: Ints
     active: Floats
-    """As (regions, phases, rates, ways of leaving)."""
+    """Each region's chance jointly with being active, as (regions, phases, rates, ways)."""
     gone: Floats
 
     @classmethod
@@ -42,7 +42,7 @@ class Kernel:
         region: Ints,
         state: Ints,
     ) -> Kernel:
-        """`regions` are in weeks, and `counted` is how many are counted for each purchase."""
+        """Return the kernel of `regions`, in weeks. `counted` is the factor of any miscount."""
         active = np.empty((len(regions), grid.phases, *grid.shape))
         gone = np.zeros((len(regions), *grid.shape))
         sizes = counts[0] * counts[1]
@@ -175,9 +175,9 @@ def _density(regions: Regions, nodes: Nodes, grid: TraitGrid, k: int, counted: f
 
 
 def _summed(by_rate: Floats, by_leaving: Floats, sizes: Ints) -> Floats:
-    """Return the sum of their product over each region's nodes, as (regions, phases, …).
+    """Return the sum of `by_rate` × `by_leaving` over each region, as (regions, phases, …).
 
-    They are (phases, nodes, …) and (nodes, …), and regions of one size come together.
+    The factors are (phases, nodes, …) and (nodes, …). Regions of one size come together.
     """
     phases, _, rates, _ = by_rate.shape
     is_separable = by_rate.shape[-1] == 1 and by_leaving.shape[-2] == 1

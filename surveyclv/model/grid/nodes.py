@@ -17,12 +17,12 @@ _MOST_NODES = 160
 
 @dataclass(frozen=True)
 class Nodes:
-    """In weeks, and in order of region."""
+    """Quadrature nodes over first and last purchases, in weeks and in order of region."""
 
     region: Ints
     T: Floats
     R: Floats
-    """Since the last purchase."""
+    """The weeks since the last purchase."""
     weight: Floats
 
 

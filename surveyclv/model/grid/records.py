@@ -35,13 +35,13 @@ class _Batch(NamedTuple):
     kernel: Kernel
     entries: Ints
     cells: Ints
-    """Each entry's, within the kernel."""
+    """Each entry's cell, as an index within the kernel."""
 
 
 class GridRecords:
-    """An entry is one region of one term. A cell is a region in a state, which entries share.
+    """The likelihood of any records, on a grid of traits. An entry is one region of one term.
 
-    A profile is a pair of offsets on the rates.
+    A cell is a region in a state, which entries share. A profile is a pair of rate offsets.
     """
 
     def __init__(
@@ -52,9 +52,9 @@ class GridRecords:
         cuts: tuple[float, ...] = (),
         share: float = 1.0,
     ) -> None:
-        """Unknown ages are cut into pieces at `cuts`, as well as where the arrivals ask.
+        """Find the regions of each record, with unknown ages also cut at `cuts`.
 
-        `share` is these customers' of their sample, and so of the memory that it may keep.
+        `share` is these customers' share of their sample, and so of the memory for kernels.
         """
         self._model, self._most_kept = model, share * _KEPT
         terms = Terms.of(customers)
@@ -248,7 +248,7 @@ class GridRecords:
 
 
 def _quickest_pace(regions: Regions) -> float:
-    """Return twice the most purchases a week that any needs, which leaves room for a clock."""
+    """Return twice the highest weekly pace that a record implies, to leave room for seasons."""
     again = regions.take((regions.kind == Kind.AGAIN) & regions.is_counted)
     days = np.minimum(again.window, again.first_low) - again.last_high
     if not len(again) or days.min() <= 0:

@@ -30,7 +30,7 @@ class Regions:
     edge: Floats
     last_low: Floats
     last_high: Floats
-    """It stops at the first purchase, if that is sooner."""
+    """The longest ago that the last purchase can be, unless the first is more recent."""
     window: Floats
     fewest: Floats
     most: Floats
@@ -56,7 +56,7 @@ class Regions:
         return Regions(*(values[chosen] for values in vars(self).values()))
 
     def timed(self, weeks: Callable[[Floats, Floats], Floats]) -> Regions:
-        """Return the same with each time converted, given the day of its response."""
+        """Return the regions with each time converted by `weeks`, given its response's day."""
         times: tuple[str, ...] = (
             "first_low",
             "first_high",
@@ -70,7 +70,7 @@ class Regions:
         return Regions(**(vars(self) | dict(zip(times, converted, strict=True))))
 
     def distinct(self) -> tuple[Regions, Ints]:
-        """Return each region once, and where each of these is among them."""
+        """Return the distinct regions, and each region's index among them."""
         table = np.column_stack(list(vars(self).values()))
         rows = table.view(f"V{table.strides[0]}").ravel()
         _, chosen, places = np.unique(rows, return_index=True, return_inverse=True)

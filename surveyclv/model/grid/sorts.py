@@ -20,7 +20,7 @@ _LIFT = 2.0**300
 def sorts_of(
     model: Model, terms: Terms, regions: Regions, ages: Floats
 ) -> tuple[list[tuple[SurveyPart, Floats, Ints]], Ints]:
-    """Return each part's distinct marks with each sort's place among them, and each one's sort."""
+    """Return each part's distinct marks with each sort's index in them, and each entry's sort."""
     is_buying, is_repeat = terms.state >= State.BUYING, regions.kind == Kind.AGAIN
     last = np.where(is_repeat, regions.last_middle, ages)
     histories = Histories(terms.record, is_buying, is_repeat, ages, last)
@@ -39,13 +39,13 @@ def sorts_of(
 @dataclass(frozen=True, eq=False)
 class RateWeights:
     shares: Floats
-    """Of all customers, as (profiles, draws, rates)."""
+    """The share of all customers at each rate, as (profiles, draws, rates)."""
     factors: list[tuple[Floats, Ints]]
-    """Each part's, as (draws or 1, rates, marks), with each sort's place among its marks."""
+    """Each part's factors, as (draws or 1, rates, marks), and each sort's index in the marks."""
 
     @cached_property
     def of_all(self) -> Floats:
-        """As (profiles, draws, rates, sorts)."""
+        """The shares times every part's factor, as (profiles, draws, rates, sorts)."""
         return self._of(slice(None), slice(None))
 
     def summed(self, chances: Floats, by_leaving: Floats, cells: Ints, sorts: Ints) -> Floats:

@@ -27,7 +27,7 @@ FURTHEST = 5200.0
 """Weeks after which discounting leaves next to nothing, so no slower leaving need be resolved."""
 _IN_CACHE = 100_000
 _AT_ONCE = 1e30
-"""A weekly rate of leaving."""
+"""The weekly rate of leaving that stands for leaving straight after a first purchase."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Extent:
     """What a grid must resolve."""
 
     weeks: float
-    """The longest that anyone is followed."""
+    """The most weeks for which anyone is followed."""
     purchases: float = 0.0
-    """The most that are counted."""
+    """The most purchases that any record counts."""
     ahead: float = 0.0
     """The weeks that are forecast."""
     pace: float = math.inf
@@ -55,7 +55,7 @@ class Cycle(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class TraitGrid:
     traits: Traits
-    """Those that it was made for. It serves any others that it `covers`."""
+    """The traits that the grid was made for. It serves any others that it `covers`."""
     buying_rule: Trapezoid
     leaving_rule: Trapezoid
     quickest_change: float
@@ -105,7 +105,7 @@ class TraitGrid:
 
     @property
     def size(self) -> int:
-        """The nodes in all phases."""
+        """The number of nodes, over all phases."""
         return self.phases * math.prod(self.shape)
 
     @property
@@ -132,7 +132,7 @@ class TraitGrid:
 
     @cached_property
     def stays(self) -> Floats:
-        """1 for those who are still customers just after their first purchase."""
+        """For each way of leaving: 1 if such customers stay past their first purchase, else 0."""
         return 1.0 * (self.hazard < _AT_ONCE)
 
     @cached_property
@@ -169,7 +169,7 @@ class TraitGrid:
         return self._over_newcomers(traits, weeks, at)
 
     def _newcomers_waves(self) -> Iterator[tuple[Floats, Floats]]:
-        """Yield the size of each wave in their rate of buying, and its complex rate of decay."""
+        """Yield each oscillation in newcomers' renewal density: its size and complex decay rate."""
         for k, share, _ in self.cycles:
             for root, multiple in zip(*roots_of_unity(k), strict=True):
                 yield share * multiple * root * self.rate, k * self.rate * (1 - root)

@@ -23,10 +23,10 @@ class Lives(NamedTuple):
 
     row: Ints
     weight: Floats
-    """How many patterns of purchases it stands for, times the share of them that the row allows."""
+    """The patterns of purchases that each set stands for, times the share its row allows."""
     began_min: Floats
     began_max: Floats
-    """A fraction allows that share of a period."""
+    """The bounds of the first period. A fractional bound allows that share of a period."""
     last: Ints
     left: Ints
     """The last period as a customer. Those at 0 have not left, and `WHENEVER` stands for all."""

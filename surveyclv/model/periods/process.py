@@ -17,7 +17,7 @@ from surveyclv.units import MONTH, WEEK
 
 Periods: TypeAlias = Real | Ints
 
-# Of a period. "365d" is a year.
+# A span within this share of a whole period counts as one, so that "365d" is a year.
 _NEARLY = 0.02
 # An endless sum is taken term by term this far, and as an integral from there (Euler–Maclaurin).
 _TERMS = 32
@@ -32,7 +32,7 @@ class PeriodProcess(Process):
     is_contract: ClassVar[bool]
     """Whether whoever stays pays, so that leaving is seen."""
     leaving: ClassVar[tuple[str, str]]
-    """The names of that beta's parameters."""
+    """The names of the parameters of the beta distribution of leaving."""
     months: int = 12
     noticed: float = 0.0
     """Of the subscribers who will not renew next time, the share who have already cancelled."""

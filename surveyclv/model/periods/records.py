@@ -24,7 +24,7 @@ _EVERY_PERIOD, _WIDENING = 60, 1.3
 
 
 class PeriodRecords:
-    """Takes customers `in_whole_periods`, or their frames. An impossible one has the chance 0."""
+    """The likelihood of customers `in_whole_periods`, or their frames. It is 0 if impossible."""
 
     def __init__(self, model: Model, customers: Customers) -> None:
         assert isinstance(model.process, PeriodProcess)
@@ -47,7 +47,7 @@ class PeriodRecords:
         return sums.total(params, sums.buying(params), sums.staying(params))
 
     def p_alive(self, params: Params) -> Floats:
-        """Return the chance of not having left, which if unseen is that for the coming period."""
+        """Return the chance of being a customer: now under a contract, or else next period."""
         if self._process.is_contract:
             return self._lasting(params, 0) * (1 - self._customers.notice[:, None])
         return self._lasting(params, 1)
@@ -104,14 +104,14 @@ class PeriodRecords:
         return (np.exp(logs[1:] - logs[0]) * by_cell).sum(axis=1).T
 
     def _lasting(self, params: Params, periods: int) -> Floats:
-        """Return each customer's chance of being one now, or in the coming period."""
+        """Return each customer's chance of being active now (`periods` 0) or next period (1)."""
         sums = self._sums(params, True)
         leaving = np.atleast_2d(self._process.chance_of_leaving(sums.of_cells(params), sums.began))
         staying = sums.staying(params) * (1 - periods * leaving.T)
         return sums.total(params, sums.buying(params), staying) / (self.mass_at(params) + 1e-300)
 
     def _given_record(self, params: Params) -> Floats:
-        """Return what turns the joint chance of a record and a purchase into one given the record.
+        """Return the factor that conditions a joint chance of record and purchase on the record.
 
         Notice is no part of a fit, since only some leavers give it. It shares out the renewals.
         """

@@ -17,7 +17,7 @@ from surveyclv.units import WEEK
 
 
 class Sums:
-    """A stay is a set of first periods with a last one, and a cell is one such pair of periods.
+    """Sums over lives. A stay is a set of first periods with a last, and a cell one such pair.
 
     Arrays have a column for each draw.
     """

@@ -65,7 +65,7 @@ class BetaGeometricNBD(Process):
 
 @dataclass(frozen=True)
 class _ClosedForm:
-    """Given p, final purchases come at the rate λp.
+    """BG/NBD's closed forms. Given p, final purchases come at the rate λp.
 
     So being active at the age t is having no event in p·t weeks, and each history is a gamma-rate
     probability, averaged over p.
@@ -77,7 +77,7 @@ class _ClosedForm:
     digits: int
 
     def likelihood(self, history: History, T: Floats) -> LogValue:
-        """For a tally, equation 6 of the paper."""
+        """Return each history's likelihood: for a tally, equation 6 of Fader et al. (2005)."""
         if isinstance(history, Tally):
             final = self.buying.events(history.count, T - history.last) * self._exit(history.count)
             return self.active(history, T) + final

@@ -81,7 +81,7 @@ class _ClosedForm:
         return _if_staying(self.buying, history, T) * self.leaving.events(0, T)
 
     def purchases(self, history: History, T: Floats, spans: Sequence[Span]) -> LogValue:
-        """Whatever an active customer bought, their rate of leaving is Gamma(s, β + T)."""
+        """Return likelihood × purchases. An active customer's dropout is Gamma(s, β + T)."""
         weeks = tabulated(
             lambda logs: log_weeks_ahead(self.leaving.shape, np.exp(logs), spans, self.digits),
             np.log(self.leaving.rate + T),

@@ -74,7 +74,7 @@ class Published:
     name: str
     title: str
     reads: Literal["complete records", "dates", "answers", "whole histories", "periods"]
-    """The fourth takes any dates, but a count only where it covers a customer's life."""
+    """The data read. "whole histories" takes any dates, but only counts of a whole life."""
 
 
 PUBLISHED: dict[str, tuple[Published, type[Process]]] = {}
@@ -85,7 +85,7 @@ class Process(Part):
     published: ClassVar[tuple[Published, ...]] = ()
     has_closed_form: ClassVar[bool] = False
     has_closed_form_by_row: ClassVar[bool] = False
-    """Whether that form also takes other `scales` for each customer."""
+    """Whether the closed form also takes different `scales` for each customer."""
     scales: ClassVar[tuple[str | None, str]]
     """The parameters in proportion to which buying, if it varies, and leaving slow down."""
 

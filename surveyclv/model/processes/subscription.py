@@ -43,7 +43,7 @@ class Subscription(PeriodProcess):
     leaving = ("alpha", "beta")
     is_contract = True
     first_differs: bool = False
-    """As after an offer."""
+    """Whether churn at the first chance to cancel differs from later churn, as after an offer."""
     term: int = 1
     """The periods that nearly everyone pays for, before their first chance to cancel."""
 

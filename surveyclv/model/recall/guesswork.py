@@ -17,7 +17,7 @@ _COUNTED, _GUESSED = "counted", "guessed"
 
 @dataclass(frozen=True)
 class Guesswork(Recall):
-    """It runs from using every count, at a share of 0, to setting them all aside, at 1."""
+    """A mixture in which a `share` of counts are guesses: none at 0, and all at 1."""
 
     kind = "guesswork"
     share: float

@@ -12,7 +12,7 @@ RATES = tuple(each for each in ParetoNBD().parameters if each.name in ParetoNBD.
 
 @dataclass(frozen=True)
 class Likeness(Recall):
-    """It changes no answer. It declares the `RATES` again, with priors that replace their own."""
+    """Priors on the `RATES` from a panel's other brands. The part changes no answer."""
 
     kind = "likeness"
     weeks_between: LogNormal

@@ -17,7 +17,7 @@ OPENING = "the opening date"
 
 @dataclass(frozen=True)
 class Opening(Recall):
-    """It stretches the time before the oldest day that the data show, in records too."""
+    """A stretch of the time before the oldest day that the data show, in records too."""
 
     kind = "opening"
     bears_on_records = True

@@ -17,7 +17,7 @@ _LABEL = "till"
 
 @dataclass(frozen=True)
 class Till(Response):
-    """They give that purchase as their last, and count it."""
+    """Undeclared till respondents, who give the purchase in hand as their last and count it."""
 
     kind = "till"
     usual: float = 1.0

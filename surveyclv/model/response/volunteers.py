@@ -39,7 +39,7 @@ class Volunteers(Response):
     kind = "volunteers"
 
     trust: float = 1.0
-    """The share of their priors' width that the parameters get, as far as data measure them."""
+    """The factor on the SDs of the priors, which nears 1 as other data measure the bias."""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -86,7 +86,7 @@ class Volunteers(Response):
 
 @dataclass(frozen=True)
 class PerhapsVolunteers(Volunteers):
-    """Those of whom nothing was said may be from such a list. `Silence` has their fading."""
+    """A lean to regulars among respondents of unstated origin. `Silence` has their fading."""
 
     kind = "perhaps-volunteers"
 

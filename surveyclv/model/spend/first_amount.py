@@ -30,7 +30,7 @@ class FirstAmountCurve:
     most: float
     """The curve is flat beyond the first amounts that it was made from."""
     shrinkage: float = 0.0
-    """How many repeat purchases it counts for beside a customer's own."""
+    """How many repeat purchases the curve counts for beside a customer's own."""
 
     @classmethod
     def over(cls, first: Floats, weight: Floats, power: float) -> FirstAmountCurve:

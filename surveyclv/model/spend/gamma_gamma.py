@@ -25,7 +25,7 @@ class GammaGamma:
     gamma: float
     log_likelihood: float
     covariance: Floats | None
-    """Of the logarithms of p, q and γ. None where the likelihood has no peak."""
+    """The covariance of the logarithms of p, q and γ. None where the likelihood has no peak."""
 
 
 def fit_gamma_gamma(spend: Floats, count: Floats, weight: Floats) -> GammaGamma:

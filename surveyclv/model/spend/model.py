@@ -27,7 +27,7 @@ class SpendModel:
     mean_error: float = 0.0
     """The standard error of `mean`, as a share of it."""
     baseline: float
-    """Expected of a customer with no spend on record. `mean`, unless frequent buyers differ."""
+    """The expected spend of a customer with none on record, before frequency is allowed for."""
     shrinkage: float = 0.0
     """How many purchases `baseline` counts for beside a customer's own: (q − 1)/p."""
     params: Mapping[str, float] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class SpendModel:
     is_by_period: bool = False
     """Whether the amounts were for a period. All but `mean` then describe that period's spend."""
     actual_share: float = 0.0
-    """How far those are what people really spent in it, and not their habit."""
+    """How far, from 0 to 1, a period's amounts are actual spend and not a habit."""
     first_mean: float | None = None
     """A new customer's expected spend on their first purchase, where that is not `mean`."""
     first_error: float | None = None
@@ -45,9 +45,9 @@ class SpendModel:
     """What existing customers' orders have lately averaged, and so what the next year's will."""
     recent_error: float | None = None
     lumpiness: float | None = None
-    """How far chance in a few large orders moves that mean in a year, as a share of it."""
+    """The relative SD that a few large orders give one year's `recent_mean`."""
     first_curve: FirstAmountCurve | None = None
-    """It takes the place of `baseline` and `shrinkage` for whoever's first amount is known."""
+    """The curve that replaces `baseline` and `shrinkage` where a first amount is known."""
 
     @property
     def first_purchase(self) -> tuple[float, float]:
@@ -67,7 +67,7 @@ class SpendModel:
         return np.divide(own, covered, out=np.full(len(own), self.mean), where=is_telling)
 
     def shown(self, customers: Customers, paces: Paces | None = None) -> Floats:
-        """Return each one's spend on a purchase with no pull towards the others', or else NaN."""
+        """Return each customer's spend on a purchase with no shrinkage, or NaN if unknown."""
         own = np.where(
             np.isnan(customers.spend_count), self.expected(customers, paces), customers.spend_min
         )
@@ -87,7 +87,7 @@ class SpendModel:
         return np.where(known, baseline + trust * (own - baseline), baseline)
 
     def _before_repeats(self, customers: Customers) -> tuple[Real, Real]:
-        """Return each customer's expected amount at first, and its worth in purchases."""
+        """Return each customer's prior mean amount, and the purchases that it counts for."""
         if not (curve := self.first_curve):
             return self.baseline, self.shrinkage
         first = first_amounts(customers)
@@ -101,7 +101,7 @@ class SpendModel:
 
 
 def has_spend(customers: Customers) -> Bools:
-    """Who has an amount, or a band that rules some amounts out."""
+    """Return which customers have an amount, or a band that rules some amounts out."""
     low, high = customers.spend_min, customers.spend_max
     return np.isfinite(low) & (low <= high) & ((low > 0) | np.isfinite(high))
 
@@ -115,7 +115,7 @@ def net_share(customers: Customers) -> float:
 
 
 def relative_error(influence: Floats, weight: Floats, mean: float) -> float:
-    """The standard error of a weighted mean as a share of it, from each row's pull on it."""
+    """Return a weighted mean's relative standard error, from each row's influence on it."""
     size = weight.sum()
     if size < 2:
         return 1.0

@@ -26,7 +26,7 @@ class Paces:
 
     p_alive: Floats
     weekly: Floats
-    """Their purchases a week, for as long as they stay."""
+    """Each customer's purchases a week, for as long as they stay."""
 
     @classmethod
     def of(cls, model: Model, params: Params, customers: Customers) -> Paces:
@@ -61,7 +61,7 @@ class Paces:
         return np.where(days == 0, 1.0, share * made + (1 - share) * usual)
 
     def _made(self, c: Customers) -> Floats:
-        """Return about how many each made in the period, before any at which they answered.
+        """Return each customer's expected purchases in the period, before any at the till.
 
         They are the last, the first if it came in the period, and those between at their pace.
         """

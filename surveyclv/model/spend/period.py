@@ -20,7 +20,7 @@ _NEXT_TO_NONE = 0.01
 
 
 def per_purchase(model: SpendModel, stated: Customers, paces: Paces) -> SpendModel:
-    """Return the model with all that was spent, over all the purchases that it covers, as mean."""
+    """Return the model with its mean as total spend over the total purchases that it covers."""
     spent, is_lifetime = model.as_stated(stated), np.isinf(stated.spend_days)
     usual, made = (paces.purchases_covered(stated, share) for share in (0, 1))
     # Whoever bought nothing in the period has to pick the lowest band, which says nothing.
@@ -44,7 +44,7 @@ def per_purchase(model: SpendModel, stated: Customers, paces: Paces) -> SpendMod
 
 
 def _log_shares(spent: Floats, purchases: Floats, weight: Floats) -> Floats:
-    """Return each one's Poisson log-likelihood, for spend in proportion to the purchases."""
+    """Return each customer's Poisson log-likelihood, if spend is in proportion to purchases."""
     purchases = np.maximum(purchases, _NEXT_TO_NONE)
     expected = purchases * (weight @ spent) / (weight @ purchases)
     return xlogy(spent, expected) - expected

@@ -86,7 +86,7 @@ def _is_new(customers: Customers) -> Bools:
 
 
 def _drawn_towards(usual: Level, found: Level, orders: int) -> Level:
-    """Return the level that so many orders show, as near to the usual one as they leave it."""
+    """Return the level `found` in a number of `orders`, shrunk towards the `usual` one."""
     if not usual.value:
         return found
     # Their error is judged at the usual level, so that many free orders are a sure sign.

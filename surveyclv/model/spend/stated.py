@@ -127,7 +127,7 @@ def _of_amounts(spend: Floats, weight: Floats) -> SpendModel:
 
 
 def _of_one_band(low: float, high: float, share: float) -> SpendModel:
-    """With every answer alike, nothing shows where in the band spend lies."""
+    """Return the spend model for answers all in one band: its middle, or an open one's start."""
     if math.isinf(high):
         spend, error, taken = low, priors.ONE_BAND_ERROR, "its lower end, though it may be far more"
     else:
