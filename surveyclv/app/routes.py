@@ -51,6 +51,8 @@ _PATIENCE = 1.0
 
 
 def application(folder: Path, worker: Worker) -> Starlette:
+    for name in _TEMPLATES.list_templates():  # Compiled now, so that no step waits for it.
+        _TEMPLATES.get_template(name)
     page = Page(folder, worker, Project())
     routes = [
         Route("/", lambda _: RedirectResponse("files", 303)),

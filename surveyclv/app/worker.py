@@ -107,6 +107,8 @@ def _work(pipe: Any, folder: Path) -> None:
     os.chdir(folder)
     work = Work(pipe.send)
     with spelled(as_field), suppress(EOFError, BrokenPipeError):
+        if not pipe.poll():
+            work.warm_up()
         while job := pipe.recv():
             try:
                 outcome = getattr(work, job.task)(job.project, *filter(None, [job.argument]))

@@ -16,6 +16,8 @@ from surveyclv.app.work.business import business_questions
 from surveyclv.app.work.inputs import Inputs, keywords
 from surveyclv.app.work.reading import file_readings
 from surveyclv.files import write_csv
+from surveyclv.ingest import read
+from surveyclv.ingest.mapping.loading import load_mapping
 from surveyclv.ingest.mapping.writing import dump_mapping
 from surveyclv.report.evidence import record_of
 from surveyclv.report.findings import title
@@ -31,6 +33,12 @@ class Work:
         self._inputs: Inputs | None = None
         self._fitted: tuple[Project, Analysis] | None = None
         self._valued: tuple[Project, Analysis] | None = None
+
+    def warm_up(self) -> None:
+        """Read two small tables, so that the user's first file finds every vocabulary loaded."""
+        for table in examples.samples():
+            if audit := read(table).audit:
+                load_mapping(dict(audit.mapping or {}))
 
     def reading(self, project: Project) -> Reading:
         inputs = self._read(project)

@@ -27,6 +27,12 @@ def log() -> dict[str, list[Download]]:
     return {DATA: [_csv("simulated_orders", orders)], "targets": [_csv("simulated_plan", plan)]}
 
 
+def samples() -> list[pd.DataFrame]:
+    """Return a small survey and a small log."""
+    customers = simulate_population(100, _SHOP)
+    return [simulate_survey(customers).table(worded=True), order_log(customers)]
+
+
 def _revenue(orders: pd.DataFrame, period: str) -> pd.Series:
     periods = pd.to_datetime(orders["date"]).dt.strftime(period)
     return orders["amount"].groupby(periods).sum().round().rename("Revenue")
