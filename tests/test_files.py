@@ -1,5 +1,6 @@
 import csv
 import errno
+import math
 import os
 from functools import partial
 from pathlib import Path
@@ -106,6 +107,13 @@ def test_csv_keeps_text_as_text_and_numbers_as_numbers(old):
     with old.open(encoding="utf-8-sig", newline="") as file:
         _, *rows = csv.reader(file)
     assert rows == [[f"'{text}" if i < 6 else text, "-1.5"] for i, text in enumerate(texts)]
+
+
+def test_csv_keeps_every_digit_and_floats_as_floats(old):
+    frame = pd.DataFrame({"any": [0.1 + 0.2, 1e-9, 1e300, math.inf, math.nan], "whole": -2.0})
+    write_csv(frame, old)
+    read = pd.read_csv(old, converters={"any": lambda text: float(text or "nan")})
+    pd.testing.assert_frame_equal(read, frame, check_exact=True)
 
 
 @given(st.text("'=+-@ \t\ra1"))

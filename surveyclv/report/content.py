@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
@@ -17,6 +18,7 @@ from surveyclv.report.formulas import BLANK, Formula, Text
 
 ACTUAL, PAST, WON = "Actual", "Past", "Won"
 _GAPS = 5
+Cells: TypeAlias = list[tuple[Any, Format | None]]
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,14 @@ class Table:
     def headings(self) -> list[str]:
         return list(self.frame.columns)
 
-    @property
+    @cached_property
     def plain(self) -> Table:
         """The same table with values in place of formulas, and NaN where an input is needed."""
         frame = self.frame.copy()
-        for heading in self.headings:
-            cells = frame[heading]
-            if cells.dtype == object and any(isinstance(c, Formula | Input) for c in cells):
-                frame[heading] = [math.nan if shown(c) == BLANK else shown(c) for c in cells]
+        for heading, column in self.frame.items():
+            cells = column.tolist() if column.dtype == object else []
+            if any(isinstance(cell, (Formula, Input)) for cell in cells):
+                frame[heading] = [math.nan if each == BLANK else each for each in map(shown, cells)]
         return replace(self, title=str(self.title), frame=frame, note=str(self.note))
 
     @property
@@ -89,15 +91,14 @@ class Table:
         kind = self.formats[heading]
         return kind[0] if isinstance(kind, Sequence) else kind
 
-    def cells(self) -> Iterator[list[tuple[Any, Format | None]]]:
-        """Each row's values, None where missing, and their formats."""
-        formats = [self.formats.get(heading) for heading in self.headings]
-        values = self.frame.astype(object).where(self.frame.notna(), None)
-        for index, row in enumerate(values.to_numpy().tolist()):
-            yield [
-                (value, kind[index] if isinstance(kind, Sequence) else kind)
-                for value, kind in zip(row, formats, strict=True)
-            ]
+    def cells(self) -> Iterator[Cells]:
+        """Yield each row's values, None where missing, and their formats."""
+        values, size = self.frame.to_numpy(object, copy=True), len(self.frame)
+        values[pd.isna(values)] = None
+        formats = map(self.formats.get, self.headings)
+        by_row = [kind if isinstance(kind, Sequence) else [kind] * size for kind in formats]
+        for index, row in enumerate(values.tolist()):
+            yield [(value, kinds[index]) for value, kinds in zip(row, by_row, strict=True)]
 
     def spelled(self) -> list[list[str]]:
         return [
@@ -250,4 +251,4 @@ class Section:
 
 
 def shown(cell: Any) -> Any:
-    return cell.value if isinstance(cell, Formula | Input) else cell
+    return cell.value if isinstance(cell, (Formula, Input)) else cell

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from surveyclv.arrays import Ints
+from surveyclv.arrays import ONE_DAY, Ints
 
 _SECTION = re.compile(r"(^|;)(\[[^]]*])?")
 
@@ -68,10 +68,12 @@ def period_ends(
     """Return a heading, and a label for each period that ends so many months from now."""
     if today is None:
         return unit, (months // length).tolist()
-    tomorrow, day = pd.Timestamp(today) + pd.Timedelta(days=1), pd.Timedelta(days=1)
-    return f"{unit} to", [
-        (tomorrow + pd.DateOffset(months=n) - day).date() for n in months.tolist()
-    ]
+    tomorrow = np.datetime64(today) + ONE_DAY
+    month = tomorrow.astype("datetime64[M]")
+    firsts, nexts = ((month + months + later).astype("datetime64[D]") for later in (0, 1))
+    return f"{unit} to", (
+        np.minimum(firsts + (tomorrow - month), nexts - ONE_DAY) - ONE_DAY
+    ).tolist()
 
 
 def _count(number: float) -> str:

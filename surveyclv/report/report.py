@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, Literal
 import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
-from surveyclv.backtesting.result import Backtest
 from surveyclv.data.audit import sources
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike, check_output, replacing, write_csv
-from surveyclv.report import analysis, backtest, evidence, notebook
+from surveyclv.report import analysis, evidence, notebook
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.naming import SUFFIXES, side_file_path
 from surveyclv.report.subject import Subject
 from surveyclv.report.wording import Wording
-from surveyclv.report.workbook import workbook
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from surveyclv.backtesting import Backtest
 
 MOST_CUSTOMERS = 50_000
 """Past this, a workbook is slow to write and too large to e-mail."""
@@ -41,12 +41,16 @@ class Report:
             self._audit, self.subtitle = result.customers.audit, analysis.provenance(result)
             self._overview, self._topics = analysis.overview(subject), analysis.sections(subject)
             self._wording = Wording.of(self._audit, result.customers, result.assumptions.business)
-        elif isinstance(result, Backtest):
+        else:
+            # Imported only here, so that a report on an analysis starts sooner.
+            from surveyclv.backtesting import Backtest
+            from surveyclv.report import backtest
+
+            if not isinstance(result, Backtest):
+                raise InputError("Expected the result of surveyclv.analyse or surveyclv.backtest.")
             self._audit, self.subtitle = result.audit, backtest.provenance(result)
             self._overview, self._topics = backtest.overview(result), backtest.sections(result)
             self._wording = Wording.of(self._audit)
-        else:
-            raise InputError("Expected the result of surveyclv.analyse or surveyclv.backtest.")
         self._result, self.subtitle = result, self._wording(self.subtitle)
 
     @cached_property
@@ -94,6 +98,11 @@ class Report:
             with replacing(path, inputs) as file:
                 file.write_bytes(content)
             return [path]
+        return self._save_workbook(path, inputs)
+
+    def _save_workbook(self, path: Path, inputs: list[PathLike | None]) -> list[Path]:
+        from surveyclv.report.workbook import workbook
+
         sections, side = self._sections, None
         everyone = next((b for b in self._blocks if getattr(b, "name", "") == "customers"), None)
         if isinstance(everyone, Table) and len(everyone.frame) > MOST_CUSTOMERS:

@@ -5,7 +5,6 @@ XlsxWriter writes it, because it stores a formula's value beside the formula. Pr
 """
 
 from collections.abc import Sequence
-from io import BytesIO
 
 from surveyclv.report.content import Section, Table
 from surveyclv.report.naming import AUTHOR
@@ -28,8 +27,7 @@ def workbook(
     side_file: str = "",
 ) -> bytes:
     """Return a sheet for each section. Given `live`, add the input cells and their workings."""
-    file = BytesIO()
-    book = Book(file, subtitle, wording)
+    book = Book(subtitle, wording)
     book.excel.set_properties(
         {"title": wording(sections[0].title), "author": AUTHOR, "comments": side_file}
     )
@@ -49,5 +47,4 @@ def workbook(
     if charts.placed:
         numbers = Section(DATA, "The numbers behind the charts", charts.tables(), is_printed=False)
         charts.draw(write_section(book, numbers, charts))
-    book.excel.close()
-    return file.getvalue()
+    return book.finish()

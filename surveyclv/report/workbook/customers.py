@@ -26,7 +26,9 @@ def write_customers(book: Book, table: Table) -> None:
     widths = [
         _NUMBERS
         if heading in table.formats
-        else min(max(_TEXT[0], width_of(max(map(str, frame[heading]), key=len), 12)), _TEXT[1])
+        else min(
+            max(_TEXT[0], width_of(max(map(str, frame[heading].tolist()), key=len), 12)), _TEXT[1]
+        )
         for heading in table.headings
     ]
     sheet = Sheet(book, str(table.title), widths, is_wide=True)
@@ -37,9 +39,10 @@ def write_customers(book: Book, table: Table) -> None:
         # The text format keeps an ID such as 007 or =1 as it is, even when the cell is edited.
         number = kind and {"num_format": padded(kind), "align": "right", "shrink": True}
         look = book.style(**(number or {"num_format": "@", **LEFT}), **RULED)
-        for row, value in enumerate(frame[heading].tolist(), 1):
+        for row, value in zip((1, len(frame)), frame[heading].iloc[[0, -1]].tolist(), strict=True):
             sheet.write(row, column, value, look)
     sheet.end_row(max(map(height_of, table.headings, widths, [11] * len(widths))) + _FILTER_BUTTON)
+    sheet.put_rows(frame.iloc[1:-1], under=1)
 
     excel, corner = sheet.excel, (len(frame), len(widths) - 1)
     excel.autofilter(0, 0, *corner)

@@ -7,13 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
+from typing import Any
 
-from xlsxwriter.utility import xl_rowcol_to_cell
+import pandas as pd
+from xlsxwriter.utility import xl_col_to_name
 
 from surveyclv.report import palette
-from surveyclv.report.content import Block, Chart, Passage, Section, Table, shown
+from surveyclv.report.content import Block, Cells, Chart, Passage, Section, Table, shown
+from surveyclv.report.formats import Format
 from surveyclv.report.formulas import Formula
-from surveyclv.report.workbook.charts import Charts
+from surveyclv.report.workbook.charts import DATA, Charts
 from surveyclv.report.workbook.sheet import (
     HEADER,
     HEADING,
@@ -42,6 +45,7 @@ _CHART_ROWS = 16
 _UPRIGHT, _SIDEWAYS = 1.28, 0.62
 # A sheet up to this many pages long is shrunk onto one.
 _SHRINKING = 1.3
+_FEWEST_IN_BULK = 20
 _SAME_ROW = re.compile(r"\[([^]]+)]")
 
 
@@ -105,6 +109,7 @@ def _table(sheet: Sheet, table: Table) -> None:
         spans[-1] += sheet.span - sum(spans)
     starts = list(accumulate(spans, initial=1))[:-1]
     places = dict(zip(headings, starts, strict=True))
+    letters = {heading: xl_col_to_name(column) for heading, column in places.items()}
     widths = list(map(sheet.width, starts, spans))
 
     for heading, column, span in zip(headings, starts, spans, strict=True):
@@ -112,11 +117,11 @@ def _table(sheet: Sheet, table: Table) -> None:
         sheet.put(column, heading, span, **HEADER, **(RIGHT if is_number else LEFT))
     sheet.end_row(max(map(height_of, headings, widths, [11] * len(widths))))
     top = sheet.row
-    for cells in table.cells():
+
+    def write_row(cells: Cells) -> None:
         height = ROW
         for (cell, kind), column, span, width in zip(cells, starts, spans, widths, strict=True):
-            if isinstance(cell, Formula) and "[" in cell.text:
-                cell = _located(cell, sheet.row, places)
+            cell = _located(cell, sheet.row, letters)
             if kind:
                 side = {"align": "right"} if column > 1 else LEFT
                 sheet.put_number(column, cell, kind, span, **side, **RULED)
@@ -124,6 +129,16 @@ def _table(sheet: Sheet, table: Table) -> None:
                 sheet.put(column, cell, span, text_wrap=True, **LEFT, **RULED)
                 height = max(height, height_of(str(shown(cell)), width))
         sheet.end_row(min(height, TALLEST_ROW))
+
+    # XlsxWriter copies a chart's numbers from the cells that it has written itself.
+    if sheet.name != DATA and _is_uniform(table) and _widest(table, 0) <= widths[0]:
+        first, last = replace(table, frame=table.frame.iloc[[0, -1]]).cells()
+        write_row(first)
+        _rows_in_bulk(sheet, table.frame.iloc[1:-1], letters)
+        write_row(last)
+    else:
+        for cells in table.cells():
+            write_row(cells)
 
     bottom = sheet.row - 1
     sheet.columns[table.name] = {h: sheet.address(top, at, bottom, at) for h, at in places.items()}
@@ -134,13 +149,39 @@ def _table(sheet: Sheet, table: Table) -> None:
         sheet.excel.conditional_format(top, starts[1], bottom, starts[-1], scale)
 
 
-def _located(formula: Formula, row: int, columns: dict[str, int]) -> Formula:
-    text = _SAME_ROW.sub(lambda match: xl_rowcol_to_cell(row, columns[match[1]]), formula.text)
-    return replace(formula, text=text)
+def _is_uniform(table: Table) -> bool:
+    """Return whether a table is long, with one unrounded format a column and no named cell."""
+    kinds = [table.formats.get(heading) for heading in table.headings[1:]]
+    return (
+        len(table.frame) >= _FEWEST_IN_BULK
+        and bool(kinds)
+        and all(isinstance(kind, Format) and not kind.digits for kind in kinds)
+        and not any(
+            getattr(cell, "name", None)
+            for cell in table.frame.select_dtypes(exclude="number").to_numpy().flat
+        )
+    )
+
+
+def _rows_in_bulk(sheet: Sheet, frame: pd.DataFrame, letters: dict[str, str]) -> None:
+    frame, top = frame.copy(), sheet.row
+    for heading, column in frame.select_dtypes(exclude="number").items():
+        cells = enumerate(map(sheet.book.wording, column.tolist()), top)
+        frame[heading] = [_located(cell, row, letters) for row, cell in cells]
+    sheet.put_rows(frame, under=top - 1)
+    sheet.tops += [sheet.tops[-1] + ROW * (row + 1) for row in range(len(frame))]
+
+
+def _located(cell: Any, row: int, letters: dict[str, str]) -> Any:
+    """Return the cell with an address in its own row for each `[Heading]` in its formula."""
+    if not (isinstance(cell, Formula) and "[" in cell.text):
+        return cell
+    text = _SAME_ROW.sub(lambda match: f"{letters[match[1]]}{row + 1}", cell.text)
+    return Formula(text, cell.value, cell.name)
 
 
 def _bands(blocks: Sequence[Block]) -> Iterator[list[Block]]:
-    """Each block alone, but for curves in pairs. Of an odd number, the first has the full width."""
+    """Yield each block alone, but curves in pairs. Of an odd number, the first stands alone."""
     for is_pairable, group in groupby(blocks, _is_simple_curve):
         run = list(group)
         alone = len(run) % 2 if is_pairable else len(run)
@@ -185,7 +226,7 @@ def _paragraph(sheet: Sheet, text: str | Formula, **style: object) -> None:
 
 
 def _spans(table: Table) -> list[int]:
-    """How many of the sheet's columns each of the table's needs. Only text takes several."""
+    """Return how many of the sheet's columns each of the table's needs. Only text takes several."""
     return [
         min(math.ceil(_widest(table, index) / _COLUMN), _WIDEST_TEXT)
         if index and heading not in table.formats
@@ -195,5 +236,5 @@ def _spans(table: Table) -> list[int]:
 
 
 def _widest(table: Table, column: int) -> int:
-    cells = [table.headings[column], *map(shown, table.frame.iloc[:, column])]
+    cells = [table.headings[column], *map(shown, table.frame.iloc[:, column].tolist())]
     return max(width_of(cell) for cell in cells if isinstance(cell, str))

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
-from typing import Any, BinaryIO, TypeAlias
+from io import BytesIO
+from typing import Any, TypeAlias
 
+import pandas as pd
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
 
@@ -19,6 +21,7 @@ from surveyclv.report.evidence import AUDIT
 from surveyclv.report.formats import Format
 from surveyclv.report.formulas import Formula
 from surveyclv.report.wording import Wording
+from surveyclv.report.workbook.bulk import Rows, with_rows
 
 Style: TypeAlias = dict[str, Any]
 
@@ -48,13 +51,21 @@ _PADDING = 20
 
 
 class Book:
-    def __init__(self, file: BinaryIO, subtitle: str, wording: Wording) -> None:
-        self.wording = wording
+    """The workbook being written, with what all its sheets share."""
+
+    def __init__(self, subtitle: str, wording: Wording) -> None:
+        self.subtitle, self.wording, self._file = subtitle, wording, BytesIO()
         font = {"font_name": FONT, "font_size": 10}
         options = {"in_memory": True, "default_format_properties": font}
-        self.excel, self.subtitle = xlsxwriter.Workbook(file, options), subtitle
+        self.excel = xlsxwriter.Workbook(self._file, options)
         base = {"font_color": palette.INK, "valign": "vcenter"}
         self.style = cache(lambda **style: self.excel.add_format(base | style))
+        self.bulk_rows: list[Rows] = []
+
+    def finish(self) -> bytes:
+        """Return the file."""
+        self.excel.close()
+        return with_rows(self._file.getvalue(), self.bulk_rows)
 
 
 class Sheet:
@@ -88,7 +99,7 @@ class Sheet:
         is_wide: bool = False,
         remark: str = "",
     ) -> Sheet:
-        """With a margin in column 0, and `widths` from column 1."""
+        """Return a sheet under its title, with a margin in column 0 and `widths` from column 1."""
         sheet = cls(book, name, [_MARGIN, *widths], is_wide)
         sheet.put(1, title, len(widths), **_TITLE)
         sheet.end_row(38)
@@ -128,11 +139,15 @@ class Sheet:
     def put_number(
         self, column: int, cell: Any, kind: Format, span: int = 1, /, padding: int = 2, **style: Any
     ) -> None:
-        if isinstance(cell, Formula):
+        if kind.digits and isinstance(cell, Formula):
             cell = replace(cell, text=kind.rounding(cell.text), value=kind.round(cell.value))
         self.put(
             column, kind.round(cell), span, num_format=padded(kind, padding), shrink=True, **style
         )
+
+    def put_rows(self, frame: pd.DataFrame, under: int) -> None:
+        """Write many rows quickly, in the columns, styles and height of the row `under`."""
+        self.book.bulk_rows.append(Rows(self.excel.index + 1, under + 1, frame))
 
     def print_on_one_page(self) -> None:
         self.excel.fit_to_pages(1, 1)
@@ -145,7 +160,7 @@ class Sheet:
         self.excel.set_tab_color(palette.RULE)
 
     def write(self, row: int, column: int, value: Any, look: Any) -> None:
-        """A constant. Text stays text, whatever it begins with."""
+        """Write a constant. Text stays text, whatever it begins with."""
         if isinstance(value, str) and value:
             if value.startswith("<r>"):  # XlsxWriter would pass it on as its own markup.
                 self.excel.write_rich_string(row, column, value[0], value[1], value[2:], look)
@@ -166,7 +181,7 @@ class Sheet:
 
 
 def padded(kind: Format, spaces: int = 2) -> str:
-    """With room after the number. LibreOffice draws an indent on the right unevenly."""
+    """Return Excel's format with room after the number. LibreOffice draws an indent unevenly."""
     return ";".join(section + "_)" * spaces for section in kind.excel.split(";"))
 
 
@@ -175,7 +190,7 @@ def width_of(text: str, font_size: float = 10) -> int:
 
 
 def height_of(text: str, width: int, font_size: float = 10) -> int:
-    """Excel does not fit a row to merged cells, nor to any before it is edited."""
+    """Return the height of wrapped text. Excel fits no row to it until the row is edited."""
     letters = max(int((width - _PADDING) / (_LETTER * font_size)), 1)
     lines = sum(
         1 if len(line) <= letters else len(textwrap.wrap(line, letters))
