@@ -185,3 +185,9 @@ def test_the_google_script_goes_on_to_the_next_brand():
     first, second = (item for item in items if "last buy" in item.get("title", ""))
     assert items[first["choices"][-1]["next"] + 1] is second
     assert second["choices"][-1]["next"] == "submit"
+
+
+@pytest.mark.parametrize("form", ["text", "qualtrics", "xlsform", "google-forms"])
+def test_a_form_needs_something_to_ask(form):
+    with pytest.raises(InputError, match="nothing to ask"):
+        export(loads('format = 2\n[questions.weight]\ncolumn = "w"'), form)

@@ -39,6 +39,8 @@ class Field:
 def fields(questionnaire: Questionnaire) -> list[Field]:
     """Return the questions in order. With brands, those for all come before each brand's own."""
     asked = {k: question for k, question in questionnaire.questions.items() if k not in _NOT_ASKED}
+    if not asked:
+        raise InputError("There is nothing to ask. Add a question such as last_purchase.")
     for name, question in asked.items():
         if not question.text.strip():
             raise InputError(f'Question {name} has no wording. Give it a line: text = "...".')
