@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import surveyclv as sc
+from surveyclv.ingest.suggest.wording import wording_of
 
 FIRST, LAST = "When did you first buy from us?", "When did you last buy from us?"
 OFTEN = "How often do you shop with us?"
@@ -274,3 +275,11 @@ def test_a_small_table_that_could_be_either_is_asked_about():
 def test_what_cannot_be_counted_is_refused(written, rows, message):
     with pytest.raises(sc.InputError, match=message):
         sc.read(written(rows))
+
+
+def test_the_ids_of_a_long_list_are_not_read_as_a_table_s_labels():
+    frame = people().assign(spend=20.5)
+    frame.insert(0, "Respondent", [f"R{row}x" for row in range(len(frame))])
+    before = wording_of.cache_info().misses
+    assert len(sc.read(frame)) == len(frame)
+    assert wording_of.cache_info().misses - before < len(frame) / 10

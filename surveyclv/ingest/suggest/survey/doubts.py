@@ -1,6 +1,6 @@
 """Columns that are used or set aside in doubt: a question where it matters, and else a note."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 from itertools import takewhile
 
@@ -96,18 +96,16 @@ def weigh_doubts(
                 note_unused(draft, name, column, "it may not be about buying")
     if not has_enough:
         _ask_for_any(draft)
-    sample = thinned(table, _ROWS_TRIED)
-    for name in (
-        name for name in _LOOSE_WORDINGS if name not in matches and draft.named(name) is None
-    ):
-        for column, tried in zip(table.columns[:_MOST_COLUMNS], sample.columns, strict=False):
-            if column not in taken and _may_answer(name, sample, tried):
-                taken.add(column)
-                if name in TIME_ROLES and has_enough and "?" in column.heading:
-                    _ask_about(draft, guess_answers(table, column, name), has_enough)
-                else:
-                    note_unused(draft, name, column, "its heading does not say that it is")
-                break
+    taken |= draft.used
+    for name in _LOOSE_WORDINGS:
+        if name in matches or draft.named(name) is not None:
+            continue
+        if column := next(_loose_candidates(table, name, taken), None):
+            taken.add(column)
+            if name in TIME_ROLES and has_enough and "?" in column.heading:
+                _ask_about(draft, guess_answers(table, column, name), has_enough)
+            else:
+                note_unused(draft, name, column, "its heading does not say that it is")
 
 
 def unbacked(
@@ -151,15 +149,12 @@ def _ask_about(draft: Draft, answers: Answers, has_enough: bool) -> None:
 
 def _ask_about_money(draft: Draft, taken: Collection[Column]) -> set[Column]:
     """Ask whether any unused sums of money are the spend, and return their columns."""
-    sample = thinned(draft.table, _ROWS_TRIED)
     money = [
         column
-        for column, tried in zip(draft.table.columns[:_MOST_COLUMNS], sample.columns, strict=False)
-        if column not in taken
-        and not terms_of(column.heading).fits(_OTHER_MONEY)
+        for column in _loose_candidates(draft.table, "spend", taken)
+        if not (terms := terms_of(column.heading)).fits(_OTHER_MONEY)
         and spend_period(column.heading) is not None
-        and _may_answer("spend", sample, tried)
-        and (values.looks_like_money(tried) or terms_of(column.heading).has("price", "fee", "cost"))
+        and (values.looks_like_money(column) or terms.has("price", "fee", "cost"))
     ]
     if money:
         choices = (draft.choice("spend", column, quote(column.heading)) for column in money[:6])
@@ -194,14 +189,24 @@ def _doubt(table: Table, name: str, matches: Mapping[str, Match[Answers]]) -> st
     return "If it is about something else" if is_hinted else ""
 
 
-def _may_answer(name: str, table: Table, column: Column) -> bool:
-    """Return whether a column's values suit a role, and its heading does not rule that out."""
+def _loose_candidates(table: Table, name: str, taken: Collection[Column]) -> Iterator[Column]:
+    """Yield the free columns whose values suit a role, under headings that do not rule it out."""
+    for column in table.columns[:_MOST_COLUMNS]:
+        heading = column.heading
+        if column in taken or column.is_metadata or column.is_personal:
+            continue
+        is_start = name == "first_purchase" and terms_of(heading).has("signup", "created")
+        may_ask = is_start or wording_of(heading).fits(_LOOSE_WORDINGS[name])
+        if may_ask and not QUESTIONS[name].is_ruled_out(heading):
+            alone = table.draft()
+            alone.columns = [column]
+            sample = thinned(alone, _ROWS_TRIED)
+            if _suits(name, sample, *sample.columns):
+                yield column
+
+
+def _suits(name: str, table: Table, column: Column) -> bool:
     role, wording = QUESTIONS[name], wording_of(column.heading)
-    if column.is_metadata or column.is_personal or role.is_ruled_out(column.heading):
-        return False
-    is_start = name == "first_purchase" and terms_of(column.heading).has("signup", "created")
-    if not (wording.fits(_LOOSE_WORDINGS[name]) or is_start):
-        return False
     if name == "spend":
         may_ask = wording.fits("how_much|typical|each_time|in_all !how_many !purchases")
         return values.looks_like_money(column) or (

@@ -63,6 +63,11 @@ class Draft:
     def asked(self) -> Asked:
         return Asked(self.table, self.mapping, self.answers)
 
+    @property
+    def used(self) -> set[Column]:
+        """The columns that have a role so far."""
+        return {column for name in self.mapping.used for column in self.table.called(name)}
+
     def enter(self, **entries: Any) -> None:
         self.mapping = replace(self.mapping, **entries)
 

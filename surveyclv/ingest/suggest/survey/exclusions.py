@@ -56,7 +56,7 @@ def find_strangers(draft: Draft) -> None:
             draft, "disposition", column, lambda x: terms_of(x).has("disqualified"), "invalid"
         )
         _note_doubtful_endings(draft, column)
-    used = {column for name in draft.mapping.used for column in table.called(name)}
+    used = draft.used
     for column in table.questions[:_MOST_COLUMNS] if draft.named("exclusion") is None else ():
         if (
             column in used

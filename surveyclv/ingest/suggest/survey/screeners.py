@@ -78,7 +78,7 @@ def _may_screen(draft: Draft) -> list[Column]:
         *candidates(table, SCREENER, Strength.WORDED),
         *(c for c in candidates(table, SCREENER, Strength.HINTED) if c in table.columns[:end]),
     ]
-    used = {*ours, *(column for name in draft.mapping.used for column in table.called(name))}
+    used = {*ours, *draft.used}
     return [column for column in found if column not in used][:MOST_SCREENERS]
 
 

@@ -26,7 +26,7 @@ from surveyclv.ingest.suggest.survey.counted import (
     TALLY,
     holds_labels,
 )
-from surveyclv.ingest.suggest.survey.crosstabs.blocks import Block, find_blocks
+from surveyclv.ingest.suggest.survey.crosstabs.blocks import MOST_LINES, Block, find_blocks
 from surveyclv.ingest.suggest.survey.crosstabs.counts import (
     Head,
     Uncountable,
@@ -42,7 +42,6 @@ from surveyclv.ingest.text import quote
 from surveyclv.options import option
 from surveyclv.questionnaire.definition import TIME_ROLES
 
-MOST_ANSWERS = 60
 _UNTITLED = ("Rows", "Columns")
 _BETWEEN_QUESTIONS = re.compile(r"(?<=\?)|[\\*×|]|\s(?:by|x|vs\.?|versus|nach|par|por|/)\s", re.I)
 _TABLE_NUMBER = re.compile(r"^\W*(?:tab\w*\.? ?\d+\W*)?(?:by |x |vs\.? )?", re.IGNORECASE)
@@ -84,14 +83,14 @@ def open_crosstab(source: Source, opened: Table) -> Table | None:
     if opened.layout or options.respondents_column or len(opened) > MOST_COUNTED_ROWS:
         return None
     is_workbook = opened.sheet is not None
-    if not (is_workbook or _has_figures(opened)) or (is_workbook and holds_answers(opened)):
+    if not (is_workbook or _has_figures(opened)):
+        return None
+    if (is_workbook or len(opened) > MOST_LINES) and holds_answers(opened):
         return None
     best: list[_Way] = []
     for number, (blank, block) in enumerate(_blocks(source, opened), 1):
-        ways = _ways(blank, block, number) if len(block.answers) <= MOST_ANSWERS else ()
-        best += sorted(
-            ways, key=lambda way: (way.merit, -way.unread, -way.impossible), reverse=True
-        )[:1]
+        if ways := list(_ways(blank, block, number)):
+            best.append(max(ways, key=lambda way: (way.merit, -way.unread, -way.impossible)))
     if not best:
         return None
     way = max(best, key=lambda each: each.merit)

@@ -14,6 +14,9 @@ from surveyclv.ingest.suggest.survey.counted import is_total_label
 from surveyclv.ingest.suggest.wording import wording_of
 from surveyclv.ingest.text import mask, tidy
 
+MOST_ANSWERS = 60
+MOST_LINES = 4 * MOST_ANSWERS
+"""The labelled rows of a table that are read, with its totals and statistics."""
 # Letters after a figure, or in a row of their own, mark significant differences between columns.
 _FIGURE = re.compile(
     r"(?P<number>\d[\d.,' ]*(?:[eE][-+]?\d\d?)?) ?(?P<sign>%?)"
@@ -61,7 +64,7 @@ class Block:
 
 
 def find_blocks(rows: Iterable[tuple[int, Sequence[object]]]) -> list[Block]:
-    """Return a sheet's tables that have two answers or more, and none twice."""
+    """Return a sheet's tables that have from two to `MOST_ANSWERS` answers, and none twice."""
     texts = [(number, [mask(tidy(cell)) for cell in cells]) for number, cells in rows]
     starts = Counter(start for _, cells in texts if (start := _figures_start(cells)))
     if not starts:
@@ -71,7 +74,7 @@ def find_blocks(rows: Iterable[tuple[int, Sequence[object]]]) -> list[Block]:
     return [
         block
         for block in _blocks(padded, start)
-        if 1 < len(block.answers) == len({line.label for line in block.answers})
+        if 1 < len(block.answers) == len({line.label for line in block.answers}) <= MOST_ANSWERS
         # With two labels in a row, it is a list of combinations.
         and not any(line.is_grouped for line in block.answers[1:])
     ]
@@ -131,7 +134,8 @@ def _blocks(rows: list[tuple[int, list[str]]], start: int) -> Iterator[Block]:
                 after.banner = block.banner
                 after.lines = [line for line in block.lines if wording_of(line.label).has("base")]
             block, after = after, Block([], [])
-        _add(block, number, labels, figures)
+        if len(block.lines) < MOST_LINES:
+            _add(block, number, labels, figures)
     block.footnotes = after.titles
     yield block
 
