@@ -13,12 +13,12 @@ from typing import Literal, TypeAlias
 from surveyclv.data.answer import Period, Phrase
 from surveyclv.ingest.answers.periods import Named, read_named, read_period
 from surveyclv.ingest.answers.ranges import Range, read_range
-from surveyclv.ingest.answers.spelling import respelled
 from surveyclv.ingest.answers.vocabulary import (
     Language,
     Token,
     Tokens,
     languages,
+    respelled,
     rewrite,
     shape,
     without,
@@ -95,29 +95,30 @@ def is_in_vocabulary(label: str, topic: str | None = None) -> bool:
 def _in_best_language(labels: Sequence[str], rule: Rule, topic: str | None) -> list[Claim | None]:
     misses = {}
     for language in languages(topic):
-        sample = [_claim(label, language, rule) for label in labels[:LANGUAGE_SAMPLE]]
+        sample = [_parted(label).read(language, rule) for label in labels[:LANGUAGE_SAMPLE]]
         misses[language] = sample.count(None)
         if not misses[language]:
             break
     order = sorted(languages(topic), key=lambda language: misses.get(language, len(labels)))
 
     def read(label: str) -> Claim | None:
-        claim = next(filter(None, (_claim(label, each, rule) for each in order)), None)
-        if claim is None and (
-            corrected := len(label) <= LONGEST_LABEL and respelled(label, order[0])
-        ):
-            return _claim(corrected, order[0], rule)
-        return claim
+        claim = next(filter(None, (_parted(label).read(each, rule) for each in order)), None)
+        if claim or len(label) > LONGEST_LABEL:
+            return claim
+        corrected = respelled(label, order[0])
+        return None if corrected == label else _parted(corrected).read(order[0], rule)
 
     return list(map(read, labels))
 
 
-@lru_cache(16_384)  # A label is read for each role that its column might have.
-def _claim(label: str, language: Language, rule: Rule) -> Claim | None:
-    return _parted(label).read(language, rule)
+# A label is read for each role that its column might have, and most have the same tokens in
+# several languages.
+@lru_cache(16_384)
+def _claim(rule: Rule, tokens: tuple[Token, ...]) -> Claim | None:
+    return rule(list(tokens))
 
 
-@lru_cache(LANGUAGE_SAMPLE)
+@lru_cache(4096)
 def _parted(label: str) -> "_Label":
     return _Label(label)
 
@@ -139,12 +140,12 @@ class _Label:
         if not self.wholes[0] or self.wholes[0] == ["-"]:
             return "blank"
         for whole in self.wholes:
-            if claim := rule(language.tokens(whole, self.names)):
+            if claim := _claim(rule, tuple(language.tokens(whole, self.names))):
                 return claim
         if len(self.parts) < 2:
             return None
         parts = [language.tokens(part, self.names) for part in self.parts]
-        claims = [rule(part) for part in parts]
+        claims = [_claim(rule, tuple(part)) for part in parts]
         # A part that cannot be read may only be a name for the band, as in "New (under a year)".
         for claim, part in zip(claims, parts, strict=True):
             if claim is None and not re.fullmatch("[XPVbx,¤-]*", shape(part)):

@@ -5,7 +5,8 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from difflib import get_close_matches
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple, TypeAlias
 
@@ -84,6 +85,9 @@ _RESPELLED = str.maketrans(
 )
 _SHORTEST_ABBREVIATION = 5
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,'])\d{2,3})*([.,'])\d{3}")
+_CORRECTABLE = "uUwWcx<>N"
+"""The symbols whose words are respelled: units, habits and comparisons, but never a number."""
+_LIKENESS = 0.8
 
 
 class Token(NamedTuple):
@@ -117,7 +121,7 @@ def words(text: str) -> list[str]:
 
 
 def shape(tokens: Iterable[Token]) -> str:
-    return "".join(token.symbol for token in tokens)
+    return "".join([token.symbol for token in tokens])
 
 
 def without(tokens: Tokens, symbols: str) -> Tokens:
@@ -161,7 +165,7 @@ class Language:
     def entries(self) -> Iterator[tuple[tuple[str, ...], Token]]:
         for file in (_tables("signs"), _tables(self.code)):
             tables = file.get(self.topic, {}) if self.topic else file
-            for name in tables.keys() - {"questions", "habits", "records", "books", "recruitment"}:
+            for name in tables.keys() & {"answers", *_VALUED, *_UNITS}:
                 for key, listed in tables[name].items():
                     token = _token(name, key)
                     for phrase in fold(listed).split(","):
@@ -193,13 +197,9 @@ class Language:
         """Return the word for buying that one such as "purch" is short for, or else itself."""
         if len(word) < _SHORTEST_ABBREVIATION or self.cues([word]):
             return word
-        return next((start for start in self._deeds if start.startswith(word)), word)
-
-    @cached_property
-    def _deeds(self) -> list[str]:
-        """The words and stems for buying and for using."""
         deeds = {Cue("purchase", 0, 1), Cue("use", 0, 1)}
-        return [start for start in self._cues if deeds & set(self.cues([start]))]
+        longer = (start for start in self._cues if start.startswith(word))
+        return next((start for start in longer if deeds & set(self.cues([start]))), word)
 
     @cached_property
     def _cues(self) -> dict[str, list[tuple[str, tuple[str, ...], bool]]]:
@@ -218,11 +218,15 @@ def languages(topic: str | None = None) -> tuple[Language, ...]:
     return tuple(Language(code, topic) for code in LANGUAGES)
 
 
-def phrases_in(table: str, spell: Callable[[str], str] = fold) -> Iterator[tuple[str, str]]:
+@cache
+def phrases_in(table: str, spell: Callable[[str], str] = fold) -> tuple[tuple[str, str], ...]:
     """Return each key of a table with each of its phrases, in every language."""
-    for name in ("signs", *LANGUAGES):
-        for key, listed in _tables(name).get(table, {}).items():
-            yield from ((key, phrase.strip()) for phrase in spell(listed).split(","))
+    return tuple(
+        (key, phrase.strip())
+        for name in ("signs", *LANGUAGES)
+        for key, listed in _tables(name).get(table, {}).items()
+        for phrase in spell(listed).split(",")
+    )
 
 
 @cache
@@ -256,4 +260,31 @@ def _number(digits: str) -> Token:
         whole, fraction = re.split(r"[.,'](?=\d+$)", digits)
     if len(digits) > 20 or not (whole.isdecimal() or _GROUPED.fullmatch(whole)):
         return Token("X")
-    return Token("n", float(f"{re.sub('[^0-9]', '', whole) or 0}.{fraction}"))
+    return Token("n", float(f"{''.join(filter(str.isdecimal, whole))}.{fraction}"))
+
+
+def respelled(label: str, language: Language) -> str:
+    """Return a label with its slips of spelling corrected, as in "2-3 yaers"."""
+    return re.sub(r"[^\W\d_]{4,20}", lambda word: _nearest(word[0], language), label)
+
+
+@lru_cache(4096)
+def _nearest(word: str, language: Language) -> str:
+    plain = fold(word)
+    if plain in _known_words():
+        return word
+    alike = [each for each in _correctable(language) if each[0] == plain[0]]
+    return next(iter(get_close_matches(plain, alike, 1, _LIKENESS)), word)
+
+
+@cache
+def _correctable(language: Language) -> list[str]:
+    phrases = language.phrases.items()
+    return sorted({w for words, token in phrases if token.symbol in _CORRECTABLE for w in words})
+
+
+@cache
+def _known_words() -> frozenset[str]:
+    return frozenset(
+        w for language in languages("habits") for words in language.phrases for w in words
+    )

@@ -8,12 +8,11 @@ from functools import lru_cache
 
 from surveyclv.ingest.answers.vocabulary import Language, languages, shape, words
 from surveyclv.ingest.suggest.parse import STEM, Parse, Wording
-from surveyclv.ingest.suggest.terms import terms_of
+from surveyclv.ingest.suggest.terms import terms_of, uncamelled
 
 LONGEST_QUESTION = 500
 MOST_WORDS_IN_A_NAME = 4
 _NUMBERING = re.compile(r"\s*[A-Za-z]{0,2}\d{1,3}(?:[._]\d+|[a-z]\b)?[.):_\s-]*(?=[^\W\d]{3}|\W*$)")
-_CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 def unnumbered(heading: str) -> str:
@@ -25,7 +24,7 @@ def unnumbered(heading: str) -> str:
 @lru_cache(8192)
 def wording_of(heading: str) -> Wording:
     """Return a heading's wording, in the language that accounts for most of it."""
-    heading = _CASE_CHANGE.sub(" ", unnumbered(heading)).replace("/", " per ")
+    heading = uncamelled(unnumbered(heading)).replace("/", " per ")
     text = [word for word in words(heading) if word[0].isalnum()]
     is_name = len(text) <= MOST_WORDS_IN_A_NAME and "?" not in heading
     readings = [
@@ -89,7 +88,7 @@ def _is_telling(language: Language, word: str) -> bool:
 @lru_cache(8192)
 def unit_of(heading: str) -> float | None:
     """Return the days that a bare number counts, in answer to "How many months ago ...?"."""
-    text = words(_CASE_CHANGE.sub(" ", unnumbered(heading)))
+    text = words(uncamelled(unnumbered(heading)))
     text = [word for word in text if len(word) > 1 or word.isdigit()]
     for language in languages():
         tokens = language.tokens([word for word in text if word not in ("mon", "ore")])

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from typing import TypeAlias
 
 from surveyclv.ingest.answers.grammar import Rule, Vague, read_labels, read_money, time_rule
 from surveyclv.ingest.answers.habits import habit_rule
 from surveyclv.ingest.answers.ranges import Range
-from surveyclv.ingest.answers.vocabulary import fold
-from surveyclv.ingest.traits.words import mentions, places_on_scales
+from surveyclv.ingest.answers.vocabulary import fold, phrases_in
+from surveyclv.ingest.suggest.terms import is_listed, mentions
 
 MOST_RUNGS = 30
 
@@ -37,9 +39,12 @@ def _rankings(labels: Sequence[str], listed: Sequence[str]) -> Iterator[Sequence
     if list(listed) != sorted(listed):  # pandas sorts the categories that it is not given.
         places = {fold(label): (float(place),) for place, label in enumerate(listed)}
         yield [places.get(fold(label)) for label in labels]
-    for on_scale in zip(*map(places_on_scales, labels), strict=True):
-        if on_scale.count(None) <= 1:
-            yield [None if place is None else (place,) for place in on_scale]
+    steps = dict.fromkeys(step for step, _ in phrases_in("scales"))
+    for _, group in groupby(steps, lambda step: step.partition("_")[0]):
+        scale = list(enumerate(group))
+        ranks = [next(((i,) for i, s in scale if is_listed(x, s, "scales")), None) for x in labels]
+        if ranks.count(None) <= 1:
+            yield ranks
     yield _claimed(labels, read_money)
     yield _claimed(labels, time_rule(None))
     yield _claimed(labels, habit_rule(None), "habits", never=0.0)
@@ -64,8 +69,9 @@ def _claimed(
 
 def _agreement(label: str) -> Rank:
     """Return a place on a Likert scale, from "Very dissatisfied" to "Very satisfied"."""
-    if mentions(label, "neutral"):
+    says = partial(mentions, label, table="traits")
+    if says("neutral"):
         return (0,)
-    sign = -1 if mentions(label, "disagreeing") else int(mentions(label, "agreeing"))
-    strength = 1 if mentions(label, "weakly") else 2 + mentions(label, "strongly")
+    sign = -1 if says("disagreeing") else int(says("agreeing"))
+    strength = 1 if says("weakly") else 2 + says("strongly")
     return (sign * strength,) if sign else None

@@ -12,10 +12,10 @@ from surveyclv.arrays import Bools, Floats, Ints, Texts
 from surveyclv.errors import InputError
 from surveyclv.ingest.answers.grammar import read_labels, read_money
 from surveyclv.ingest.options import column_option
+from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.text import as_text, is_missing, level_key, quote
 from surveyclv.ingest.traits.columns import Trait
 from surveyclv.ingest.traits.ladders import in_order
-from surveyclv.ingest.traits.words import mentions
 from surveyclv.options import option
 
 MOST_UNBINNED = 12
@@ -67,7 +67,7 @@ def trait_numbers(trait: Trait) -> Floats | None:
     if trait.grouping == "each":
         return None
     codes, distinct = pd.factorize(trait.values)
-    is_rating = trait.grouping == "nps" or mentions(trait.heading, "recommend")
+    is_rating = trait.grouping == "nps" or mentions(trait.heading, "recommend", "traits")
     is_float = np.array([isinstance(value, float) for value in distinct], bool)
     numbers = np.where(is_float, distinct, np.nan).astype(float)
     numbers[~is_float] = [_rating(value) if is_rating else np.nan for value in distinct[~is_float]]
@@ -131,4 +131,4 @@ def _are_no_answers(texts: list[str]) -> Bools:
 def _names_codes(heading: str) -> bool:
     """Return whether a heading ends as "Store" or "region_id" do, and "Store size" does not."""
     *_, last = ["", *re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+", heading)]
-    return "?" not in heading and len(heading.split()) <= 2 and mentions(last, "label")
+    return "?" not in heading and len(heading.split()) <= 2 and mentions(last, "label", "traits")

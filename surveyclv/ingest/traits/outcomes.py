@@ -2,10 +2,10 @@
 
 from surveyclv.ingest.suggest.roles.catalogue import COUNT, HOW_OFTEN, LAST_PURCHASE, REPEAT, SPEND
 from surveyclv.ingest.suggest.roles.role import Strength
+from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.suggest.wording import wording_of
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.columns import Trait
-from surveyclv.ingest.traits.words import mentions
 
 
 def outcome_warning(trait: Trait) -> str | None:
@@ -25,4 +25,4 @@ def outcome_warning(trait: Trait) -> str | None:
 def _tells_of_buying(heading: str) -> bool:
     roles = (LAST_PURCHASE, HOW_OFTEN, COUNT, REPEAT, SPEND)
     is_asked = any(role.strength(heading) is Strength.WORDED for role in roles)
-    return is_asked or (wording_of(heading).has("name") and mentions(heading, "outcome"))
+    return is_asked or (wording_of(heading).has("name") and mentions(heading, "outcome", "traits"))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from surveyclv.arrays import Floats, Texts
+from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.traits.columns import Trait
 from surveyclv.ingest.traits.levels import (
@@ -17,7 +18,6 @@ from surveyclv.ingest.traits.levels import (
     trait_numbers,
     typed_edges,
 )
-from surveyclv.ingest.traits.words import mentions
 
 NO_SEGMENT = "(blank)"
 CROSSED = " / "
@@ -67,7 +67,7 @@ def segment_levels(trait: Trait, notes: list[str]) -> Grouped:
 def _is_recommendation(trait: Trait, numbers: Floats) -> bool:
     """Return whether the numbers are answers from 0 to 10, and not from a shorter scale."""
     is_on_scale = np.isin(numbers, range(11)).all() and numbers.max(initial=0) >= _NPS_EDGES[0] + 1
-    return bool(is_on_scale) and mentions(trait.heading, "recommend")
+    return bool(is_on_scale) and mentions(trait.heading, "recommend", "traits")
 
 
 def _quartiles(numbers: Floats) -> list[float]:

@@ -121,3 +121,8 @@ def test_a_typed_answer_does_not_split_the_shortest_option(read_column, typed):
     read = reading(read_column(labels + labels[:2] * 100), labels)
     week, month = expected("", "0 1w 1m")
     assert [read[label] for label in labels] == [week, month, week]
+
+
+def test_digits_of_another_script_keep_their_value(read_column):
+    low, high = read_column(["٣", "٤-٦", "१२+"], "count").bounds()
+    assert (low.tolist(), high.tolist()) == ([3, 4, 12], [3, 6, math.inf])

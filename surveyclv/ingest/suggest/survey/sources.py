@@ -1,6 +1,5 @@
 """The column that says how each respondent came to the survey."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import get_args
@@ -9,13 +8,13 @@ import numpy as np
 
 from surveyclv.arrays import Bools
 from surveyclv.data.answer import Recruitment
-from surveyclv.ingest.answers.vocabulary import phrases_in, words
 from surveyclv.ingest.apply.survey.stated_dates import StatedDates
 from surveyclv.ingest.suggest.roles.catalogue import SOURCE
 from surveyclv.ingest.suggest.roles.finding import MOST_CANDIDATES, candidates
 from surveyclv.ingest.suggest.roles.role import Strength
 from surveyclv.ingest.suggest.survey.draft import FEWEST_CHOOSERS, Draft
 from surveyclv.ingest.suggest.survey.recruitment import is_previous
+from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.suggest.wording import wording_of
 from surveyclv.ingest.table import Column
 from surveyclv.ingest.text import quote
@@ -155,14 +154,8 @@ def _is_evident(label: str, rows: Bools, recency: _Recency | None, is_hinted: bo
 
 def _way(label: str) -> Recruitment | None:
     """Return whether a label names a list that people join or a fair sample, if either."""
-    text = " ".join(words(label))
-    return next((way for way in ("mailing", "list") if _pattern(way).search(text)), None)
-
-
-@cache
-def _pattern(way: str) -> re.Pattern[str]:
-    phrases = (phrase for key, phrase in phrases_in("recruitment") if key == way)
-    return re.compile(rf"\b(?:{'|'.join(phrases)})\b".replace("*", r"\w*"))
+    text = label.lower()  # "TikTok" is one word.
+    return next((way for way in ("mailing", "list") if mentions(text, way, "recruitment")), None)
 
 
 def _warn(draft: Draft, cause: str) -> None:
