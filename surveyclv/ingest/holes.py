@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
 from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.data.closures import open_days
@@ -95,7 +94,7 @@ class Takings:
         sold = between(so_far, start, end).clip(0)
         is_empty = (end - start >= _SHORTEST) & (due > 0) & (sold <= NEXT_TO_NONE * due)
         # Poisson's log-likelihood ratio, which peaks at the true edges.
-        ratio = due - sold + xlogy(sold, sold / np.where(is_empty, due, 1))
+        ratio = due - sold + sold * np.log(np.where(sold > 0, sold, 1) / np.where(is_empty, due, 1))
         while is_empty.any():
             i, j = np.unravel_index(np.where(is_empty, ratio, -1).argmax(), ratio.shape)
             hole = Hole(int(starts[i]), int(ends[j]), float(due[i, j] - sold[i, j]))

@@ -29,7 +29,10 @@ _FORMS = (
     *("DMYdmy", "MDYmdy", "dmy", "mdy", "qn", "nq", "qny", "nqy", "yqn", "ynq", "yn", "ny"),
 )
 # A label's shape has a symbol for each word: a number's count of digits, M, q, or X if unknown.
-_SYMBOLS = str.maketrans({"m": "M"} | dict.fromkeys("yY", "[24]") | dict.fromkeys("dDn", "[12]"))
+_SYMBOLS = (
+    {"q": "q"} | dict.fromkeys("mM", "M") | dict.fromkeys("yY", "24") | dict.fromkeys("dDn", "12")
+)
+"""The symbols that may stand for each letter of a form."""
 _DATE_RANGE = re.compile(r"(.{6,}?)(?: - | ?[–—] ?| [^\W\d]{1,7} |(?<=[/.]\d{4})-)(\d.{5,})")
 _DAY_RANGE = re.compile(r"[^\W\d]+\.? \d\d? ?- ?\d\d?")
 _SPLIT_YEAR = re.compile(r"(?<![\d/-])(\d{4}|\d\d) ?[/–-] ?(\d{4}|\d\d)(?![\d/-])")
@@ -176,13 +179,18 @@ def _as_fiscal(years: re.Match[str]) -> str:
     return f" FY {last} " if int(years[2]) > 12 and last == first + 1 and not are_days else years[0]
 
 
+def _fits(form: str, shape: str) -> bool:
+    pairs = zip(form, shape, strict=True)
+    return len(form) == len(shape) and all(symbol in _SYMBOLS[letter] for letter, symbol in pairs)
+
+
 def _of_shape(shape: str, words: list[str], marks: set[str]) -> Label | None:
     if shape[:1] == "q" and "M" in shape and ("ending" in marks or words[0] == "week"):
         marks.add(words[0])  # as in "Quarter ended March 2024"
         shape, words = shape[1:], words[1:]
     if (twice := re.search("[12]M$", shape)) and int(words[twice.start()]) == int(words[-1]):
         shape, words = shape[:-2] + "M", words[:-1]  # as in "03 March"
-    form = next((f for f in _FORMS if re.fullmatch(f.translate(_SYMBOLS), shape)), None)
+    form = next((form for form in _FORMS if _fits(form, shape)), None)
     if shape == "22" and int(words[0]) <= 12:
         form = "ny"
     if form is None or shape == "2":

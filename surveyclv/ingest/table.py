@@ -125,6 +125,8 @@ class Table:
     """The sheet's name, if its workbook has several."""
     stamp_order: DateOrder | None = None
     """How the platform is known to have written its own timestamps."""
+    kind: Kind | None = None
+    """What it was recognised as, when it was opened."""
     matched: dict[str, str] = field(default_factory=dict)
     """The heading taken for each role so far."""
     left_out: list[LeftOut] = field(default_factory=list)
@@ -172,9 +174,13 @@ class Table:
 
     def draft(self) -> Table:
         """Return the same rows with an account of their own, on which a reading can be tried."""
-        twin = replace(self, matched={}, notes=[], left_out=[])
+        twin = self.with_rows(self.columns, self.rows)
         twin.kept = self.kept
         return twin
+
+    def with_rows(self, columns: Sequence[Column], rows: Ints) -> Table:
+        """Return a table from the same source with other rows, all kept, and an empty account."""
+        return replace(self, columns=columns, rows=rows, matched={}, notes=[], left_out=[])
 
     def has(self, role: str, *names: str) -> bool:
         """Whether the user gave a column for this role, or one has one of the usual names."""

@@ -16,6 +16,7 @@ from surveyclv.ingest.options import ReadOptions
 from surveyclv.options import option
 
 _ZIP, _GZIP, _XLS = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_BLOCK = 1 << 20
 _WORKBOOK_MEMBERS = ("workbook.xml", "workbook.bin", "content.xml")
 # Before Stata 13: the release, the byte order and the file type.
 _STATA = re.compile(rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01")
@@ -74,9 +75,10 @@ def refuse_idle_options(source: str, options: ReadOptions, *names: str) -> None:
 def _unpacked(source: str, data: bytes) -> bytes:
     """The one file inside a zip or gzip file, which is how several platforms deliver exports."""
     if data.startswith(_GZIP):
-        stream = gzip.GzipFile(fileobj=io.BytesIO(data))
-        _check_unpacked_size(source, stream.seek(MOST_UNPACKED_BYTES + 1), MOST_UNPACKED_BYTES)
-        return gzip.decompress(data)
+        stream, unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
+        while unpacked.write(stream.read(_BLOCK)):
+            _check_unpacked_size(source, unpacked.tell(), MOST_UNPACKED_BYTES)
+        return unpacked.getvalue()
     if not data.startswith(_ZIP):
         return data
     members = _members(data)

@@ -8,7 +8,6 @@ from datetime import date
 from functools import cached_property, lru_cache
 
 import pandas as pd
-from xlsxwriter.utility import xl_col_to_name
 
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.limits import MOST_BOOKS_CELLS
@@ -53,6 +52,8 @@ class Sheet:
         """Return where some of `rows` are in the file, as "rows 4, 9" or "column C"."""
         if not self.is_turned:
             return name_rows([self.row_numbers[row] for row in sorted(rows)])
+        from xlsxwriter.utility import xl_col_to_name  # It is slow to import.
+
         letters = [xl_col_to_name(row) for row in sorted(rows)]
         return name_rows(letters).replace("row", "column")
 

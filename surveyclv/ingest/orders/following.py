@@ -7,7 +7,7 @@ import pandas as pd
 
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.history import MOST_FOLLOWED, PurchaseLog
-from surveyclv.ingest.orders.record import Log, Orders, pack
+from surveyclv.ingest.orders.record import Log, Orders, pack, unpack
 
 
 def follow(
@@ -37,7 +37,7 @@ def _purchases(orders: Orders, place: Ints, start: np.datetime64, end: np.dateti
     """Return the buyer, the days ago and the amount of each purchase, as rows."""
     rows = np.flatnonzero((place >= 0)[orders.customer] & ~orders.is_refund)
     rows = rows[(orders.day[rows] >= start) & (orders.day[rows] <= end)]
-    days = pack(orders.customer[rows], orders.day[rows])
-    _, firsts, purchase = np.unique(days, return_index=True, return_inverse=True)
-    amount, rows = np.bincount(purchase, orders.amount[rows], len(firsts)), rows[firsts]
-    return np.array([place[orders.customer[rows]], (end - orders.day[rows]).astype(int), amount])
+    keys = pack(orders.customer[rows], orders.day[rows])
+    keys, purchase = np.unique(keys, return_inverse=True)
+    amount, (buyer, day) = np.bincount(purchase, orders.amount[rows], len(keys)), unpack(keys)
+    return np.array([place[buyer], (end - day).astype(int), amount])

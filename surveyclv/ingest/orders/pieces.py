@@ -132,14 +132,8 @@ def rejoin(
         return None
     frame = pd.concat(filled).sort_index()
     columns = [replace(column, cells=frame[i]) for i, column in enumerate(plan.bare.columns)]
-    table = replace(
-        plan.bare,
-        source=plan.source,
-        columns=columns,
-        rows=frame.index.to_numpy(),
-        matched={},
-        notes=[],
-    )
+    table = plan.bare.with_rows(columns, frame.index.to_numpy())
+    table.source = plan.source
     orders, census = orders_of(table, plan.mapping, plan.accounts)
     return _without_guest(orders), census
 

@@ -72,4 +72,4 @@ def _sample(client: Any, name: str, inputs: Sequence[Any], options: ReadOptions)
         replace(column, cells=pd.concat([t.columns[i].cells for t in tables], ignore_index=True))
         for i, column in enumerate(first.columns)
     ]
-    return replace(first, columns=columns, rows=np.arange(sum(map(len, tables))), left_out=[])
+    return first.with_rows(columns, np.arange(sum(map(len, tables))))

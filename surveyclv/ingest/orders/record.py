@@ -96,10 +96,6 @@ class Orders(Log):
     def each(self, step: Callable[..., T], *facts: NDArray[Any]) -> list[T]:
         return [step(self, *(fact[: len(self.ids)] for fact in facts))]
 
-    def __repr__(self) -> str:
-        orders = np.count_nonzero(~(self.is_refund | self.is_extra_line))
-        return f"<{orders:,} orders from {self.audit.source}>"
-
     def counts(self) -> Ints:
         """Return each customer's number of orders."""
         is_other = self.is_refund | self.is_extra_line
@@ -135,12 +131,13 @@ class Orders(Log):
         return sum(getattr(self, name).nbytes for name in _PER_ENTRY) + 70 * len(self.keys)
 
 
-# A customer and a day pack into one integer that sorts by both. The days span 1611 to 2328.
+# In a packed key, these bits hold the days from 1611 to 2328.
 _DAY_BITS = 18
 _DAY_ZERO = 1 << (_DAY_BITS - 1)
 
 
 def pack(customer: Ints, day: Days) -> Ints:
+    """Return one integer for each customer and day, which sorts by both."""
     key = customer.astype(np.int64)
     key <<= _DAY_BITS
     key += day.view(np.int64)
@@ -149,12 +146,16 @@ def pack(customer: Ints, day: Days) -> Ints:
 
 
 def merge_days(customer: Ints, day: Days, wanted: Bools) -> Purchases:
-    """The distinct pairs among those wanted. Works in place, since logs are large."""
+    """Return each distinct customer and day among the `wanted` entries."""
     key = pack(customer, day)
     if not wanted.all():
         key = key[wanted]
     key.sort()
-    key = key[starts_run(key)]
+    return unpack(key[starts_run(key)])
+
+
+def unpack(key: Ints) -> Purchases:
+    """Return the customers and days that `pack` made into keys. The keys are overwritten."""
     buyer = np.right_shift(key, _DAY_BITS, out=np.empty(len(key), np.int32), casting="unsafe")
     key &= (1 << _DAY_BITS) - 1
     key -= _DAY_ZERO

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,26 +41,28 @@ class Snapshot(NamedTuple):
 
 
 def summarise(log: Log, options: ReadOptions) -> Snapshot:
-    """The customers at the end of `options.as_of`. No later order or refund is counted."""
-    snapshot, mapping = _by_day(log, options), log.mapping
-    history, as_of = snapshot.customers.history, snapshot.customers.as_of
-    assert history
+    """Return the customers at the end of `options.as_of`. No later order or refund is counted."""
+    mapping, as_of = log.mapping, options.as_of or log.audit.as_of
     assert as_of
+    by_day = cache(lambda: _by_day(log, options, as_of))  # A log by the period may not need it.
     # A saved mapping is the whole reading, unless the user has given a period beside it.
     is_open = mapping.renews is None and (options.mapping is None or mapping.period)
     is_open = is_open and mapping.period != "none" and not options.closed
-    if is_open and (found := renewal_cycle(history, np.datetime64(as_of), mapping.period)):
+    history = by_day().customers.history if is_open else None
+    if history and (found := renewal_cycle(history, np.datetime64(as_of), mapping.period)):
         mapping = replace(mapping, period=found[0], renews=True, grace_days=found[1])
     if not (cycle := mapping.cycle):
-        return snapshot
+        return by_day()
     if not cycle.is_contract:
-        snapshot = _by_day(ByPeriod.of(log, cycle, as_of), options)
-    elif mapping.starts_late is None and not (options.opened or options.signups is not None):
+        snapshot = _by_day(ByPeriod.of(log, cycle, as_of), options, as_of)
+    else:
+        snapshot = by_day()
         # Every older subscriber pays within the first period.
-        waited = (history.recorded_days - 1 - snapshot.customers.first_min).clip(0)
-        if opens_with_a_crowd((waited // cycle.days).astype(int)):
+        waited = ((as_of - snapshot.start).days - snapshot.customers.first_min).clip(0)
+        is_unsaid = mapping.starts_late is None and not options.opened and options.signups is None
+        if is_unsaid and opens_with_a_crowd((waited // cycle.days).astype(int)):
             late = replace(log.mapping, starts_late=1.0)
-            snapshot = _by_day(replace(log, mapping=late), options)
+            snapshot = _by_day(replace(log, mapping=late), options, as_of)
     audit = snapshot.customers.audit
     assert audit
     entries = replace(mapping, renews=cycle.is_contract).as_data() | dict(audit.mapping or {})
@@ -68,9 +71,8 @@ def summarise(log: Log, options: ReadOptions) -> Snapshot:
     return snapshot._replace(customers=replace(snapshot.customers, audit=audit))
 
 
-def _by_day(log: Log, options: ReadOptions) -> Snapshot:
-    as_of = options.as_of or log.audit.as_of
-    assert as_of is not None
+def _by_day(log: Log, options: ReadOptions, as_of: date) -> Snapshot:
+    """Return the customers at the end of a day, with a day's orders as one purchase."""
     end, notes = np.datetime64(as_of), _date_notes(log, options)
     signups = Signups.none(log)
     if options.signups is not None:

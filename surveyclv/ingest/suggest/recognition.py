@@ -49,13 +49,14 @@ def open_input(source: Source, options: ReadOptions) -> Table:
         return crosstab
     if kind is None and table.sheet and options.sheet is None:
         return open_table(source, options, lambda table: _recognise(table) is not None)
+    table.kind = kind
     return table
 
 
 def kind_of(table: Table) -> Kind:
     if str(table.options.kind) == "books":
         raise table.error(f"the books are no customers. Give them as {option('books')}.")
-    return table.options.kind or _recognise(table) or _presume(table)
+    return table.options.kind or table.kind or _recognise(table) or _presume(table)
 
 
 def periodic_kind(table: Table) -> Kind | None:
@@ -66,10 +67,19 @@ def periodic_kind(table: Table) -> Kind | None:
 
 
 def _recognise(table: Table) -> Kind | None:
+    if table.options.kind is None and _has_only_a_logs_names(table):
+        return "log"
     for kind, looks_like in _SIGNS.items():
         if table.options.kind in (None, kind) and looks_like(table, table.options):
             return kind
     return None
+
+
+def _has_only_a_logs_names(table: Table) -> bool:
+    """Return whether the headings are the manual's for a log, and no option gives them a role."""
+    headings, options = {column.heading for column in table.columns}, table.options
+    is_plain = headings - {"amount"} == {"customer_id", "date"}
+    return is_plain and not (options.columns_named or options.questionnaire)
 
 
 def _presume(table: Table) -> Kind:

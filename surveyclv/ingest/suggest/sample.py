@@ -1,7 +1,5 @@
 """A few thousand of a log's rows, on which its columns are judged."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -24,9 +22,8 @@ def sample_of(table: Table) -> Table:
         picks = np.add.outer(np.linspace(0, size - run, _BLOCKS, dtype=int), np.arange(run)).ravel()
         places = places[picks] if len(places) else picks
     if not len(places):
-        return replace(table, matched={}, notes=[], left_out=[])
-    columns = [column.at(places) for column in table.columns]
-    return replace(table, columns=columns, rows=table.rows[places], matched={}, notes=[])
+        return table.with_rows(table.columns, table.rows)
+    return table.with_rows([column.at(places) for column in table.columns], table.rows[places])
 
 
 def key_codes(column: Column) -> Ints:
@@ -39,8 +36,11 @@ def key_codes(column: Column) -> Ints:
 
 def share_with_several(keys: Ints, facts: Ints | Floats) -> float:
     """Return the share of the keys that occur with more than one fact. Keys under 0 are skipped."""
-    pairs = pd.DataFrame({"key": keys, "fact": facts})[keys >= 0].dropna().drop_duplicates()
-    return float((pairs["key"].value_counts() > 1).mean()) if len(pairs) else 0.0
+    is_known = (keys >= 0) & ~np.isnan(facts)
+    (codes, distinct), facts = pd.factorize(keys[is_known]), facts[is_known]
+    any_fact = np.empty(len(distinct), facts.dtype)
+    any_fact[codes] = facts
+    return len(np.unique(codes[facts != any_fact[codes]])) / max(len(distinct), 1)
 
 
 def are_alike(one: Ints, other: Ints) -> bool:

@@ -41,7 +41,9 @@ class Amount(NamedTuple):
 Amounts: TypeAlias = dict[Period, Amount]
 
 
-def add(amounts: Iterable[Amount]) -> Amount:
+def add(amounts: Sequence[Amount]) -> Amount:
+    if len(amounts) == 1:
+        return amounts[0]
     values, rows, unfinished = zip(*amounts, strict=True)
     return Amount(math.fsum(values), frozenset().union(*rows), any(unfinished))
 

@@ -108,7 +108,9 @@ def score_columns(table: Table) -> list[Column]:
 
 def _highest_score(table: Table, column: Column) -> int:
     """Return the highest of a column's whole numbers from 1 to 10, and 0 if it has others."""
-    numbers = numbers_in(table, column)[table.kept]
-    numbers = numbers[~np.isnan(numbers)]
+    numbers = numbers_in(table, column)
+    if np.fmax.reduce(numbers, initial=0, where=table.kept) > _DECILES:
+        return 0
+    numbers = numbers[table.kept & ~np.isnan(numbers)]
     are_scores = len(numbers) > _FEWEST_SCORES and np.isin(numbers, range(1, _DECILES + 1)).all()
     return int(numbers.max()) if are_scores else 0

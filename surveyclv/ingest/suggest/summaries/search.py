@@ -28,11 +28,19 @@ class Search:
         self.table = table
         self.found: dict[str, Column] = {}
         self.questions: list[Question] = []
-        ids = find(table, ID, named=table.named(*layout_named(table.layout).ids))
+        named = {
+            role: table.find(role, *usual, *explained(table, role)) for role, usual in names.items()
+        }
+
+        def may_have(role: str) -> bool:
+            # Reading the wording of headings is slow, and needless once every column has a role.
+            taken = {*named.values(), *self.found.values()}
+            return bool(table.options.column_for(role)) or not taken.issuperset(table.columns)
+
+        ids = may_have("id") and find(table, ID, named=table.named(*layout_named(table.layout).ids))
         self.take("customer", ids.column if ids else None)
-        for role, usual in names.items():
-            self.take(role, table.find(role, *usual, *explained(table, role)))
-        weight = find(table, WEIGHT, taken=list(self.found.values()))
+        self.found |= {role: column for role, column in named.items() if column}
+        weight = may_have("weight") and find(table, WEIGHT, taken=list(self.found.values()))
         self.take("weight", weight.column if weight else None)
 
     def take(self, role: str, column: Column | None = None) -> None:
