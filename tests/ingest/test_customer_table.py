@@ -16,6 +16,7 @@ from surveyclv.simulation import (
 from surveyclv.units import YEAR
 
 HEADER = "id,first_min_days,first_max_days,last_min_days,last_max_days,repeat\n"
+SUBSCRIBERS = HEADER.replace("\n", ",period,grace_days\n")
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +104,8 @@ def test_a_history_that_cannot_be_is_left_out_and_listed(save):
         (HEADER + "a,100,,0,9,\n", r"first_max_days: a value is missing \(row 2\)"),
         (HEADER + "a,100,200,0,9,maybe\n", "not true, false or empty"),
         (HEADER + "a,10,20,100,200,\n", "every row was left out"),
+        (SUBSCRIBERS + "a,100,100,9,9,,month,some\n", 'grace_days: cannot read "some"'),
+        (SUBSCRIBERS + "a,100,100,9,9,,month,-3\n", "grace_days: this must be from 0"),
         ("id,first_min_days\na,1\n", "needs first_max_days, last_min_days, last_max_days"),
     ],
 )
@@ -117,3 +120,7 @@ def test_a_lifetimes_spend_reads_back_as_one(population, tmp_path):
     for days in (periods, np.full(len(survey), np.inf)):
         write_customer_table(survey.changed(spend_days=days), tmp_path / "customers.csv")
         np.testing.assert_array_equal(sc.read(tmp_path / "customers.csv").spend_days, days)
+
+
+def test_an_empty_grace_is_none(save):
+    assert sc.read(save(SUBSCRIBERS + "a,100,100,9,9,,month,\n")).cycle.grace_days == 0

@@ -118,6 +118,7 @@ def test_questions_cross_between_processes():
         ('kind = "summary"\nunits = "day"', "units is not among the entries"),
         ('kind = "summary"\nscale = -1', "scale must be a positive number"),
         ('kind = "summary"\n[columns]\nprice = "x"', '"price" is no role'),
+        ('kind = "summary"\n[columns]\nSpend = "spend"', '"Spend" is no role'),
         ('kind = "summary"', "no unit"),
         ('kind = "summary"\nunit = "day"', "no column for t_x.*--t-x-column"),
     ],
@@ -125,3 +126,9 @@ def test_questions_cross_between_processes():
 def test_a_faulty_mapping_is_refused(save, text, message):
     with pytest.raises(sc.InputError, match=message):
         sc.read(summary(), mapping=save(text, "mapping.toml"))
+
+
+def test_a_misspelt_role_is_refused_and_not_ignored():
+    log = pd.DataFrame({"customer_id": [1, 2], "date": "2024-01-01", "amount": 9.5, "cut": 10})
+    with pytest.raises(sc.InputError, match='"discountpercent" is no role'):
+        sc.read(log, columns={"discountpercent": "cut"})

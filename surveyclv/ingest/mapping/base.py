@@ -20,7 +20,7 @@ from surveyclv.ingest.options import (
     PeriodName,
     ReadOptions,
 )
-from surveyclv.ingest.text import name_key, quote
+from surveyclv.ingest.text import quote
 from surveyclv.options import option
 
 if TYPE_CHECKING:
@@ -160,8 +160,8 @@ class Mapping:
 
     @classmethod
     def check_roles(cls, roles: list[str], place: str) -> None:
-        known = set(map(name_key, cls.ROLES))
-        if unknown := [role for role in roles if name_key(role) not in known]:
+        """Refuse a role that this kind of input lacks. `place` says where the roles were given."""
+        if unknown := [role for role in roles if role not in cls.ROLES]:
             raise InputError(
                 f"{place}: {quote(unknown[0])} is no role in this kind of input. Its roles are "
                 f"{', '.join(cls.ROLES)}."

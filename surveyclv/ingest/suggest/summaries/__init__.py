@@ -8,6 +8,7 @@ import numpy as np
 from surveyclv.ingest.customer_table import BOUNDS, CYCLE, NUMBERS
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.mapping.summary import CustomersMapping, RfmMapping, SummaryMapping
+from surveyclv.ingest.numbers import parse_numbers
 from surveyclv.ingest.options import DECIMAL_MARKS, Unit
 from surveyclv.ingest.suggest.cycles import are_renewals, period_question, periods_named
 from surveyclv.ingest.suggest.summaries.money import money_entries
@@ -23,6 +24,7 @@ from surveyclv.ingest.suggest.summaries.search import Search
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import are_personal, name_key
 from surveyclv.ingest.traits.columns import COVARIATE_PREFIX
+from surveyclv.units import YEAR
 
 _IDS_JUDGED = 1000
 _REPEATS = "again !amount !value !revenue !sales !spend !currency_code !ratio !price"
@@ -72,11 +74,14 @@ def suggest_customer_table(table: Table) -> CustomersMapping:
         search.numbers(heading)
         search.found.pop(heading, None)
     own = tuple(c.heading for c in table.columns if c.heading.startswith(COVARIATE_PREFIX))
-    cycle = {name: c.cells.iloc[0] for name in CYCLE for c in table.named(name)[:1]}
+    period, grace = (next(iter(table.named(name)), None) for name in CYCLE)
+    grace_days = np.nan_to_num(parse_numbers(table, grace)[0]) if grace else 0
+    if not 0 <= grace_days <= YEAR:
+        raise table.error("this must be from 0 to 365 days.", grace)
     return CustomersMapping(
-        period=next(iter(periods_named([str(cycle.get("period"))])), None),
-        renews="grace_days" in cycle or None,
-        grace_days=int(cycle.get("grace_days", 0)) or None,
+        period=next(iter(periods_named([str(period and period.cells.iloc[0])])), None),
+        renews=bool(grace) or None,
+        grace_days=int(grace_days) or None,
         kind="customers",
         by=("segment:each",) if table.named("segment") else (),
         covariates=own,
