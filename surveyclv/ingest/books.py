@@ -9,8 +9,11 @@ from typing import Any
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError, inside
 from surveyclv.ingest.apply.books import apply_books
+from surveyclv.ingest.mapping.base import Origin
 from surveyclv.ingest.mapping.books import BooksMapping
+from surveyclv.ingest.mapping.editing import edited
 from surveyclv.ingest.mapping.loading import load_mapping
+from surveyclv.ingest.mapping.questions import Key
 from surveyclv.ingest.opening.sheets import Sheet, open_sheets
 from surveyclv.ingest.option_parsers import parse_columns, parse_roles
 from surveyclv.ingest.options import PLUS, ReadOptions, Source
@@ -76,14 +79,13 @@ def _by_name(given: Any, keyword: str) -> dict[str, str]:
 def _with_entries(mapping: BooksMapping, entries: dict[str, str]) -> BooksMapping:
     if not entries:
         return mapping
-    data, origins = mapping.as_data(), dict(mapping.origins)
-    for name, value in entries.items():
-        key = tuple(name.split(".", 1)) if name.startswith(("words.", "segments.")) else (name,)
-        is_list = name in ("skipped", "other_sheets", "ignored")
-        place = data.setdefault(key[0], {}) if key[1:] else data
-        place[key[-1]], origins[key] = value.split(PLUS) if is_list else value, "given"
+    edits = {
+        tuple(name.split(".", 1)) if name.startswith(("words.", "segments.")) else (name,): text
+        for name, text in entries.items()
+    }
+    origins: dict[Key, Origin] = dict.fromkeys(edits, "given")
     with inside(option("books_settings")):
-        changed = load_mapping(data)
+        changed = edited(mapping, edits)
         if not isinstance(changed, BooksMapping):
             raise InputError("the kind cannot be changed.")
-    return replace(changed, origins=origins)
+    return replace(changed, origins=mapping.origins | origins)

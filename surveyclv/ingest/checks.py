@@ -42,9 +42,8 @@ def keep_possible(
         customers, notes = with_traits(customers, traits)
         table.notes += notes
     totals = {"customers": float(len(customers))}
-    if (customers.count_min == customers.count_max).all() and np.isinf(
-        customers.counted_days
-    ).all():
+    is_exact = (customers.count_min == customers.count_max).all()
+    if is_exact and np.isinf(customers.counted_days).all():
         totals["orders"] = float(customers.count_min.sum())
     return replace(customers, audit=table.audit(kind, as_of, totals=totals, **details))
 

@@ -6,8 +6,12 @@ from typing import Any, NamedTuple
 
 from surveyclv.data.audit import Kind
 from surveyclv.data.customers import Customers
-from surveyclv.ingest.apply.periodic import apply_cohorts, apply_periods, apply_subscriptions
-from surveyclv.ingest.apply.summaries import apply_customer_table, apply_rfm, apply_summary
+from surveyclv.ingest.apply.periodic.cohorts import apply_cohorts
+from surveyclv.ingest.apply.periodic.subscriptions import apply_subscriptions
+from surveyclv.ingest.apply.periodic.table import apply_periods
+from surveyclv.ingest.apply.summaries.customers import apply_customer_table
+from surveyclv.ingest.apply.summaries.rfm import apply_rfm
+from surveyclv.ingest.apply.summaries.summary import apply_summary
 from surveyclv.ingest.apply.survey import apply_survey
 from surveyclv.ingest.mapping.base import CycleMapping, Mapping, Origin
 from surveyclv.ingest.mapping.loading import MAPPINGS
@@ -16,11 +20,9 @@ from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.orders.reading import read_log
 from surveyclv.ingest.suggest.cycles import are_donors
 from surveyclv.ingest.suggest.log.guessing import suggest_log
-from surveyclv.ingest.suggest.periodic import (
-    suggest_cohorts,
-    suggest_periods,
-    suggest_subscriptions,
-)
+from surveyclv.ingest.suggest.periodic.cohorts import suggest_cohorts
+from surveyclv.ingest.suggest.periodic.subscriptions import suggest_subscriptions
+from surveyclv.ingest.suggest.periodic.table import suggest_periods
 from surveyclv.ingest.suggest.summaries import suggest_customer_table, suggest_rfm, suggest_summary
 from surveyclv.ingest.suggest.survey import completed, suggest_survey
 from surveyclv.ingest.table import Table

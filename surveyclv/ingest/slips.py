@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surveyclv.arrays import Bools, Floats, Ints
+from surveyclv.arrays import Floats, Ints
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
@@ -52,13 +52,12 @@ def refuse_slips(source: str, heading: str, parts: Sequence[Sizes]) -> None:
     parts = [part for part in parts if len(part.largest)]
     if number < _FEWEST_AMOUNTS or not parts:
         return
-    sizes, rows = (
-        np.concatenate([p.largest for p in parts]),
-        np.concatenate([p.rows for p in parts]),
-    )
+    sizes = np.concatenate([part.largest for part in parts])
+    rows = np.concatenate([part.rows for part in parts])
     buyers = np.concatenate([p.buyers + 1j * place for place, p in enumerate(parts)])
     usual = float(np.median([part.usual for part in parts]))
-    is_slip = _are_slips(sizes, usual, total)
+    is_far_out = sizes > _TIMES_USUAL * usual
+    is_slip = is_far_out & (sizes > _SHARE_OF_SUM * (total - sizes[is_far_out].sum()))
     is_alike = (sizes[is_slip, None] < 5 * sizes) & (sizes < 5 * sizes[is_slip, None])
     is_confirmed = (is_alike & (buyers[is_slip, None] == buyers)).sum(axis=1) > 1
     is_slip[is_slip] = ~is_confirmed & (is_alike.sum(axis=1) < 3)
@@ -75,8 +74,15 @@ def without_codes(table: Table, column: Column, amounts: Floats) -> Floats:
     """Return the amounts in a business's records, with any barcode or the like as NaN and noted."""
     if max(np.fmax.reduce(amounts), -np.fmin.reduce(amounts)) < _SMALLEST_BARCODE:
         return amounts
-    sizes = _sizes(table, column, amounts)
-    return _without(table, column, amounts, (sizes >= _SMALLEST_BARCODE) & (sizes % 1 == 0))
+    sizes = np.abs(amounts, out=np.zeros(len(amounts)), where=table.kept & np.isfinite(amounts))
+    if (is_huge := sizes > LARGEST_AMOUNT).any():
+        raise table.error("an amount is too large to be money", column, is_huge, "Correct it.")
+    if (is_code := (sizes >= _SMALLEST_BARCODE) & (sizes % 1 == 0)).any():
+        table.notes.append(
+            f"In {quote(column.heading)}, amounts far beyond all the others ({is_code.sum():,}) "
+            f"are taken for slips, and read as not known: {name_rows(table.rows[is_code])}."
+        )
+    return np.where(is_code, np.nan, amounts)
 
 
 def slip_limit(amounts: Floats, times: float) -> float | None:
@@ -90,27 +96,5 @@ def slip_limit(amounts: Floats, times: float) -> float | None:
     return max(far_out, _SHARE_OF_SUM * times * float(amounts[amounts <= far_out].sum()))
 
 
-def _sizes(table: Table, column: Column, amounts: Floats) -> Floats:
-    sizes = np.abs(amounts, out=np.zeros(len(amounts)), where=table.kept & np.isfinite(amounts))
-    if (is_huge := sizes > LARGEST_AMOUNT).any():
-        raise table.error("an amount is too large to be money", column, is_huge, "Correct it.")
-    return sizes
-
-
 def _usual(sizes: Floats) -> float:
     return float(np.quantile(sizes[sizes > 0], _NEARLY_ALL, method="lower"))
-
-
-def _are_slips(sizes: Floats, usual: float, total: float) -> Bools:
-    is_far_out = sizes > _TIMES_USUAL * usual
-    return is_far_out & (sizes > _SHARE_OF_SUM * (total - sizes[is_far_out].sum()))
-
-
-def _without(table: Table, column: Column, amounts: Floats, is_slip: Bools) -> Floats:
-    if not is_slip.any():
-        return amounts
-    table.notes.append(
-        f"In {quote(column.heading)}, amounts far beyond all the others ({is_slip.sum():,}) are "
-        f"taken for slips, and read as not known: {name_rows(table.rows[is_slip])}."
-    )
-    return np.where(is_slip, np.nan, amounts)

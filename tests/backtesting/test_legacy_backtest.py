@@ -10,7 +10,7 @@ from scipy.stats import chi2
 import surveyclv as sc
 from surveyclv.backtesting.schedule import Holdout
 from surveyclv.backtesting.split import Split
-from surveyclv.ingest.logs import load_orders
+from surveyclv.ingest.logs import load_records
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.simulation import AS_OF, Business, order_log, signups, simulate_population
 from surveyclv.units import YEAR
@@ -67,7 +67,7 @@ def test_later_orders_do_not_change_whether_a_log_is_read_as_late(log):
     closed = log[log["customer_id"].isin(known)]
     assert not sc.read(closed).first_unrecorded.any()
     plain, changed = (
-        Split.of(load_orders(each), Holdout(CUTOFF, AS_OF), ReadOptions()).customers
+        Split.of(load_records(each, ReadOptions()), Holdout(CUTOFF, AS_OF), ReadOptions()).customers
         for each in (log, closed)
     )
     assert changed.first_unrecorded.all()

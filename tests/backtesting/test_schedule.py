@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from surveyclv.backtesting.schedule import Schedule
-from surveyclv.ingest.logs import load_orders
+from surveyclv.ingest.logs import load_records
 from surveyclv.ingest.options import ReadOptions
 
 END = date(2025, 12, 31)
@@ -13,7 +13,8 @@ END = date(2025, 12, 31)
 
 def holdouts(days, cutoff=None, count=None, horizon=None, stray=None):
     dates = [*pd.date_range(end=END, periods=days), *([pd.Timestamp(stray)] if stray else [])]
-    log = load_orders(pd.DataFrame({"customer_id": range(1, len(dates) + 1), "date": dates}))
+    orders = pd.DataFrame({"customer_id": range(1, len(dates) + 1), "date": dates})
+    log = load_records(orders, ReadOptions())
     return Schedule.of(cutoff, count, horizon).holdouts(log, ReadOptions())
 
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 from surveyclv.data.cycle import PERIOD_MONTHS, Cycle
 from surveyclv.errors import InputError, name_some
-from surveyclv.files import PathLike
+from surveyclv.files import PathLike, refuse_existing, replacing
 from surveyclv.ingest.mapping.questions import Key, OpenQuestions, Question
-from surveyclv.ingest.mapping.writing import write_mapping
+from surveyclv.ingest.mapping.writing import dump_mapping
 from surveyclv.ingest.options import (
     DECLARED,
     NO_COLUMN,
@@ -78,7 +78,9 @@ class Mapping:
 
     def save(self, path: PathLike) -> None:
         """Write the mapping as commented TOML. An existing file is never replaced."""
-        write_mapping(self, path)
+        refuse_existing(path)
+        with replacing(path) as temporary:
+            temporary.write_text(dump_mapping(self), encoding="utf-8")
 
     def as_data(self) -> dict[str, Any]:
         """Return the entries as plain data, which `read` takes as its `mapping` too."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias, get_args
 
 from surveyclv.errors import InputError
-from surveyclv.ingest.mapping.base import Mapping, entry
+from surveyclv.ingest.mapping.base import Mapping, entry, names_in
 from surveyclv.ingest.options import PLUS
 
 Measure: TypeAlias = Literal["orders", "revenue", "new_customers"]
@@ -15,7 +15,7 @@ Length: TypeAlias = Literal["day", "week", "2 weeks", "4 weeks", "month", "quart
 BLANK, THE_REST = "(blank)", "*"
 """The names for a column with no heading, and for every column that has no other role."""
 WITHIN = " > "
-"""What joins the parts of a name such as "Leeds > Sales", and the names in "Cash + Card"."""
+"""What joins the parts of a name such as "Leeds > Sales"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,8 +84,8 @@ class BooksMapping(Mapping):
             raise InputError("The books have no use for where or accept.")
 
     def names(self, role: str) -> tuple[str, ...]:
-        names = self.columns.get(role, ())
-        return (names,) if isinstance(names, str) else names
+        """Return the names of the columns that have a role."""
+        return names_in(self.columns.get(role, ()))
 
     def scale(self, measure: Measure) -> float:
         scale: float | None = getattr(self, f"{measure}_scale")
@@ -99,5 +99,4 @@ class BooksMapping(Mapping):
     @property
     def running(self) -> tuple[str, ...]:
         """The measures that are running totals."""
-        totals = self.running_totals
-        return tuple((totals if isinstance(totals, str) else PLUS.join(totals)).split(PLUS))
+        return tuple(PLUS.join(names_in(self.running_totals)).split(PLUS))

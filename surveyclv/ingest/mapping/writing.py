@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
-from surveyclv.files import PathLike, refuse_existing, replacing
 from surveyclv.ingest.mapping.questions import Key, Question
 
 FORMAT = 1
@@ -17,12 +16,6 @@ _LEGEND = (
     "How surveyclv reads this layout of file. Correct it, and give it as the mapping. Each entry "
     "was given by you, preset for a vendor's export, or guessed."
 )
-
-
-def write_mapping(mapping: Any, path: PathLike) -> None:
-    refuse_existing(path)
-    with replacing(path) as temporary:
-        temporary.write_text(dump_mapping(mapping), encoding="utf-8")
 
 
 def dump_mapping(mapping: Any) -> str:

@@ -56,13 +56,6 @@ class _OpenedTable(Table):
         return InputError("\n".join(filter(None, [message, *causes])), error.detail)
 
 
-def _no_header() -> str:
-    return (
-        f"The file has no header row, so its columns go by number, as in {option('id_column', 1)} "
-        f"{option('date_column', 2)}."
-    )
-
-
 def open_table(
     source: Source,
     options: ReadOptions | None = None,
@@ -186,6 +179,10 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> _OpenedTab
         with ThreadPoolExecutor(_THREADS) as pool:
             given = cells, header.names, repeat(options.decimal), repeat(marks)
             cells = list(pool.map(with_numbers, *given))
+    no_header = (
+        f"The file has no header row, so its columns go by number, as in {option('id_column', 1)} "
+        f"{option('date_column', 2)}."
+    )
     table = _OpenedTable(
         grid.source,
         build_columns(grid, header, cells),
@@ -196,7 +193,7 @@ def _table(grid: Grid, options: ReadOptions, checksum: str | None) -> _OpenedTab
         grid.separator,
         sheet=grid.sheet if grid.workbook else None,
         marks=marks,
-        header_note=_no_header() if header.row == header.first_data_row else "",
+        header_note=no_header * (header.row == header.first_data_row),
         encoding_note=grid.encoding_note,
     )
     table.notes += filter(None, [table.header_note, table.encoding_note])

@@ -40,7 +40,7 @@ def read_frame(source: str, frame: pd.DataFrame) -> Grid:
             names.append(heading)
             columns.append(pd.Series(index, frame.index, copy=False))
     columns = list(map(_in_usual_type, columns))
-    first_rows = zip(*(_first(cells) for cells in columns), strict=True)
+    first_rows = zip(*(cells.array[:_HEAD_ROWS] for cells in columns), strict=True)
 
     def body(header: int, start: int) -> tuple[list[Cells], Ints]:
         rows = np.arange(start, len(frame) + 1, dtype=np.int32)
@@ -68,7 +68,3 @@ def _heading(name: object) -> str:
     parts = name if isinstance(name, tuple) else (name,)
     text = next((str(part) for part in parts if part is not None), "")
     return "" if re.match(r"Unnamed: \d", text) else text
-
-
-def _first(cells: Cells) -> list[object]:
-    return list(cells.array[:_HEAD_ROWS])

@@ -34,7 +34,8 @@ def with_numbers(cells: Cells, heading: str, decimal: DecimalMark | None, seen: 
     The decimal mark that it shows is added to `seen`.
     """
     sample = list(filter(None, cells.iloc[:HEAD_ROWS]))
-    marks = (DECIMAL_MARKS[decimal] if decimal else ".,") if _is_quantity(heading) else ""
+    is_quantity = _QUANTITY.search(name_key(heading))
+    marks = (DECIMAL_MARKS[decimal] if decimal else ".,") if is_quantity else ""
     texts = to_arrow(cells)
     with suppress(pa.ArrowInvalid):
         if sample and all(map(_WHOLE.fullmatch, sample)) and not _has_padded_number(texts):
@@ -45,10 +46,6 @@ def with_numbers(cells: Cells, heading: str, decimal: DecimalMark | None, seen: 
                 seen.add(mark)
                 return numbers
     return cells
-
-
-def _is_quantity(heading: str) -> bool:
-    return bool(_QUANTITY.search(name_key(heading)))
 
 
 def _cast(texts: Any, kind: Any, index: "pd.Index[Any]") -> Cells:

@@ -12,13 +12,11 @@ from surveyclv.ingest.orders.record import Log
 from surveyclv.ingest.orders.signups import Signups
 from surveyclv.ingest.orders.surge import natural_delay, opening_surge, start_after_strays
 from surveyclv.ingest.orders.totals import Totals
+from surveyclv.ingest.suggest.cycles import A_CROWD
 from surveyclv.ingest.suggest.stakes import WORTH_ASKING
 from surveyclv.model.priors import LATE_YEARS
 from surveyclv.options import option
 from surveyclv.units import YEAR
-
-# Fewer customers than this show no pattern.
-_A_CROWD = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +56,7 @@ def records_start(
 def _mapped_start(log: Log, totals: Totals, start: np.datetime64) -> np.datetime64:
     """Return the mapping's first day, unless this is plainly an export from another."""
     first = totals.first[totals.count > 0]
-    is_longer = np.count_nonzero(first < start) > max(_A_CROWD, WORTH_ASKING * len(first))
+    is_longer = np.count_nonzero(first < start) > max(A_CROWD, WORTH_ASKING * len(first))
     # An extract of the newer customers begins later too, but with no surge of old ones.
     is_later = first.min() > start + natural_delay(first)
     if is_longer or (is_later and opening_surge(log, totals, totals.count > 0) >= 0.5):
@@ -143,7 +141,7 @@ def _usable_signups(
         return day
     is_apart = ~(np.abs(day - logged_first) <= ONE_DAY)
     dates, tally = np.unique(day[is_apart & ~np.isnat(day)], return_counts=True)
-    if len(tally) and tally.max() >= max(_A_CROWD, 10 * np.sort(np.append(0, tally))[-2]):
+    if len(tally) and tally.max() >= max(A_CROWD, 10 * np.sort(np.append(0, tally))[-2]):
         is_placeholder = day == dates[tally.argmax()]
         if tally.max() >= 0.1 * np.count_nonzero(~np.isnat(day)):
             day[is_placeholder] = NO_DAY
@@ -153,7 +151,7 @@ def _usable_signups(
             )
 
     is_recent = day >= start
-    omits_firsts = np.count_nonzero(is_recent) >= _A_CROWD and is_apart[is_recent].mean() > 0.8
+    omits_firsts = np.count_nonzero(is_recent) >= A_CROWD and is_apart[is_recent].mean() > 0.8
     # A log of repeat orders would lack the one-time buyers altogether.
     if signups.names_purchases and omits_firsts and _many_lack(is_recent, ~np.isnat(logged_first)):
         notes.append(
@@ -175,7 +173,7 @@ def holds_non_buyers(signups: Signups, origins: Origins, start: np.datetime64) -
 
 
 def _many_lack(among: Bools, has: Bools) -> bool:
-    return bool(np.count_nonzero(among) >= _A_CROWD and has[among].mean() < 0.95)
+    return bool(np.count_nonzero(among) >= A_CROWD and has[among].mean() < 0.95)
 
 
 def is_purged(is_old: Bools, has_bought: Bools) -> bool:
@@ -184,4 +182,4 @@ def is_purged(is_old: Bools, has_bought: Bools) -> bool:
     A false alarm costs little: the likelihood of a truncated sample is right for any list once
     its dormant accounts are left out.
     """
-    return bool(np.count_nonzero(is_old) >= _A_CROWD and has_bought[is_old].mean() >= 0.95)
+    return bool(np.count_nonzero(is_old) >= A_CROWD and has_bought[is_old].mean() >= 0.95)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from surveyclv.arrays import Bools, Ints
 from surveyclv.cluster import connect
-from surveyclv.data.audit import Audit, LeftOut
+from surveyclv.data.audit import LeftOut
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.ingest.apply.log.census import Census
@@ -165,13 +165,20 @@ def _apply(
         for outline, start in zip(outlines, starts, strict=True)
     ]
     keys, is_named = np.concatenate([log.keys for log in logs]), [o.ids is o.keys for o in logs]
-    audit = _merged([log.audit for log in logs], early)
-    notes = [*(note for outline in outlines for note in outline.notes), *plan.bare.notes]
+    audits = [log.audit for log in logs]
+    notes = [*(outline.notes for outline in outlines), plan.bare.notes, *(a.notes for a in audits)]
+    audit = replace(
+        audits[0],
+        rows_read=rows,
+        left_out=by_reason([*early, *(audit.left_out for audit in audits)]),
+        columns={role: heading for audit in audits for role, heading in audit.columns.items()},
+        notes=tuple(dict.fromkeys(chain(*notes))),
+    )
     log = PartitionedLog(
         ids=keys if all(is_named) else np.concatenate([log.ids for log in logs]),
         keys=keys,
         traits=Traits.joined([log.traits for log in logs]),
-        audit=replace(audit, rows_read=rows, notes=(*dict.fromkeys(notes), *audit.notes)),
+        audit=audit,
         mapping=plan.mapping,
         client=client,
         parts=parts,
@@ -189,12 +196,3 @@ def _describe(part: tuple[Orders, Census] | None) -> tuple[Orders, Ints, Census]
     first_rows, has_row = np.full(len(orders.ids), np.iinfo(np.int64).max), orders.rows > 0
     np.minimum.at(first_rows, orders.customer[has_row], orders.rows[has_row])
     return orders.take(np.zeros(len(orders.rows), bool)), first_rows, census
-
-
-def _merged(audits: Sequence[Audit], early: list[list[LeftOut]]) -> Audit:
-    return replace(
-        audits[0],
-        left_out=by_reason([*early, *(audit.left_out for audit in audits)]),
-        columns={role: heading for audit in audits for role, heading in audit.columns.items()},
-        notes=tuple(dict.fromkeys(note for audit in audits for note in audit.notes)),
-    )

@@ -66,9 +66,8 @@ def _check_statuses(source: str, tally: Counter[Status], options: ReadOptions) -
         raise InputError(f"{source}: no order has the status {quote(idle[0])} that was given.")
     unknown = [status for status, _ in tally.most_common() if status.fate is Fate.UNKNOWN]
     rows = tally.total() / max(len({status.heading for status in tally}), 1)
-    if sum(tally[each] for each in unknown) > WORTH_ASKING * rows and not options.accepts(
-        "statuses"
-    ):
+    is_many = sum(tally[each] for each in unknown) > WORTH_ASKING * rows
+    if is_many and not options.accepts("statuses"):
         questions = [question_on(s.heading, s.label, Fate.PAID, tally[s]) for s in unknown[:5]]
         raise OpenQuestions(source, questions)
 

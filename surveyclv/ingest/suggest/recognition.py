@@ -9,12 +9,12 @@ from surveyclv.ingest.answers.ranges import Range
 from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.suggest.log.recognition import has_repeat_orders, looks_like_orders
-from surveyclv.ingest.suggest.periodic import (
+from surveyclv.ingest.suggest.periodic.cohorts import looks_like_cohorts
+from surveyclv.ingest.suggest.periodic.subscriptions import (
     last_like_subscriptions,
-    looks_like_cohorts,
-    looks_like_periods,
     looks_like_subscriptions,
 )
+from surveyclv.ingest.suggest.periodic.table import looks_like_periods
 from surveyclv.ingest.suggest.roles.catalogue import LAST_PURCHASE
 from surveyclv.ingest.suggest.roles.finding import find_all
 from surveyclv.ingest.suggest.sample import sample_of
@@ -62,7 +62,7 @@ def kind_of(table: Table) -> Kind:
 def periodic_kind(table: Table) -> Kind | None:
     """Return the kind of a table that follows customers from period to period, if it is one."""
     given = table.options.kind
-    kinds = (k for k in PERIODIC if given == k or (not given and _SIGNS[k](table, table.options)))
+    kinds = (k for k in PERIODIC if given == k or (not given and _SIGNS[k](table)))
     return next(kinds, None)
 
 
@@ -70,7 +70,7 @@ def _recognise(table: Table) -> Kind | None:
     if table.options.kind is None and _has_only_a_logs_names(table):
         return "log"
     for kind, looks_like in _SIGNS.items():
-        if table.options.kind in (None, kind) and looks_like(table, table.options):
+        if table.options.kind in (None, kind) and looks_like(table):
             return kind
     return None
 
@@ -101,22 +101,23 @@ def _presume(table: Table) -> Kind:
     )
 
 
-def _is_survey(table: Table, options: ReadOptions) -> bool:
+def _is_survey(table: Table) -> bool:
+    options = table.options
     if is_plainly_survey(table, options) or options.brand_column or options.wave_column:
         return True
     if not tells_of_buying(table):
         return False
     # A log may have such headings too, but its customers come again. So do a tracker's respondents.
-    return not (looks_like_orders(table, options) and has_repeat_orders(table)) or _is_banded(table)
+    return not (looks_like_orders(table) and has_repeat_orders(table)) or _is_banded(table)
 
 
-def _is_subscriptions(table: Table, options: ReadOptions) -> bool:
-    if not looks_like_subscriptions(table, options):
+def _is_subscriptions(table: Table) -> bool:
+    if not looks_like_subscriptions(table):
         return False
     # Orders are cancelled too, and so are the accounts of people who buy when they like.
-    is_log = looks_like_orders(table, options) and has_repeat_orders(table)
+    is_log = looks_like_orders(table) and has_repeat_orders(table)
     is_log = is_log and not last_like_subscriptions(table)
-    return bool(options.kind) or not (is_log or has_question(table, "last_purchase"))
+    return bool(table.options.kind) or not (is_log or has_question(table, "last_purchase"))
 
 
 def _is_banded(table: Table) -> bool:
@@ -130,7 +131,7 @@ def _is_banded(table: Table) -> bool:
 
 
 # In order of recognition: a survey can also have a customer_id and a date, as a log does.
-_SIGNS: dict[Kind, Callable[[Table, ReadOptions], bool]] = {
+_SIGNS: dict[Kind, Callable[[Table], bool]] = {
     "customers": looks_like_customer_table,
     "summary": looks_like_summary,
     "rfm": looks_like_rfm,

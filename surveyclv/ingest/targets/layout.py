@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from surveyclv.errors import InputError, name_some
+from surveyclv.ingest.apply.books.amounts import is_blank
 from surveyclv.ingest.opening.sheets import Cell, Sheet
 from surveyclv.ingest.suggest.books.words import is_plain, said_in
 from surveyclv.ingest.targets.amounts import amount_in
 from surveyclv.ingest.targets.years import PlanYear, years_in
-from surveyclv.ingest.text import is_missing, quote
+from surveyclv.ingest.text import quote
 
 _NOT_SALES = ("not_sales", "cost", "profit", "ratio", "cumulative")
 _NOT_MONEY = ("orders", "customer", "new_customers", "quantity", "unit", "tax")
@@ -65,7 +66,7 @@ class Layout(NamedTuple):
         """Return the line of revenue in some columns, and the names of the other lines there."""
         lines, source = [], self.sheet.source
         for cells in self._lines:
-            filled = {c: cells[c] for c in columns if not _is_empty(cells[c])}
+            filled = {c: cells[c] for c in columns if not is_blank(cells[c])}
             words = [cell for cell in cells[: min(self.years)] if isinstance(cell, str) and cell]
             lines += [Line(" ".join(words[-2:]), filled)] * bool(filled)
         if not lines:
@@ -118,10 +119,6 @@ def _rank(line: Line) -> tuple[bool, ...]:
         said.has("budget"),
         "base" in line.name.lower().split(),
     )
-
-
-def _is_empty(cell: Cell) -> bool:
-    return is_missing(cell) or cell in ("-", "–")
 
 
 def _both_ways(sheets: Sequence[Sheet]) -> Iterator[Sheet]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from surveyclv.errors import InputError
 from surveyclv.ingest import read
-from surveyclv.ingest.logs import load_orders
+from surveyclv.ingest.logs import load_records
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.orders.summarise import summarise
 from tests.ingest.orders.reading import histories, left_out, says
@@ -32,7 +32,9 @@ def test_cdnow_gives_the_published_summary(cdnow_log, cdnow_folder):
 
 
 def test_the_holdout_merges_days_too(cdnow_log):
-    assert len(load_orders(cdnow_log).purchases(since=date(1997, 10, 1)).day) == 1882
+    assert (
+        len(load_records(cdnow_log, ReadOptions()).purchases(since=date(1997, 10, 1)).day) == 1882
+    )
 
 
 def test_same_day_orders_are_one_purchase(read_log):
@@ -67,7 +69,7 @@ def test_a_refund_goes_to_a_purchase_that_it_can_be_for(read_log, refund, spend)
 def test_a_later_refund_does_not_reach_back(read_log, tmp_path):
     whole = read_log(HEADER + "a,2025-01-01,5\na,2025-01-11,40\na,2025-02-01,-30")
     options = ReadOptions()
-    orders = load_orders(tmp_path / "orders.csv", options)
+    orders = load_records(tmp_path / "orders.csv", options)
     assert summarise(orders, replace(options, as_of=date(2025, 1, 31))).customers.spend_min == [40]
     assert summarise(orders, options).customers.spend_min == whole.spend_min == [10]
 

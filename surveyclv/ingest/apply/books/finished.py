@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import date
 from statistics import median
 
@@ -55,10 +54,12 @@ def finished_periods(
     kept, notes = by_reason.pop(None, []), []
     for why, left_out in by_reason.items():
         rows = sum(len({row for amount in amounts[p] for row in amount.rows}) for p in left_out)
-        notes.append(f"Left out {count(rows, row_word)}: {why} ({_name(left_out)}).")
+        named = name_some(left_out, _MOST_NAMED)
+        notes.append(f"Left out {count(rows, row_word)}: {why} ({named}).")
     for measure, each in found.items():
         if gaps := [period for period in kept if period not in each or not each[period].is_given]:
-            notes.append(f"The books give no {measure.replace('_', ' ')} for {_name(gaps)}.")
+            thing = measure.replace("_", " ")
+            notes.append(f"The books give no {thing} for {name_some(gaps, _MOST_NAMED)}.")
     return kept, notes
 
 
@@ -95,7 +96,3 @@ def _falls_short(last: Period, amounts: Amounts) -> bool:
         return values[month] < _BELOW_LOWEST * min(earlier[-max(12 // length, 2) :])
     usual_error = 1.48 * median(errors)  # the standard deviation, if they are normal
     return shortfall < min(math.log(_SHORTFALL), -_ERRORS * usual_error)
-
-
-def _name(periods: Sequence[Period]) -> str:
-    return name_some(periods, _MOST_NAMED)

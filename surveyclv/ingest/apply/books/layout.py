@@ -61,11 +61,8 @@ def labels_in(sheet: Sheet, column: int, mapping: BooksMapping) -> Labels:
     for row in range(titles, len(sheet.rows)):
         text = translated(sheet.rows[row][column], mapping)
         is_place = text.isdecimal() and len(text) <= 2
-        if (
-            label := part_of_year(mapping.period_length, int(text))
-            if is_place
-            else read_label(text)
-        ):
+        label = part_of_year(mapping.period_length, int(text)) if is_place else read_label(text)
+        if label:
             labels[row] = label
     return labels
 
@@ -194,11 +191,8 @@ class Layout:
                 label = above
             above = label
             amounts = [cells[column] for column in columns if is_amount(cells[column])]
-            if (
-                amounts
-                and skipped
-                and any(yearless_key(cells[c]) in skipped for c in (axis, *self._naming))
-            ):
+            keys = (yearless_key(cells[column]) for column in (axis, *self._naming))
+            if amounts and skipped and not skipped.isdisjoint(keys):
                 self.left_out[row] = "a total, a forecast or the like"
             elif label and (amounts or label.months <= usual):
                 if row in ends and len(dates := label.dates + ends[row].dates) == 2:

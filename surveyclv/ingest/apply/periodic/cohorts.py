@@ -110,11 +110,8 @@ def _cohorts(table: Table, mapping: CohortsMapping) -> Iterator[_Cohort]:
         is_ahead = began + ages * cycle_of(table).months > month_index(mapping.last_day)
         is_given &= ~(is_ahead & (left == 0))
     if mapping.periods and (is_new := (sizes > 0) & ~is_given.any(axis=1)).any():
-        ages[is_new, 0], left[is_new, 0], is_given[is_new, 0] = (
-            0,
-            mapping.whole or sizes[is_new],
-            True,
-        )
+        ages[is_new, 0], is_given[is_new, 0] = 0, True
+        left[is_new, 0] = mapping.whole or sizes[is_new]
     table.leave_out(is_given.sum(axis=1) == 0, "no survivors given")
     codes = table.labels(cohort).codes if cohort else np.zeros(len(table), int)
     if mapping.periods:

@@ -31,7 +31,8 @@ def with_history(
 
 def with_payments(customers: Customers, period_days: float) -> Customers:
     """Return subscribers with a history, if all their dates are known."""
-    if not customers.design.is_complete:
+    # Where the records are screened, the payments of those who left are missing.
+    if not customers.design.is_complete or np.isfinite(customers.screened_days).any():
         return customers
 
     def payments(places: Ints) -> tuple[Ints, Ints, None]:
@@ -44,6 +45,4 @@ def with_payments(customers: Customers, period_days: float) -> Customers:
         )
         return buyer, (own.first_min[buyer] - later * gap[buyer]).round().astype(int), None
 
-    if np.isfinite(customers.screened_days).any():  # The payments of those who left are missing.
-        return customers
     return with_history(customers, int(customers.first_max.max()) + 1, payments)

@@ -16,7 +16,7 @@ from surveyclv.ingest.apply.periodic.times import closed_at_opening, cycle_of, d
 from surveyclv.ingest.apply.summaries.figures import Figures
 from surveyclv.ingest.apply.survey.customer_list import known, real_dates
 from surveyclv.ingest.checks import keep_possible
-from surveyclv.ingest.dates import Days, WholeMonth, parse_dates, read_date
+from surveyclv.ingest.dates import Days
 from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import level_key
@@ -31,7 +31,7 @@ def apply_subscriptions(table: Table, mapping: SubscriptionsMapping) -> Customer
     begun, ended = figures.required(role), figures.required("cancelled")
     ended = replace(ended, cells=ended.cells.mask(_says(table, ended, mapping.still)))
     starts, ends = (
-        times_in(table, mapping, name, _with_months_as_dates(table, column))
+        times_in(table, mapping, name, column)
         for name, column in ((role, begun), ("cancelled", ended))
     )
     is_gone = ~ends.said("blank", "never") | ~np.isnat(real_dates(ends))
@@ -99,17 +99,6 @@ def _says(table: Table, column: Column, labels: tuple[str, ...]) -> Bools:
     codes, values = column.distinct
     keys = set(map(level_key, labels))
     return np.array([isinstance(x, str) and level_key(x) in keys for x in values])[codes]
-
-
-def _with_months_as_dates(table: Table, column: Column) -> Column:
-    """Return a list's "2024-03" as that month's first day, on which its payments then fall."""
-    filled = column.cells[column.is_filled].iloc[:1]
-    if not any(isinstance(read_date(cell), WholeMonth) for cell in filled):
-        return column
-    days = parse_dates(table, column, strict=False)
-    return replace(
-        column, cells=column.cells.astype(object).mask(~np.isnat(days), days.astype(str))
-    )
 
 
 def _last_day(table: Table, starts: Days, ends: Days, is_gone: Bools) -> date | None:

@@ -147,10 +147,8 @@ def _wraps_at(labels: Iterable[Label]) -> int | None:
 def stated_year_end(texts: Iterable[str]) -> int | None:
     """Return the month in "Year ended 31 March" or "Financial year April to March"."""
     for text in texts:
-        said, months = (
-            said_in(text),
-            [*filter(None, map(month_number, re.split(r"\W", fold(text))))],
-        )
+        said = said_in(text)
+        months = list(filter(None, map(month_number, re.split(r"\W", fold(text)))))
         if said.has("year", "fiscal") or re.search(r"(?i)\b(fye|y/?e)\b", text):
             if len(months) == 2 and (months[0] - months[1]) % 12 == 1:
                 return months[1]

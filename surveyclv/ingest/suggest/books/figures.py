@@ -8,11 +8,7 @@ from surveyclv.ingest.apply.books.amounts import Amounts, list_series, total
 from surveyclv.ingest.apply.books.calendar import find_subtotals
 from surveyclv.ingest.apply.books.layout import Series
 from surveyclv.ingest.mapping.books import MEASURES, Measure
-from surveyclv.ingest.numbers import (
-    THOUSANDS_OR_DECIMALS,
-    evident_mark,
-    split_number,
-)
+from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS, evident_mark, split_number
 from surveyclv.ingest.options import PLUS
 from surveyclv.ingest.signs import commonest_sign
 from surveyclv.ingest.suggest.books.draft import Draft

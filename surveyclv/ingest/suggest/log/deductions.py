@@ -121,10 +121,8 @@ def _kinds_of_discount(column: Column, cuts: Floats) -> tuple[str, ...]:
 def _find_tax(draft: Draft, money: Column) -> Column | None:
     """Return the column of the tax that the money includes, by the sums or else by the heading."""
     heading, sums = terms_of(money.heading), _sums(draft, money)
-    if "price" in draft.columns:
-        sums = (
-            sums * _sums(draft, draft.columns["quantity"]) if "quantity" in draft.columns else sums
-        )
+    if {"price", "quantity"} <= draft.columns.keys():
+        sums = sums * _sums(draft, draft.columns["quantity"])
     # Larger figures are an amount with or without the tax, and not the tax itself.
     found = find_all(draft.sample, roles.TAX, draft.taken)
     found = [column for column in found if _sums(draft, column).sum() < sums.sum() / 2]
@@ -179,9 +177,8 @@ def _find_refund(draft: Draft, money: Column) -> Column | None:
         return _unnamed_refund(draft, sums)
     refund = min(found, key=lambda column: is_converted(column) != is_converted(money))
     refunded = _sums(draft, refund)
-    is_net = terms_of(money.heading).fits("net !total") or _has_total(
-        draft, sums + refunded, refunded
-    )
+    is_net = terms_of(money.heading).fits("net !total")
+    is_net = is_net or _has_total(draft, sums + refunded, refunded)
     return None if is_net else refund
 
 
@@ -192,9 +189,8 @@ def _unnamed_refund(draft: Draft, sums: Floats) -> Column | None:
         if "refund" in _fates(draft) and is_given.any() and not sums[is_given].any():
             return column
     for column in _unknown_figures(draft):
-        is_other = roles.REFUND.is_ruled_out(column.heading) or terms_of(column.heading).has(
-            "discount"
-        )
+        heading = column.heading
+        is_other = roles.REFUND.is_ruled_out(heading) or terms_of(heading).has("discount")
         if not is_other and _may_be_refunds(_sums(draft, column), sums):
             text = f"Is {quote(column.heading)} money that went back to the customer?"
             draft.doubt_column("refund", text, None, column)

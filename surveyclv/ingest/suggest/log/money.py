@@ -285,13 +285,9 @@ def _doubt_markets(draft: Draft, money: Column) -> None:
                 f"Amounts differ {usual.max() / usual.min():,.0f}-fold by {quote(column.heading)}. "
                 "Are they in several currencies?"
             )
+            condition = f"{column.heading}={label}"
             choices = (
-                Choice(
-                    f"{column.heading}={label}",
-                    "where",
-                    f"{column.heading}={label}",
-                    "yes: one at a time",
-                ),
+                Choice(condition, "where", condition, "yes: one at a time"),
                 Choice("amounts", "accept", "amounts", "no"),
             )
             if is_local:

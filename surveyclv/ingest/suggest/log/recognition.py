@@ -15,13 +15,13 @@ from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column, Table
 
 
-def looks_like_orders(table: Table, options: ReadOptions) -> bool:
+def looks_like_orders(table: Table) -> bool:
     """Return whether rows have a customer and a date, by their headings or else by their values."""
     if table.layout not in (None, PLAIN.name):
         return False
     if preset_for(table):
         return True
-    draft = Draft(table, sample := sample_of(table))
+    draft, options = Draft(table, sample := sample_of(table)), table.options
     is_named = options.id_column or candidates(sample, roles.CUSTOMER, Strength.WORDED)
     is_asked = any("?" in column.heading for column in sample.columns)
     try:

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 
@@ -17,10 +18,7 @@ from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN
 from surveyclv.ingest.suggest.log import roles
 from surveyclv.ingest.suggest.log.draft import Draft
-from surveyclv.ingest.suggest.log.fates import (
-    are_modes,
-    read_labels,
-)
+from surveyclv.ingest.suggest.log.fates import are_modes, read_labels
 from surveyclv.ingest.suggest.log.values import MOST_STATUSES, says_refund
 from surveyclv.ingest.suggest.roles.finding import find_all
 from surveyclv.ingest.suggest.roles.role import Strength
@@ -103,9 +101,8 @@ def _holding_stated_labels(draft: Draft, found: list[Column]) -> list[Column]:
         return []
     wanted = wanted.difference(*map(keys_in, found))
     few = (c for c in draft.sample.columns if len(c.distinct.values) <= MOST_STATUSES)
-    return [c for c in few if wanted and c not in draft.columns.values() and wanted & keys_in(c)][
-        :1
-    ]
+    holding = (c for c in few if c not in draft.columns.values() and wanted & keys_in(c))
+    return list(islice(holding, 1)) if wanted else []
 
 
 def _guess_fates(draft: Draft, column: Column, statuses: list[Column]) -> None:
@@ -198,15 +195,11 @@ def _too_often_unsold(
 
 def _is_set_aside(draft: Draft, column: Column, is_marked: Bools) -> bool:
     """Return whether a mark is on every order of some customers, as a subscription's end is."""
-    if (
-        terms_of(column.heading).has("order", "invoice", "transaction", "payment")
-        or not is_marked.any()
-    ):
+    is_of_orders = terms_of(column.heading).has("order", "invoice", "transaction", "payment")
+    if is_of_orders or not is_marked.any():
         return False
-    keys, date = (
-        key_codes(draft.whole(draft.columns["customer"])),
-        draft.whole(draft.columns["date"]),
-    )
+    keys = key_codes(draft.whole(draft.columns["customer"]))
+    date = draft.whole(draft.columns["date"])
     is_marked = is_marked & (keys >= 0)
     if np.isin(keys[is_marked], keys[~is_marked & date.is_filled]).any():
         return False

@@ -130,17 +130,14 @@ def figures(table: Table, column: Column) -> Reading[None]:
 
 def money(table: Table, column: Column) -> Reading[None]:
     """Figures that are not all zero."""
-    return _verdict(figures(table, column).is_akin and not _are_zeros(some_texts(column)))
+    is_any_above_zero = re.search("[1-9]", "".join(some_texts(column)))
+    return _verdict(is_any_above_zero and figures(table, column).is_akin)
 
 
 def rates(table: Table, column: Column) -> Reading[None]:
     """Figures that are mostly too large for shares or marks out of ten."""
     numbers = numbers_in(table, column)
     return _verdict(2 * np.count_nonzero(numbers > 10) > np.count_nonzero(numbers > 0))
-
-
-def _are_zeros(texts: list[str]) -> bool:
-    return not any(re.search("[1-9]", text) for text in texts)
 
 
 def looks_like_money(column: Column) -> bool:

@@ -12,7 +12,6 @@ from surveyclv.errors import InputError
 from surveyclv.ingest.apply.periodic.cohorts import period_ends, shares_or_counts, survivors_in
 from surveyclv.ingest.mapping.periodic import CohortsMapping
 from surveyclv.ingest.mapping.questions import Question
-from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.period_headings import FEWEST_PERIODS, Run, runs_in
 from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.cycles import period_of, period_question, periods_named
@@ -37,7 +36,7 @@ class _Layout(NamedTuple):
     age: Column | None = None
 
 
-def looks_like_cohorts(table: Table, options: ReadOptions) -> bool:
+def looks_like_cohorts(table: Table) -> bool:
     if len(table) <= _MOST_ROWS:
         with suppress(InputError):
             return bool(_across(table) or _down(table))

@@ -14,7 +14,6 @@ from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.survey.customer_list import known, real_dates
 from surveyclv.ingest.dates import Days, parse_dates, read_date
 from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
-from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.suggest.cycles import A_CROWD
 from surveyclv.ingest.suggest.ladders import guess_answers
 from surveyclv.ingest.suggest.periodic.billing import (
@@ -42,14 +41,14 @@ _EXPECTED_LEAVERS = 10
 _RARELY_SOONER = 0.02
 
 
-def looks_like_subscriptions(table: Table, options: ReadOptions) -> bool:
+def looks_like_subscriptions(table: Table) -> bool:
     found = _times(table)
     if not ("cancelled" in found and found.keys() & {"start", "tenure"}):
         return False
     # A stay or a response has an end too, but every one does.
     ended = found["cancelled"]
     is_open = not ended.is_filled.all() or terms_of(ended.heading).has("cancelled")
-    return bool(options.kind or options.period or is_open or _still(ended))
+    return bool(table.options.kind or table.options.period or is_open or _still(ended))
 
 
 def last_like_subscriptions(table: Table) -> bool:

@@ -12,7 +12,6 @@ from surveyclv.ingest.apply.periodic.table import cells_in
 from surveyclv.ingest.apply.periodic.times import days_ago
 from surveyclv.ingest.mapping.periodic import PeriodsMapping
 from surveyclv.ingest.numbers import split_number
-from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.period_headings import Run, label_in, runs_in
 from surveyclv.ingest.suggest.cycles import (
     A_CROWD,
@@ -41,12 +40,12 @@ _LARGEST_USUAL_COUNT = 3
 _MOST_WORDS = _ROWS_JUDGED = 2000
 
 
-def looks_like_periods(table: Table, options: ReadOptions) -> bool:
+def looks_like_periods(table: Table) -> bool:
     run = _run_in(table)
-    if run is None or options.kind:
+    if run is None or table.options.kind:
         return run is not None
     # A survey numbers its questions too, and a crosstab has a figure for each year.
-    is_named = run.is_dated or options.period or mentions(run.words, "season")
+    is_named = run.is_dated or table.options.period or mentions(run.words, "season")
     is_named = is_named or bool(periods_named([run.words]))
     cells = {cell for place in run.places for cell in first_cells(table.columns[place])}
     is_ticked = all(_mark(cell) is not None for cell in cells)
@@ -159,11 +158,8 @@ def _first_column(table: Table, run: Run) -> Column | None:
 def _last_day(table: Table, run: Run, columns: list[Column]) -> date | None:
     if not run.is_dated:
         return None
-    month, label, as_of = (
-        run.numbers[len(columns) - 1],
-        label_in(columns[-1].heading)[0],
-        table.options.as_of,
-    )
+    month, as_of = run.numbers[len(columns) - 1], table.options.as_of
+    label = label_in(columns[-1].heading)[0]
     if label and "fiscal" in label.marks and label.is_year and as_of:
         month += as_of.month - 12  # Only the as-of date says when such a year ends.
     return last_day_of(month)

@@ -8,7 +8,7 @@ import numpy as np
 
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.answers.ladder import Bounds
-from surveyclv.ingest.periods import Period
+from surveyclv.ingest.periods import DAY, Period
 from surveyclv.ingest.suggest.survey.estimates import oldest_age
 from surveyclv.ingest.table import Column
 from surveyclv.model.priors import USUAL_AGE_YEARS
@@ -37,7 +37,7 @@ def presumed_age(first: Bounds, room: float = 1.0) -> float | None:
 
 def last_day_of(month: int) -> date:
     """Return the last day of a month that `month_index` counts."""
-    return date.fromordinal(Period.of_months(month).end.toordinal() - 1)
+    return Period.of_months(month).end - DAY
 
 
 def first_cells(column: Column, count: int = 2000) -> Iterable[object]:

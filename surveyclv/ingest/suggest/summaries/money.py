@@ -12,7 +12,7 @@ from surveyclv.ingest.suggest.sample import sample_of
 from surveyclv.ingest.suggest.stakes import Size
 from surveyclv.ingest.suggest.summaries.search import Search
 from surveyclv.ingest.suggest.terms import terms_of
-from surveyclv.ingest.table import Column, Table
+from surveyclv.ingest.table import Column
 from surveyclv.ingest.text import quote
 from surveyclv.ingest.totals import are_totals
 from surveyclv.options import option
@@ -25,14 +25,13 @@ _MEANINGS = {"mean": "mean purchase", "total": "total", "repeats": "total of rep
 
 def money_entries(search: Search, is_rfm: bool) -> dict[str, Any]:
     """Return the mapping's entries for the column of spend, and find its column of currencies."""
-    table, column = (
-        search.table,
-        search.found.get("spend") or search.by_words("spend", _MONEY, "what each customer spent"),
-    )
+    table, column = search.table, search.by_words("spend", _MONEY, "what each customer spent")
     if column is None:
         return {}
-    is_named = table.options.column_for("currency")
-    search.take("currency", table.find("currency") if is_named else currency_column(table, column))
+    if table.options.column_for("currency"):
+        search.take("currency", table.find("currency"))
+    elif currency := find_currency(sample := sample_of(table), column):
+        search.take("currency", table.columns[sample.columns.index(currency)])
     spend_is = table.options.spend_is or _meaning(search, column, is_rfm)
     if not table.options.spend_is and (is_rfm or spend_is != "mean"):
         table.notes.append(
@@ -41,13 +40,6 @@ def money_entries(search: Search, is_rfm: bool) -> dict[str, Any]:
         )
     divisor = per_unit(table, column)
     return {"spend_is": spend_is, "scale": None if divisor == 1 else 1 / divisor}
-
-
-def currency_column(table: Table, spend: Column) -> Column | None:
-    """Return the column that seems to name the currency of a spend."""
-    sample = sample_of(table)
-    found = find_currency(sample, spend)
-    return found and table.columns[sample.columns.index(found)]
 
 
 def _meaning(search: Search, column: Column, is_rfm: bool) -> SpendIs:

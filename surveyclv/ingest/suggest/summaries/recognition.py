@@ -7,7 +7,7 @@ import numpy as np
 from surveyclv.ingest.customer_table import BOUNDS
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import numbers_in
-from surveyclv.ingest.options import ReadOptions, Unit
+from surveyclv.ingest.options import Unit
 from surveyclv.ingest.suggest.summaries.search import explained
 from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column, Table
@@ -39,12 +39,12 @@ _QUINTILES, _DECILES = 5, 10
 _FEWEST_SCORES = 20
 
 
-def looks_like_customer_table(table: Table, options: ReadOptions) -> bool:
+def looks_like_customer_table(table: Table) -> bool:
     return bool(table.named(*BOUNDS.values()))
 
 
-def looks_like_summary(table: Table, options: ReadOptions) -> bool:
-    if options.kind is None and score_columns(table):
+def looks_like_summary(table: Table) -> bool:
+    if table.options.kind is None and score_columns(table):
         return False
     if all(table.has(role, *SUMMARY[role], *explained(table, role)) for role in ("t_x", "T")):
         return True
@@ -62,12 +62,12 @@ def is_by_period(table: Table, age: Column | None) -> bool:
     return period != "none" and bool(period or age in table.named(*_PERIODS))
 
 
-def looks_like_rfm(table: Table, options: ReadOptions) -> bool:
+def looks_like_rfm(table: Table) -> bool:
     """Return whether the user calls the table RFM, or it has scores and no times behind them.
 
     An RFM table's headings are also those of a summary from lifetimes, so they cannot tell.
     """
-    if options.kind == "rfm" and table.has("t_x", *RFM["t_x"]):
+    if table.options.kind == "rfm" and table.has("t_x", *RFM["t_x"]):
         return True
     times = (terms_of(column.heading).has("date", "time", "latest") for column in table.columns)
     return bool(score_columns(table)) and not any(times)
