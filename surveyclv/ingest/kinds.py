@@ -10,8 +10,7 @@ from surveyclv.ingest.apply.periodic.cohorts import apply_cohorts
 from surveyclv.ingest.apply.periodic.subscriptions import apply_subscriptions
 from surveyclv.ingest.apply.periodic.table import apply_periods
 from surveyclv.ingest.apply.summaries.customers import apply_customer_table
-from surveyclv.ingest.apply.summaries.rfm import apply_rfm
-from surveyclv.ingest.apply.summaries.summary import apply_summary
+from surveyclv.ingest.apply.summaries.summary import apply_rfm, apply_summary
 from surveyclv.ingest.apply.survey import apply_survey
 from surveyclv.ingest.mapping.base import CycleMapping, Mapping, Origin
 from surveyclv.ingest.mapping.loading import MAPPINGS

@@ -21,7 +21,7 @@ _SMALLEST_BARCODE = 1e11
 _LARGEST_KEPT = 200
 
 
-class Sizes(NamedTuple):
+class LargestAmounts(NamedTuple):
     """The amounts in one part of an input, as far as slips are concerned."""
 
     number: int
@@ -33,7 +33,7 @@ class Sizes(NamedTuple):
     buyers: Ints
 
     @classmethod
-    def of(cls, sizes: Floats, rows: Ints, buyers: Ints) -> "Sizes":
+    def of(cls, sizes: Floats, rows: Ints, buyers: Ints) -> "LargestAmounts":
         is_given = sizes > 0
         number, total = np.count_nonzero(is_given), sizes.sum(where=is_given)
         if not number or np.fmax.reduce(sizes) < total / 1000:
@@ -43,7 +43,7 @@ class Sizes(NamedTuple):
         return cls(int(number), total, _usual(sizes), sizes[top], rows[top], buyers[top])
 
 
-def refuse_slips(source: str, heading: str, parts: Sequence[Sizes]) -> None:
+def refuse_slips(source: str, heading: str, parts: Sequence[LargestAmounts]) -> None:
     """Ask about a lone amount in the records that is far beyond the rest, and would sway the mean.
 
     It is real money if the same customer has another like it, or if several others do.

@@ -80,7 +80,7 @@ def test_a_folder_gives_the_same_as_one_file(log, tmp_path, monkeypatch):
     options = {"cutoff": CUTOFFS[1], "model": "bg-nbd", "questionnaire": "minimal"}
     parts = sc.backtest(tmp_path, **options)
     # Nor may a history that follows only some of the customers change a named model's tables.
-    monkeypatch.setattr("surveyclv.ingest.orders.following.MOST_FOLLOWED", 500)
+    monkeypatch.setattr("surveyclv.ingest.orders.totals.MOST_FOLLOWED", 500)
     whole = sc.backtest(log, **options)
 
     for name in ("in_sample", "holdout", "weekly", "conditional", "spend", "customers"):

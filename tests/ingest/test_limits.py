@@ -65,7 +65,7 @@ def test_a_small_workbook_that_unpacks_to_a_large_one_is_refused(tmp_path):
 
 
 def test_a_parquet_file_of_too_many_cells_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("surveyclv.ingest.opening.arrow.MOST_CELLS", 1000)
+    monkeypatch.setattr("surveyclv.ingest.opening.frames.MOST_CELLS", 1000)
     pd.DataFrame({"a": 0}, index=range(200_000)).to_parquet(tmp_path / "zeros.parquet")
     with pytest.raises(InputError, match="cells"):
         read(tmp_path / "zeros.parquet")

@@ -1,7 +1,9 @@
 """CSV, TSV and their kin."""
 
+import codecs
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from surveyclv.arrays import Ints
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.dates import read_date
 from surveyclv.ingest.limits import LONGEST_CELL, LONGEST_LINE, MOST_CELLS
-from surveyclv.ingest.opening.arrow import from_arrow, to_arrow
-from surveyclv.ingest.opening.decoding import as_utf8
+from surveyclv.ingest.opening.frames import from_arrow, to_arrow
 from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells, Grid, check_size, is_blank
 from surveyclv.options import option
 
@@ -26,6 +28,7 @@ _OTHER_TEXT = {
     rb'\s*(\[\s*)?\{\s*"': "JSON",
 }
 _BLOCK = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 class _Head(NamedTuple):
@@ -223,3 +226,31 @@ def _refuse_cut_off(source: str, data: bytes, separator: str, width: int) -> Non
             f"{source} ends in the middle of a row, so it may be cut off. "
             "Export it again, or complete or delete the last row."
         )
+
+
+def as_utf8(source: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """Return the text in UTF-8, and a note on its encoding if that was another."""
+    # The smallest sample leaves the choice to what decodes: scoring the text misjudges valid UTF-8.
+    match = from_bytes(
+        data,
+        cp_isolation=[encoding] if encoding else _ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InputError(
+            f"{source} is not {encoding or 'Unicode or Western Windows'} text. Save it as CSV "
+            f"UTF-8, or give its {option('encoding')}, such as mac_roman, cp1251 or shift_jis."
+        )
+    name = codecs.lookup(match.encoding).name
+    if name == "utf-8":
+        return data.removeprefix(codecs.BOM_UTF8), ""
+    if encoding or match.bom:
+        return match.output(), f"{source} is read as {name} text."
+    row = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+    return match.output(), (
+        f"{source} is read as {name} text, since row {row} is not UTF-8. If letters look wrong, "
+        f"correct that row or give {option('encoding')}."
+    )

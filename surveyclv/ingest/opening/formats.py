@@ -8,8 +8,7 @@ from pathlib import PurePosixPath
 
 from surveyclv.errors import InputError
 from surveyclv.ingest.limits import LARGE_WORKBOOK_BYTES, MOST_UNPACKED_BYTES, MOST_WORKBOOK_PACKING
-from surveyclv.ingest.opening.arrow import read_parquet
-from surveyclv.ingest.opening.frames import read_frame
+from surveyclv.ingest.opening.frames import read_frame, read_parquet
 from surveyclv.ingest.opening.grid import Grid
 from surveyclv.ingest.opening.labelled import read_labelled
 from surveyclv.ingest.options import ReadOptions

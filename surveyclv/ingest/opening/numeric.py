@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
-from surveyclv.ingest.opening.arrow import from_arrow, to_arrow
+from surveyclv.ingest.opening.frames import from_arrow, to_arrow
 from surveyclv.ingest.opening.grid import HEAD_ROWS, Cells
 from surveyclv.ingest.options import DECIMAL_MARKS, DecimalMark
 from surveyclv.ingest.text import name_key

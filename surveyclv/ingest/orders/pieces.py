@@ -15,10 +15,9 @@ from surveyclv.arrays import Ints
 from surveyclv.data.audit import LeftOut
 from surveyclv.errors import InputError, NoRows
 from surveyclv.ingest.apply.log.buyers import contact_pairs, find_buyers, plain_key
-from surveyclv.ingest.apply.log.census import Census
 from surveyclv.ingest.apply.log.columns import LogColumns
 from surveyclv.ingest.apply.log.lines import find_lines, leave_out_stranded_lines
-from surveyclv.ingest.apply.log.rows import orders_of
+from surveyclv.ingest.apply.log.rows import Census, orders_of
 from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.opening.filtering import NothingMatches, filter_rows

@@ -15,7 +15,7 @@ from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.orders.record import Log, first_places
 from surveyclv.ingest.privacy import personal_keys
 from surveyclv.ingest.suggest.log import roles
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.log.keys import usable_dates
 from surveyclv.ingest.suggest.roles.finding import find_all
 from surveyclv.ingest.suggest.sample import sample_of
@@ -115,7 +115,7 @@ def _traits(table: Table, log: Log, customer: Ints, size: int) -> Traits:
 def _find_columns(table: Table, log: Log) -> tuple[Column, Column]:
     """Return the columns of customers and of dates. Of several IDs, the log's are wanted."""
     sample = sample_of(table)
-    draft, role = Draft(table, sample), roles.FIRST_PURCHASE
+    draft, role = LogDraft(table, sample), roles.FIRST_PURCHASE
     date = draft.take(role.name, lambda: draft.best(role.name, role, usable_dates(draft, role)))
     if draft.doubts:
         raise OpenQuestions(table.source, draft.doubts)

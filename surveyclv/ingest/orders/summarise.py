@@ -14,7 +14,6 @@ from surveyclv.data.customers import Customers
 from surveyclv.data.log_start import as_late
 from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.ingest.orders.following import follow
 from surveyclv.ingest.orders.origins import (
     Origins,
     find_origins,
@@ -22,11 +21,10 @@ from surveyclv.ingest.orders.origins import (
     is_purged,
     records_start,
 )
-from surveyclv.ingest.orders.periods import ByPeriod
-from surveyclv.ingest.orders.record import Log, joined
+from surveyclv.ingest.orders.record import ByPeriod, Log, joined
 from surveyclv.ingest.orders.settlement import settle
 from surveyclv.ingest.orders.signups import Signups, read_signups
-from surveyclv.ingest.orders.totals import Totals
+from surveyclv.ingest.orders.totals import Totals, follow
 from surveyclv.ingest.suggest.cycles import opens_with_a_crowd, renewal_cycle
 from surveyclv.ingest.traits import with_traits
 from surveyclv.options import option

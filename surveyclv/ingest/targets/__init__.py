@@ -15,7 +15,7 @@ from surveyclv.errors import InputError, name_some
 from surveyclv.ingest.opening.sheets import open_sheets
 from surveyclv.ingest.signs import commonest_sign
 from surveyclv.ingest.targets.amounts import amounts_of
-from surveyclv.ingest.targets.layout import Layout
+from surveyclv.ingest.targets.layout import PlanLayout
 from surveyclv.ingest.targets.years import starts_of
 from surveyclv.ingest.text import as_text, quote
 
@@ -30,7 +30,7 @@ def read_targets(source: Any, as_of: date | None, year_end: int | None = None) -
     `year_end` is the month in which the books' year ends. Bad input raises `InputError`.
     """
     path = Path(source).resolve() if isinstance(source, str | os.PathLike) else None
-    layout = Layout.of(
+    layout = PlanLayout.of(
         open_sheets(source if path else _as_table(source), None, None, "the targets")
     )
     (sheet, _, years), titles = layout, layout.titles

@@ -21,7 +21,7 @@ _EXAMPLE = 'Give a row or a column of years, such as 2028, FY28 or 1 to 5, besid
 _ROWS_SEARCHED = 30
 
 
-class Line(NamedTuple):
+class PlanRow(NamedTuple):
     """A row of amounts, under a row of years."""
 
     name: str
@@ -29,7 +29,7 @@ class Line(NamedTuple):
     """By column, without the empty ones."""
 
 
-class Layout(NamedTuple):
+class PlanLayout(NamedTuple):
     """A sheet, turned if need be so that its years run across one row."""
 
     sheet: Sheet
@@ -38,7 +38,7 @@ class Layout(NamedTuple):
     """By column."""
 
     @classmethod
-    def of(cls, sheets: Sequence[Sheet]) -> Layout:
+    def of(cls, sheets: Sequence[Sheet]) -> PlanLayout:
         found = [
             cls(each, row, years)
             for each in _both_ways(sheets)
@@ -62,13 +62,13 @@ class Layout(NamedTuple):
         around = [cell for cells in self.sheet.rows if cells not in lines for cell in cells]
         return [cell for cell in around if isinstance(cell, str) and cell and cell not in years]
 
-    def revenue(self, columns: Collection[int]) -> tuple[Line, list[str]]:
+    def revenue(self, columns: Collection[int]) -> tuple[PlanRow, list[str]]:
         """Return the line of revenue in some columns, and the names of the other lines there."""
         lines, source = [], self.sheet.source
         for cells in self._lines:
             filled = {c: cells[c] for c in columns if not is_blank(cells[c])}
             words = [cell for cell in cells[: min(self.years)] if isinstance(cell, str) and cell]
-            lines += [Line(" ".join(words[-2:]), filled)] * bool(filled)
+            lines += [PlanRow(" ".join(words[-2:]), filled)] * bool(filled)
         if not lines:
             raise InputError(f"{source}: no year ahead has a target. Check the years.")
         best = [line for line in lines if _rank(line) == max(map(_rank, lines))]
@@ -104,7 +104,7 @@ class Layout(NamedTuple):
         return named, bool((steps == 1).all()) and is_dated, len(self.years), -self.row
 
 
-def _rank(line: Line) -> tuple[bool, ...]:
+def _rank(line: PlanRow) -> tuple[bool, ...]:
     """Return how like the plan's revenue a line is. The first entry is whether it can be at all."""
     said = said_in(line.name)
     is_just = is_plain(line.name, "budget") and not said.has(*_NOT_MONEY)

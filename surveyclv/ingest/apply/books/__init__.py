@@ -18,8 +18,7 @@ from surveyclv.ingest.apply.books.calendar import find_subtotals
 from surveyclv.ingest.apply.books.checks import check_currency, check_series, rows_left_out
 from surveyclv.ingest.apply.books.finished import count, finished_periods
 from surveyclv.ingest.apply.books.layout import Series
-from surveyclv.ingest.apply.books.lines import in_periods, lines_in
-from surveyclv.ingest.apply.books.months import into_months
+from surveyclv.ingest.apply.books.months import in_periods, into_months, lines_in
 from surveyclv.ingest.mapping.books import MEASURES, THE_REST, BooksMapping, Measure
 from surveyclv.ingest.opening.sheets import Sheet
 from surveyclv.ingest.text import quote

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from surveyclv.errors import InputError, name_some
 from surveyclv.ingest.apply.books.calendar import find_subtotals, periods_of
-from surveyclv.ingest.apply.books.layout import Layout, Series
+from surveyclv.ingest.apply.books.layout import Series, SheetLayout
 from surveyclv.ingest.mapping.books import MEASURES, THE_REST, WITHIN, BooksMapping, Measure
 from surveyclv.ingest.numbers import split_number
 from surveyclv.ingest.opening.sheets import Cell, Sheet
@@ -78,7 +78,7 @@ class Books:
         self.mapping, self.source = mapping, sheets[0].workbook or sheets[0].source
         read = (each for each in sheets if each.name not in mapping.other_sheets)
         turned = [each.turned() if mapping.direction == "across" else each for each in read]
-        self.layouts = {sheet: Layout(sheet, mapping) for sheet in turned}
+        self.layouts = {sheet: SheetLayout(sheet, mapping) for sheet in turned}
         self.series = [each for layout in self.layouts.values() for each in layout.series]
         self.word = "row" if mapping.direction == "across" else "column"
         """What a series is in the file."""

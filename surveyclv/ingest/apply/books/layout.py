@@ -111,7 +111,7 @@ def _has_unheaded_periods(sheet: Sheet, column: int) -> bool:
     return len(cells) > 1 and not is_amount(cells[0]) and read_label(cells[0]) is not None
 
 
-class Layout:
+class SheetLayout:
     """One sheet, as a mapping divides it."""
 
     def __init__(self, sheet: Sheet, mapping: BooksMapping) -> None:

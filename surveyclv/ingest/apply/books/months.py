@@ -1,10 +1,15 @@
-"""From amounts for any periods to amounts for whole months, quarters or years."""
+"""From amounts for any periods to amounts for whole months, in all and for each site or line."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from surveyclv.ingest.apply.books.amounts import Amount, Amounts, add
+import numpy as np
+
+from surveyclv.arrays import Floats
+from surveyclv.data.sales import Line
+from surveyclv.ingest.apply.books.amounts import Amount, Amounts, Books, add
 from surveyclv.ingest.periods import DAY, Period, month_index
 
 _LONGEST_HOLIDAY = 16
@@ -49,3 +54,25 @@ def _holes(periods: list[Period], closed_days: int) -> list[Period]:
     is_new_year = first.month == 1
     holes += [before] * (before.days > closed_days + is_new_year)
     return holes + [after] * (after.days > closed_days)
+
+
+def lines_in(books: Books, periods: Sequence[Period]) -> tuple[Line, ...]:
+    """Return the `parts`, or else what the sales add up, each divided by any `segment` column."""
+    measure, closed_days = books.mapping.sales, books.mapping.closed_days or 0
+    named = books.named("parts") or [each for part in books.parts_of(measure) for each in part]
+    series = [each for one in named for each in books.layouts[one.sheet].divided(one, "segment")]
+    if len(series) < 2:
+        return ()
+    # A title that they all stand under, such as the firm's name, tells none of them apart.
+    shared = set.intersection(*(set(each.names) for each in series))
+    return tuple(
+        Line(
+            tuple(name for name in each.names if name not in shared),
+            in_periods(into_months(books.alone(each, measure), closed_days), periods),
+        )
+        for each in series
+    )
+
+
+def in_periods(amounts: Amounts, periods: Sequence[Period]) -> Floats:
+    return np.array([amounts[p].value if p in amounts else math.nan for p in periods])

@@ -1,5 +1,6 @@
 """From the rows of an export to clean orders."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,14 +9,13 @@ import numpy as np
 
 from surveyclv.arrays import NO_DAY, Floats, Ints
 from surveyclv.errors import InputError
-from surveyclv.ingest.apply.log.buyers import Buyers, find_buyers, shown_ids
-from surveyclv.ingest.apply.log.census import Census, tally_days
+from surveyclv.ingest.apply.log.buyers import Buyers, find_buyers, refuse_rounded_ids, shown_ids
 from surveyclv.ingest.apply.log.columns import LogColumns
 from surveyclv.ingest.apply.log.copies import leave_out_copies, times_exported
 from surveyclv.ingest.apply.log.lines import Lines, find_lines, leave_out_stranded_lines
 from surveyclv.ingest.apply.log.money import read_money
-from surveyclv.ingest.apply.log.rounded import refuse_rounded_ids
 from surveyclv.ingest.apply.log.statuses import (
+    Status,
     Statuses,
     leave_out_unsold,
     read_statuses,
@@ -27,6 +27,32 @@ from surveyclv.ingest.dates import NULL_DATES, Days, parse_dates
 from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.orders.record import Orders
 from surveyclv.ingest.table import Table
+
+
+class Census(NamedTuple):
+    days: Counter[int]
+    """The rows on each day, counted from 1970, whether they are in use or not."""
+    statuses: Counter[Status]
+    currencies: Counter[str]
+    times_exported: dict[int, int]
+    """By day, if the rows of some days are there several times."""
+
+    def plus(self, other: "Census") -> "Census":
+        return Census(
+            self.days + other.days,
+            self.statuses + other.statuses,
+            self.currencies + other.currencies,
+            self.times_exported | other.times_exported,
+        )
+
+
+def tally_days(days: Days) -> Counter[int]:
+    if not len(days):
+        return Counter()
+    first = int((numbers := days.view(np.int64)).min())
+    tally = np.bincount(numbers - first)
+    used = np.flatnonzero(tally)
+    return Counter(dict(zip((used + first).tolist(), tally[used].tolist(), strict=True)))
 
 
 class Rows(NamedTuple):

@@ -8,8 +8,7 @@ import numpy as np
 from surveyclv.arrays import Floats, Ints
 from surveyclv.data.customers import Customers
 from surveyclv.data.cycle import PERIOD_MONTHS
-from surveyclv.ingest.apply.periodic.histories import with_payments
-from surveyclv.ingest.apply.periodic.times import cycle_of, ending
+from surveyclv.ingest.apply.periodic.times import cycle_of, ending, with_payments
 from surveyclv.ingest.checks import keep_possible
 from surveyclv.ingest.limits import MOST_PEOPLE
 from surveyclv.ingest.mapping.periodic import CohortsMapping

@@ -4,23 +4,31 @@ from dataclasses import replace
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from surveyclv.arrays import NO_DAY, ONE_DAY, Bools, Floats
 from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.cycle import Cycle, months_later
 from surveyclv.ingest.answers.account import label_readings
 from surveyclv.ingest.answers.ladder import Bounds
-from surveyclv.ingest.apply.periodic.billing import first_payments, spend_of
-from surveyclv.ingest.apply.periodic.histories import with_payments
-from surveyclv.ingest.apply.periodic.times import closed_at_opening, cycle_of, days_ago, times_in
+from surveyclv.ingest.apply.periodic.times import (
+    closed_at_opening,
+    cycle_of,
+    days_ago,
+    times_in,
+    with_payments,
+)
 from surveyclv.ingest.apply.summaries.figures import Figures
+from surveyclv.ingest.apply.survey.answers import check_answers, read_answers
 from surveyclv.ingest.apply.survey.customer_list import known, real_dates
 from surveyclv.ingest.checks import keep_possible
-from surveyclv.ingest.dates import Days
+from surveyclv.ingest.currency import refuse_several_currencies
+from surveyclv.ingest.dates import Days, parse_dates
 from surveyclv.ingest.mapping.periodic import SubscriptionsMapping
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import level_key
 from surveyclv.options import option
+from surveyclv.questionnaire.definition import Question
 
 _NEARLY = 0.02
 
@@ -168,3 +176,43 @@ def _by_dates(
     first, latest = (today - starts) / ONE_DAY, (today - last) / ONE_DAY
     facts = {"first_min": first, "first_max": first, "last_min": latest, "last_max": latest}
     return facts | {"count_min": renewals + 1.0, "count_max": renewals + 1.0, "notice": notice}
+
+
+def first_payments(figures: Figures, starts: Days, ends: Days) -> Days:
+    """Return the day on which each began to pay. Rows that are no such subscriber are left out."""
+    table = figures.table
+    if trial := figures.column("trial_end"):
+        trial_ends = parse_dates(table, trial)
+        table.leave_out((starts < trial_ends) & (ends <= trial_ends), "cancelled during the trial")
+        starts = np.fmax(starts, trial_ends)
+    if not (customer := figures.column("customer")) or pd.Index(customer.cells).is_unique:
+        return starts
+    keys, ids = table.ids(customer)
+    rows = np.flatnonzero(table.kept & (ids != "")[keys])
+    rows = rows[np.lexsort([ends[rows], starts[rows], keys[rows]])]
+    older, newer = rows[:-1], rows[1:]
+    goes_on = (keys[older] == keys[newer]) & (abs(starts[newer] - ends[older]) <= ONE_DAY)
+    # The latest row has today's price and any end, and takes the start of the earliest.
+    earliest = np.maximum.accumulate(np.arange(1, len(rows)) * ~goes_on)
+    joined, is_replaced = starts.copy(), np.zeros(len(table), bool)
+    joined[newer], is_replaced[older] = starts[rows[earliest]], goes_on
+    table.leave_out(is_replaced, "joined to the same subscriber's next plan")
+    return joined
+
+
+def spend_of(figures: Figures, mapping: SubscriptionsMapping, is_gone: Bools) -> dict[str, Floats]:
+    """Return the facts of each one's payment."""
+    table, column = figures.table, figures.column("spend")
+    if column is None:
+        return {}
+    if currency := figures.column("currency"):
+        refuse_several_currencies(table, currency)
+    answers = read_answers(table, column, "spend", Question())
+    check_answers(answers, None)
+    bounds, factor = answers.bounds(), np.array((mapping.scale or 1) / table.options.with_tax)
+    if quantity := figures.column("quantity"):
+        factor = factor * np.nan_to_num(figures.numbers(quantity, may_be_empty=True), nan=1)
+    # Recurring revenue is set to 0 when someone cancels.
+    is_known = bounds.is_known & ~(is_gone & (bounds.high == 0))
+    low, high = (np.where(is_known, each, np.nan) * factor for each in bounds)
+    return {"spend_min": low, "spend_max": high}

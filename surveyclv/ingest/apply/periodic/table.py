@@ -9,13 +9,13 @@ from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers
 from surveyclv.data.whole_periods import SLACK_DAYS
 from surveyclv.ingest.answers.ladder import Bounds
-from surveyclv.ingest.apply.periodic.histories import with_history
 from surveyclv.ingest.apply.periodic.times import (
     closed_at_opening,
     cycle_of,
     days_ago,
     ending,
     times_in,
+    with_history,
 )
 from surveyclv.ingest.apply.summaries.figures import Figures
 from surveyclv.ingest.checks import keep_possible
@@ -23,7 +23,7 @@ from surveyclv.ingest.mapping.periodic import PeriodsMapping
 from surveyclv.ingest.numbers import numbers_of, parse_numbers
 from surveyclv.ingest.period_headings import FEWEST_PERIODS
 from surveyclv.ingest.signs import commonest_sign
-from surveyclv.ingest.slips import Sizes, refuse_slips
+from surveyclv.ingest.slips import LargestAmounts, refuse_slips
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import as_text, level_key, quote
 
@@ -160,7 +160,7 @@ def _spend(
     """Return the facts of spend as a log gives them, with the first purchase apart."""
     places = np.arange(len(table))
     if not table.options.accepts("amounts"):
-        sizes = Sizes.of(amounts.max(axis=0) * table.kept, table.rows, places)
+        sizes = LargestAmounts.of(amounts.max(axis=0) * table.kept, table.rows, places)
         refuse_slips(table.source, f"{columns[-1].heading} to {columns[0].heading}", [sizes])
     initial = np.where(is_old, np.nan, amounts[first, places])
     repeats = np.count_nonzero(amounts, axis=0) - 1.0 * ~is_old

@@ -12,7 +12,7 @@ from surveyclv.ingest.numbers import parse_numbers
 from surveyclv.ingest.options import naming
 from surveyclv.ingest.privacy import look_personal
 from surveyclv.ingest.rows import ids_in, weights_in
-from surveyclv.ingest.slips import Sizes, refuse_slips, without_codes
+from surveyclv.ingest.slips import LargestAmounts, refuse_slips, without_codes
 from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import quote
 from surveyclv.options import option
@@ -128,7 +128,7 @@ def mean_spend(figures: Figures, mapping: SummaryMapping, repeats: Floats | None
     # Dividing by 100 is exact where multiplying by 0.01 is not.
     spend = spend / (1 / (mapping.scale or 1))
     if not table.options.accepts("amounts"):
-        sizes = Sizes.of(np.where(table.kept, spend, 0), table.rows, np.arange(len(table)))
+        sizes = LargestAmounts.of(np.where(table.kept, spend, 0), table.rows, np.arange(len(table)))
         refuse_slips(table.source, column.heading, [sizes])
     if refunded := np.count_nonzero((spend < 0) & table.kept):
         table.notes.append(f"Negative spend is taken as not known ({refunded:,} customers).")

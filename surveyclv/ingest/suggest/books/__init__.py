@@ -11,11 +11,10 @@ from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.suggest.books.accounts import Account, accounts_in
 from surveyclv.ingest.suggest.books.axis import drafts_by_layout
 from surveyclv.ingest.suggest.books.calendar import guess_calendar, guess_closed_days
-from surveyclv.ingest.suggest.books.draft import Draft
+from surveyclv.ingest.suggest.books.draft import BooksDraft
 from surveyclv.ingest.suggest.books.figures import ask_if_swapped, guess_decimal, guess_units
-from surveyclv.ingest.suggest.books.measures import guess_measures
+from surveyclv.ingest.suggest.books.measures import guess_measures, guess_parts
 from surveyclv.ingest.suggest.books.netting import guess_deductions
-from surveyclv.ingest.suggest.books.parts import guess_parts
 from surveyclv.ingest.suggest.books.rows import ask_for_words, guess_repeats, guess_rows
 from surveyclv.ingest.suggest.books.words import said_in
 from surveyclv.options import option
@@ -50,13 +49,13 @@ def complete(sheets: Sequence[Sheet], given: BooksMapping) -> BooksMapping:
         return max(drafts, key=_merit).mapping
     if refusals:
         raise refusals[0]
-    draft = Draft(sheets, given)
+    draft = BooksDraft(sheets, given)
     text = "Found no days, months, quarters or years. Which column or row holds the periods?"
     draft.ask(("columns", "period"), text, {}, "NAME")
     return draft.mapping
 
 
-def _guess_the_rest(draft: Draft) -> None:
+def _guess_the_rest(draft: BooksDraft) -> None:
     guess_decimal(draft)
     guess_rows(draft)
     ask_for_words(draft)
@@ -76,7 +75,7 @@ def _guess_the_rest(draft: Draft) -> None:
         draft.ask(("columns", "revenue"), text, {}, "NAME")
 
 
-def _guess_unused(draft: Draft, accounts: Sequence[Account]) -> None:
+def _guess_unused(draft: BooksDraft, accounts: Sequence[Account]) -> None:
     books = draft.books
     # Customers' names are kept out of the mapping, which results record.
     is_by_customer = said_in(*draft.titles[:9], *draft.mapping.names("label")).has("customer")
@@ -92,7 +91,7 @@ def _guess_unused(draft: Draft, accounts: Sequence[Account]) -> None:
     draft.guess(ignored=(THE_REST,) if idle and is_by_customer else ignored)
 
 
-def _merit(draft: Draft) -> tuple[int, ...]:
+def _merit(draft: BooksDraft) -> tuple[int, ...]:
     """Return a key that prefers the sheets that surely give the most measures and periods."""
     measures = sum(bool(draft.mapping.names(measure)) for measure in ("orders", "revenue"))
     periods = {p for series in draft.books.series for p in draft.books.periods(series).values()}

@@ -13,7 +13,7 @@ from surveyclv.ingest.mapping.books import BLANK, BooksMapping, Length
 from surveyclv.ingest.opening.grid import HEAD_ROWS
 from surveyclv.ingest.opening.sheets import Sheet, is_amount
 from surveyclv.ingest.periods import read_label, without_years, year_in
-from surveyclv.ingest.suggest.books.draft import Draft
+from surveyclv.ingest.suggest.books.draft import BooksDraft
 from surveyclv.ingest.suggest.books.words import MEASURE_CUES, PERIOD_CUES, is_plain, said_in, says
 from surveyclv.ingest.text import as_text
 
@@ -48,7 +48,7 @@ class Axis(NamedTuple):
 
 def drafts_by_layout(
     sheets: Sequence[Sheet], wanted: Sequence[Sheet], given: BooksMapping
-) -> Iterator[Draft]:
+) -> Iterator[BooksDraft]:
     """Yield a draft that names the periods, for each set of sheets that are laid out alike."""
     alike = defaultdict(list)
     for sheet in wanted:
@@ -60,7 +60,7 @@ def drafts_by_layout(
             others = [a for a in found if a.sheet is main.sheet and a.labels and a is not main]
             alike[main.sheet.is_turned, main.months, main.has_dates].append((main, others))
     for (is_turned, *_), group in alike.items():
-        read, draft = {main.sheet.name for main, _ in group}, Draft(sheets, given)
+        read, draft = {main.sheet.name for main, _ in group}, BooksDraft(sheets, given)
         draft.guess(
             other_sheets=tuple(sheet.name for sheet in sheets if sheet.name not in read),
             direction="across" if is_turned else "down",

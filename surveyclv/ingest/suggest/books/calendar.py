@@ -11,11 +11,11 @@ from surveyclv.ingest.apply.books.calendar import DAYS_IN, is_in_fiscal_year
 from surveyclv.ingest.dates import ORDERS, WrittenDate, month_number
 from surveyclv.ingest.options import DateOrder
 from surveyclv.ingest.periods import DAY, MONTHS_IN, Label, Period, month_index
-from surveyclv.ingest.suggest.books.draft import Draft
+from surveyclv.ingest.suggest.books.draft import BooksDraft
 from surveyclv.ingest.suggest.books.words import said_in
 
 
-def guess_calendar(draft: Draft) -> None:
+def guess_calendar(draft: BooksDraft) -> None:
     tables = {id(series.labels): series.labels for series in draft.books.series}
     labels = [label for table in tables.values() for label in table.values()]
     said = {*said_in(*draft.mapping.names("period")).cues, *(m for x in labels for m in x.marks)}
@@ -35,7 +35,7 @@ def guess_calendar(draft: Draft) -> None:
     _guess_year_end(draft, labels)
 
 
-def guess_closed_days(draft: Draft) -> None:
+def guess_closed_days(draft: BooksDraft) -> None:
     """A shop that shuts at weekends has gaps of two days, and a quiet one has longer gaps."""
     books = draft.books
     amounts = [books.measure(measure) for measure in ("orders", "revenue")]
@@ -72,7 +72,7 @@ def _spacing(months: Sequence[int]) -> str | None:
     return next((unit for unit, length in MONTHS_IN.items() if is_even and length == usual), None)
 
 
-def _guess_length(draft: Draft, days: Sequence[date], said: set[str]) -> None:
+def _guess_length(draft: BooksDraft, days: Sequence[date], said: set[str]) -> None:
     as_months = {b - a for a, b in pairwise(12 * day.day + day.month for day in days)}
     if as_months in ({1}, {-1}) and len({d.year for d in days}) == 1 < len({d.day for d in days}):
         draft.guess(dates="months")
@@ -93,7 +93,7 @@ def _guess_length(draft: Draft, days: Sequence[date], said: set[str]) -> None:
     draft.guess(period_length=length, dates="ends" if are_ends else "starts")
 
 
-def _guess_length_of_months(draft: Draft, months: Sequence[int], said: set[str]) -> None:
+def _guess_length_of_months(draft: BooksDraft, months: Sequence[int], said: set[str]) -> None:
     """A month may stand for the quarter or the year that it ends."""
     spacing = _spacing(months)
     if "ending" in said and (length := _stated_length(said) or spacing):
@@ -108,7 +108,7 @@ def _guess_length_of_months(draft: Draft, months: Sequence[int], said: set[str])
             draft.ask(("period_length",), text, effects)
 
 
-def _guess_year_end(draft: Draft, labels: Sequence[Label]) -> None:
+def _guess_year_end(draft: BooksDraft, labels: Sequence[Label]) -> None:
     placed = [label for label in labels if is_in_fiscal_year(label) and label.year]
     if len(placed) < len([label for label in labels if label.year or label.dates]):
         return  # They are totals of periods that need no year's end.

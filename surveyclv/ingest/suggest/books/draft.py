@@ -13,7 +13,7 @@ from surveyclv.options import option
 
 
 @dataclass(eq=False)
-class Draft:
+class BooksDraft:
     sheets: Sequence[Sheet]
     mapping: BooksMapping
     is_laid_out: bool = False

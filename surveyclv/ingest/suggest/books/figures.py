@@ -11,7 +11,7 @@ from surveyclv.ingest.mapping.books import MEASURES, Measure
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS, evident_mark, split_number
 from surveyclv.ingest.options import PLUS
 from surveyclv.ingest.signs import commonest_sign
-from surveyclv.ingest.suggest.books.draft import Draft
+from surveyclv.ingest.suggest.books.draft import BooksDraft
 from surveyclv.ingest.suggest.books.words import said_in
 from surveyclv.ingest.suggest.scales import scale_in
 
@@ -19,7 +19,7 @@ _FEWEST_RISES = 8
 """Amounts must rise so many times on end to be taken for a running total. It is assumed."""
 
 
-def guess_decimal(draft: Draft) -> None:
+def guess_decimal(draft: BooksDraft) -> None:
     series = draft.books.series
     cells = {each.sheet.rows[row][each.column] for each in series for row in each.labels}
     numbers = [n for c in cells if isinstance(c, str) and (n := split_number(c, money=True))]
@@ -37,7 +37,7 @@ def guess_decimal(draft: Draft) -> None:
         draft.guess(decimal="comma" if mark == "," or (not mark and separator == ";") else "point")
 
 
-def guess_units(draft: Draft) -> None:
+def guess_units(draft: BooksDraft) -> None:
     books, entries, running = draft.books, {}, []
     used = {m: [s for part in books.parts_of(m) for s in part] for m in MEASURES}
     for measure, series in ((m, each) for m, each in used.items() if each):
@@ -64,7 +64,7 @@ def guess_units(draft: Draft) -> None:
     )
 
 
-def ask_if_swapped(draft: Draft) -> None:
+def ask_if_swapped(draft: BooksDraft) -> None:
     """Ask about orders that look like money."""
     mapping, books = draft.mapping, draft.books
     orders, revenue = books.measure("orders"), books.measure("revenue")
@@ -103,7 +103,7 @@ def _blank_parts(parts: list[Amounts]) -> str:
     return "zero" if is_sparse or len(parts) > 20 else "missing"
 
 
-def _is_running(draft: Draft, measure: Measure, series: Series, amounts: Amounts) -> bool:
+def _is_running(draft: BooksDraft, measure: Measure, series: Series, amounts: Amounts) -> bool:
     """Return whether a measure is a running total, and guess when it starts again."""
     said = said_in(*series.headings)
     is_stated = said_in(*series.headings, series.section, *series.titles[:1]).has("cumulative")

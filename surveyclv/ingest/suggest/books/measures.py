@@ -1,7 +1,7 @@
 """Which accounts are the orders, the revenue and the new customers, by what their headings say."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Literal, TypeAlias
 
@@ -11,7 +11,7 @@ from surveyclv.ingest.apply.books.amounts import Books, list_series
 from surveyclv.ingest.mapping.books import MEASURES, THE_REST, Measure
 from surveyclv.ingest.options import PLUS
 from surveyclv.ingest.suggest.books.accounts import DEDUCTIONS, Account, names_of
-from surveyclv.ingest.suggest.books.draft import Draft
+from surveyclv.ingest.suggest.books.draft import BooksDraft
 from surveyclv.ingest.suggest.books.rows import heading_of
 from surveyclv.ingest.suggest.books.words import is_plain, said_in, says
 from surveyclv.ingest.suggest.stakes import WORTH_ASKING
@@ -25,9 +25,11 @@ _NOT_SALES = (
 )
 _AVERAGES = ("unit order|customer|transaction|staff", "unit orders revenue|sales")
 _MOST_CHOICES = 6
+_MOST_LINES = 100
+"""As many as there can be segments. More are invoices or products."""
 
 
-def guess_measures(draft: Draft, accounts: Sequence[Account]) -> None:
+def guess_measures(draft: BooksDraft, accounts: Sequence[Account]) -> None:
     books = draft.books
     given = {each for role in MEASURES for part in books.parts_of(role) for each in part}
     verdicts = _verdicts([each for each in accounts if each.series not in given], bool(given))
@@ -144,7 +146,7 @@ def _rank(account: Account, verdicts: dict[Account, _Verdict]) -> tuple[bool, ..
     )
 
 
-def _one_or_all(draft: Draft, measure: Measure, chosen: Sequence[Account]) -> list[str]:
+def _one_or_all(draft: BooksDraft, measure: Measure, chosen: Sequence[Account]) -> list[str]:
     """Return the names to add up, and ask if they could be one thing given twice."""
     books, thing = draft.books, measure.replace("_", " ")
     names = names_of(books, chosen)
@@ -168,7 +170,7 @@ def _one_or_all(draft: Draft, measure: Measure, chosen: Sequence[Account]) -> li
 
 
 def _is_counted_twice(
-    draft: Draft, measure: Measure, chosen: Sequence[Account], has_revenue: bool
+    draft: BooksDraft, measure: Measure, chosen: Sequence[Account], has_revenue: bool
 ) -> bool:
     """Return whether to do without a count by product, which has a basket once for each."""
     layout = draft.books.layouts[chosen[0].series.sheet]
@@ -187,7 +189,9 @@ def _is_counted_twice(
     return True
 
 
-def _ask_for_revenue(draft: Draft, unnamed: Sequence[Account], every: Sequence[Account]) -> None:
+def _ask_for_revenue(
+    draft: BooksDraft, unnamed: Sequence[Account], every: Sequence[Account]
+) -> None:
     """Ask if nothing is known to be sales, or if money that may be is left over."""
     books, has_orders = draft.books, bool(draft.mapping.names("orders"))
     choices = [each for each in unnamed if _is_money(each)] if has_orders else unnamed or every
@@ -206,3 +210,32 @@ def _ask_for_revenue(draft: Draft, unnamed: Sequence[Account], every: Sequence[A
         if not has_orders:
             text += f" If one holds the orders, give {option('books_columns', 'orders=NAME')}."
         draft.ask(("columns", "revenue"), text, effects)
+
+
+def guess_parts(draft: BooksDraft, accounts: Sequence[Account]) -> None:
+    books, measure = draft.books, draft.mapping.sales
+    used = {each for part in books.parts_of(measure) for each in part}
+    chosen = [each for each in accounts if each.series in used]
+    parts = [leaf for each in chosen for leaf in _leaves(each)]
+    if len(parts) == 1:  # A total may stand apart from its parts, where no sum finds it.
+        alike = (each for each in accounts if verdict_on(each.heading) == measure)
+        parts = [each for each in alike if not (each.parts or each in chosen)]
+        parts = [each for each in parts if not is_plain(" ".join(each.series.headings))]
+    parts = [each for each in parts if verdict_on(each.heading) != "something else"]
+    if 1 < len(parts) <= _MOST_LINES and not used.issuperset(each.series for each in parts):
+        draft.name("parts", names_of(books, parts))
+    columns = [
+        heading_of(layout, column)
+        for layout in books.layouts.values()
+        for column in layout.texts
+        if draft.mapping.add_rows and layout.series
+        if 1 < len({row[column] for row in layout.sheet.rows}) - 1 <= _MOST_LINES
+    ]
+    draft.name("segment", columns)
+
+
+def _leaves(account: Account) -> Iterator[Account]:
+    if not account.parts:
+        yield account
+    for part in sorted(account.parts, key=lambda each: each.series.column):
+        yield from _leaves(part)

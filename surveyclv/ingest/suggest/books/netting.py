@@ -6,12 +6,12 @@ from typing import Literal
 from surveyclv.ingest.apply.books.amounts import list_series
 from surveyclv.ingest.options import PLUS
 from surveyclv.ingest.suggest.books.accounts import DEDUCTIONS, Account, names_of
-from surveyclv.ingest.suggest.books.draft import Draft
+from surveyclv.ingest.suggest.books.draft import BooksDraft
 from surveyclv.ingest.suggest.books.words import is_plain, said_in, says
 from surveyclv.ingest.suggest.stakes import Size
 
 
-def guess_deductions(draft: Draft, accounts: Sequence[Account]) -> None:
+def guess_deductions(draft: BooksDraft, accounts: Sequence[Account]) -> None:
     books = draft.books
     series = {each for part in books.parts_of("revenue") for each in part}
     if not (revenue := [each for each in accounts if each.series in series]):

@@ -5,9 +5,9 @@ from collections import defaultdict
 from itertools import accumulate
 
 from surveyclv.ingest.apply.books.amounts import Books
-from surveyclv.ingest.apply.books.layout import Layout, columns_called, translated
+from surveyclv.ingest.apply.books.layout import SheetLayout, columns_called, translated
 from surveyclv.ingest.periods import unknown_words, without_years
-from surveyclv.ingest.suggest.books.draft import Draft
+from surveyclv.ingest.suggest.books.draft import BooksDraft
 from surveyclv.ingest.suggest.books.words import MEASURE_CUES, said_in, says
 from surveyclv.ingest.text import as_text, quote
 
@@ -18,7 +18,7 @@ _SPARSE = 0.25
 """Tables that on average have under this share of all the days are one list. It is assumed."""
 
 
-def guess_rows(draft: Draft) -> None:
+def guess_rows(draft: BooksDraft) -> None:
     for layout in draft.books.layouts.values():
         rows, axes = layout.sheet.rows, layout.axes
         bare = [r for r in layout.left_out if any(layout.texts_in(r)) and r not in layout.unread]
@@ -39,7 +39,7 @@ def guess_rows(draft: Draft) -> None:
         draft.name(role, roles[role])
 
 
-def _is_one_list(layout: Layout) -> bool:
+def _is_one_list(layout: SheetLayout) -> bool:
     """Return whether lines group sales, as by customer, and part no tables of the same periods."""
     tables = {id(each.labels): each.labels for each in layout.series}.values()
     periods = {label for labels in tables for label in labels.values()}
@@ -48,7 +48,7 @@ def _is_one_list(layout: Layout) -> bool:
     return are_days and are_alike and sum(map(len, tables)) < _SPARSE * len(tables) * len(periods)
 
 
-def ask_for_words(draft: Draft) -> None:
+def ask_for_words(draft: BooksDraft) -> None:
     """Ask what the unknown words in the periods mean."""
     cells = [cell for layout in draft.books.layouts.values() for cell in layout.unread.values()]
     for sheet, layout in draft.books.layouts.items():
@@ -62,7 +62,7 @@ def ask_for_words(draft: Draft) -> None:
         draft.ask(("words", word), question, {}, "WORD")
 
 
-def guess_repeats(draft: Draft) -> None:
+def guess_repeats(draft: BooksDraft) -> None:
     """Add up a period's rows if that is usual, or if they differ in more than their amounts."""
     books = draft.books
     for series in {id(each.labels): each for each in books.series}.values():
@@ -76,7 +76,7 @@ def guess_repeats(draft: Draft) -> None:
             draft.guess(add_rows=True)
 
 
-def heading_of(layout: Layout, column: int) -> str:
+def heading_of(layout: SheetLayout, column: int) -> str:
     """Return the name for a column of texts."""
     sheet, first = layout.sheet, min(layout.series[0].labels)
     heading = as_text(sheet.rows[first - 1][column]) if first else ""
@@ -84,7 +84,7 @@ def heading_of(layout: Layout, column: int) -> str:
     return heading if is_clear else str(sheet.number_of(column))
 
 
-def _role_of(books: Books, layout: Layout, column: int) -> tuple[str, list[str]]:
+def _role_of(books: Books, layout: SheetLayout, column: int) -> tuple[str, list[str]]:
     """Return the role of a column of texts, if any, and the texts whose rows are not read."""
     rows, first = layout.sheet.rows, layout.series[0]
     labels = {row: label for each in layout.series for row, label in each.labels.items()}

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from surveyclv.arrays import Floats
-from surveyclv.ingest.apply.log.amounts import figures_in
+from surveyclv.ingest.apply.log.money import figures_in
 from surveyclv.ingest.mapping.log import DISCOUNTS
 from surveyclv.ingest.mapping.questions import Question
 from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN, PLUS
 from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.log import roles
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.log.money import STEPS_OF_RATES, is_converted, is_round_rate
 from surveyclv.ingest.suggest.log.values import figures, some_texts
 from surveyclv.ingest.suggest.roles.finding import find_all
@@ -28,7 +28,7 @@ _ROUNDING = 0.021
 _NEARLY_ALL = 0.9
 
 
-def guess_deductions(draft: Draft) -> None:
+def guess_deductions(draft: LogDraft) -> None:
     if (money := draft.money) is None:
         return
     _guess_discount(draft, money)
@@ -46,11 +46,11 @@ def guess_deductions(draft: Draft) -> None:
     draft.take("refund_date", lambda: _find_refund_date(draft, money))
 
 
-def _sums(draft: Draft, column: Column) -> Floats:
+def _sums(draft: LogDraft, column: Column) -> Floats:
     return np.nan_to_num(np.abs(figures_in(draft.sample, column)))
 
 
-def _other_totals(draft: Draft) -> Iterator[Floats]:
+def _other_totals(draft: LogDraft) -> Iterator[Floats]:
     """Return the sums in the other columns of amounts, and each price times the quantity."""
     quantity = draft.columns.get("quantity")
     for column in find_all(draft.sample, roles.AMOUNT, draft.taken):
@@ -59,19 +59,19 @@ def _other_totals(draft: Draft) -> Iterator[Floats]:
         yield _sums(draft, column) * (1 if quantity is None else _sums(draft, quantity))
 
 
-def _has_total(draft: Draft, total: Floats, where: Floats) -> bool:
+def _has_total(draft: LogDraft, total: Floats, where: Floats) -> bool:
     """Return whether another column comes to a total, on the rows `where` something is given."""
     agreements = (np.abs(other - total)[where > 0] < _ROUNDING for other in _other_totals(draft))
     return bool(where.any()) and any(agrees.mean() > _NEARLY_ALL for agrees in agreements)
 
 
-def _unknown_figures(draft: Draft) -> list[Column]:
+def _unknown_figures(draft: LogDraft) -> list[Column]:
     free = (c for c in draft.sample.columns[:_MOST_COLUMNS] if c not in draft.taken)
     unknown = (column for column in free if not terms_of(column.heading).has("bare"))
     return [column for column in unknown if figures(draft.sample, column).is_akin]
 
 
-def _guess_discount(draft: Draft, money: Column) -> None:
+def _guess_discount(draft: LogDraft, money: Column) -> None:
     if any(stated := [draft.stated(role) for role in DISCOUNTS]):
         given = [role for role in DISCOUNTS if draft.options.column_for(role)]
         for role in given or [role for role, name in zip(DISCOUNTS, stated, strict=True) if name]:
@@ -99,7 +99,7 @@ def _guess_discount(draft: Draft, money: Column) -> None:
         draft.doubts.append(question)
 
 
-def _is_list_value(draft: Draft, sums: Floats, cuts: Floats) -> bool:
+def _is_list_value(draft: LogDraft, sums: Floats, cuts: Floats) -> bool:
     """Return whether amounts are the price times the quantity, even where there is a discount."""
     units = _sums(draft, draft.columns["quantity"])
     prices = (_sums(draft, each) for each in find_all(draft.sample, roles.PRICE, draft.taken))
@@ -118,7 +118,7 @@ def _kinds_of_discount(column: Column, cuts: Floats) -> tuple[str, ...]:
     return ("discount",) if is_sum or (cuts % 1).any() else ("discount_percent", "discount")
 
 
-def _find_tax(draft: Draft, money: Column) -> Column | None:
+def _find_tax(draft: LogDraft, money: Column) -> Column | None:
     """Return the column of the tax that the money includes, by the sums or else by the heading."""
     heading, sums = terms_of(money.heading), _sums(draft, money)
     if {"price", "quantity"} <= draft.columns.keys():
@@ -153,14 +153,14 @@ def _find_tax(draft: Draft, money: Column) -> Column | None:
     return None
 
 
-def _ask_about_taxes(draft: Draft, money: Column, taxes: list[Column]) -> None:
+def _ask_about_taxes(draft: LogDraft, money: Column, taxes: list[Column]) -> None:
     names = PLUS.join(map(draft.sample.name_of, taxes))
     choices = (column_choice("tax", names, "yes"), draft.choice("tax", None))
     text = f"{quote(money.heading)} includes several taxes. Should they all come off?"
     draft.questions.append(Question(("columns", "tax"), text, choices))
 
 
-def _find_tax_rate(draft: Draft, money: Column) -> Column | None:
+def _find_tax_rate(draft: LogDraft, money: Column) -> Column | None:
     """Return the rates of a tax that the money is said to include, if no column has its sums."""
     found = find_all(draft.sample, roles.TAX_RATE, draft.taken)
     is_gross = terms_of(money.heading).fits("gross !sales")
@@ -170,7 +170,7 @@ def _find_tax_rate(draft: Draft, money: Column) -> Column | None:
     return found[0] if are_rates else None
 
 
-def _find_refund(draft: Draft, money: Column) -> Column | None:
+def _find_refund(draft: LogDraft, money: Column) -> Column | None:
     """Return the column of refunded sums, unless the amounts are net of it."""
     found, sums = find_all(draft.sample, roles.REFUND, draft.taken), _sums(draft, money)
     if not found:
@@ -182,7 +182,7 @@ def _find_refund(draft: Draft, money: Column) -> Column | None:
     return None if is_net else refund
 
 
-def _unnamed_refund(draft: Draft, sums: Floats) -> Column | None:
+def _unnamed_refund(draft: LogDraft, sums: Floats) -> Column | None:
     """Return a ledger's other side, if a status marks refunds. Others like refunds are a doubt."""
     for column in find_all(draft.sample, roles.AMOUNT, draft.taken):
         is_given = _sums(draft, column) > 0
@@ -198,7 +198,7 @@ def _unnamed_refund(draft: Draft, sums: Floats) -> Column | None:
     return None
 
 
-def _fates(draft: Draft) -> set[str]:
+def _fates(draft: LogDraft) -> set[str]:
     return {fate for each in draft.statuses.values() for fate in each.values()}
 
 
@@ -211,7 +211,7 @@ def _may_be_refunds(figures: Floats, sums: Floats) -> bool:
     return bool(np.mean(shares <= 1) > 0.95 and np.median(shares) > 0.2)
 
 
-def _find_refund_date(draft: Draft, money: Column) -> Column | None:
+def _find_refund_date(draft: LogDraft, money: Column) -> Column | None:
     """Return the dates of the refunded sums, or dates that are all that tells of refunds."""
     column = draft.first(roles.REFUND_DATE)
     if column is None or {"refund", "adjusted"} & draft.columns.keys():

@@ -17,7 +17,7 @@ from surveyclv.ingest.text import quote
 _MOST_CHOICES = 4
 
 
-class Draft:
+class LogDraft:
     """Its columns are those of the `sample`, on which they are judged."""
 
     def __init__(self, table: Table, sample: Table) -> None:

@@ -7,13 +7,16 @@ import numpy as np
 
 from surveyclv.errors import InputError
 from surveyclv.ingest.apply.log.rows import orders_of
+from surveyclv.ingest.currency import per_unit
+from surveyclv.ingest.dates import orders_that_fit
 from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.mapping.questions import Choice, Question
+from surveyclv.ingest.numbers import evident_decimal
+from surveyclv.ingest.suggest.choices import date_order_question
 from surveyclv.ingest.suggest.log.deductions import guess_deductions
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.log.keys import guess_keys, guess_order_details, require_keys
 from surveyclv.ingest.suggest.log.money import guess_money
-from surveyclv.ingest.suggest.log.notation import guess_notation
 from surveyclv.ingest.suggest.log.presets import enter_preset, preset_for
 from surveyclv.ingest.suggest.log.repeats import guess_repeats
 from surveyclv.ingest.suggest.log.statuses import guess_statuses
@@ -28,8 +31,8 @@ def suggest_log(table: Table) -> LogMapping:
     return replace(mapping, questions=(*mapping.questions, *_worth_asking(draft)))
 
 
-def _guess(table: Table, sample: Table) -> Draft:
-    draft = Draft(table, sample)
+def _guess(table: Table, sample: Table) -> LogDraft:
+    draft = LogDraft(table, sample)
     if preset := preset_for(sample):
         enter_preset(draft, preset)
     guess_keys(draft)
@@ -43,7 +46,7 @@ def _guess(table: Table, sample: Table) -> Draft:
     return draft
 
 
-def _worth_asking(draft: Draft) -> list[Question]:
+def _worth_asking(draft: LogDraft) -> list[Question]:
     """Return the doubts in which another answer moves the totals, alone or with the others'."""
     if not draft.doubts:
         return []
@@ -66,7 +69,7 @@ def _worth_asking(draft: Draft) -> list[Question]:
     return asked + slight if slight[1:] and effect_of(*(d.choices[1] for d in slight)) else asked
 
 
-def _size(draft: Draft, choices: Sequence[Choice]) -> Size | None:
+def _size(draft: LogDraft, choices: Sequence[Choice]) -> Size | None:
     """Return what the sample comes to with these options typed, or None if it cannot be read so."""
     options = draft.options
     for choice in choices:
@@ -77,3 +80,27 @@ def _size(draft: Draft, choices: Sequence[Choice]) -> Size | None:
         return None
     buyers = orders.purchases().customer
     return Size(len(np.unique(buyers)), len(buyers), float(np.nansum(orders.amount)))
+
+
+def guess_notation(draft: LogDraft) -> None:
+    """Enter what the whole file shows, and five of its rows might not."""
+    if draft.options.date_order is None:
+        _guess_date_order(draft)
+    if (money := draft.money) is None:
+        return
+    draft.entries["decimal"] = evident_decimal(money)
+    account = draft.sample.draft()
+    if (divisor := per_unit(account, money)) != 1:
+        draft.entries["scale"] = 1 / divisor
+        draft.notes += account.notes
+
+
+def _guess_date_order(draft: LogDraft) -> None:
+    date = draft.columns["date"]
+    if len(fitting := orders_that_fit(draft.sample, date)) > 1:
+        fitting = orders_that_fit(draft.table, draft.whole(date))
+    usual = draft.entries.pop("date_order", None)
+    if usual in fitting or len(fitting) == 1:
+        draft.entries["date_order"] = usual if usual in fitting else next(iter(fitting))
+    elif fitting:
+        draft.questions.append(date_order_question(date, fitting))

@@ -8,14 +8,13 @@ import numpy as np
 
 from surveyclv.arrays import ONE_DAY, Ints
 from surveyclv.errors import InputError
-from surveyclv.ingest.apply.log.buyers import NO_ACCOUNT
-from surveyclv.ingest.apply.log.rounded import are_rounded
+from surveyclv.ingest.apply.log.buyers import NO_ACCOUNT, are_rounded
 from surveyclv.ingest.dates import day_codes, parse_dates
 from surveyclv.ingest.mapping.questions import Question
 from surveyclv.ingest.options import naming
 from surveyclv.ingest.privacy import are_names, personal_keys
 from surveyclv.ingest.suggest.log import roles
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.log.values import figures, holds_counts, some_texts
 from surveyclv.ingest.suggest.roles.finding import find_all
 from surveyclv.ingest.suggest.roles.role import Role, Strength
@@ -31,7 +30,7 @@ SOME, MANY = 0.02, 0.08
 """Shares of customers who come back."""
 
 
-def guess_keys(draft: Draft) -> None:
+def guess_keys(draft: LogDraft) -> None:
     """Enter the columns of customers and of dates, as far as they can be found."""
     sample = draft.sample
     usable = usable_dates(draft, roles.DATE)
@@ -53,7 +52,7 @@ def guess_keys(draft: Draft) -> None:
         draft.entries["dated_once"] = True
 
 
-def usable_dates(draft: Draft, role: Role[None]) -> list[Column]:
+def usable_dates(draft: LogDraft, role: Role[None]) -> list[Column]:
     """Return the columns of dates. Two that name the same days are as good as one."""
     usable = find_all(draft.sample, role)
     # Long numbers may pass for dates, but not beside real ones.
@@ -72,7 +71,7 @@ def _start_on_the_same_day(one: Column, other: Column) -> bool:
     return first == second
 
 
-def _dates_of_orders(draft: Draft, customer: Column, dates: list[Column]) -> list[Column]:
+def _dates_of_orders(draft: LogDraft, customer: Column, dates: list[Column]) -> list[Column]:
     """Return the dates, less the account's: one for each customer, where another varies."""
     if len(dates) < 2 or terms_of(dates[0].heading).has("order", "invoice", "transaction"):
         return dates
@@ -105,7 +104,7 @@ def _dates_each_day_once(customer: Column, date: Column) -> bool:
     return len(date.distinct.values) > 0.95 * int(is_dated.sum()) > _FEWEST_ROWS
 
 
-def _has_bare_lines(draft: Draft, customer: Column, date: Column) -> bool:
+def _has_bare_lines(draft: LogDraft, customer: Column, date: Column) -> bool:
     """Return whether many rows have an item's details, but no date or customer of their own."""
     is_bare = ~(customer.is_filled | date.is_filled)
     if is_bare.mean() < WORTH_ASKING:
@@ -118,7 +117,7 @@ def _has_bare_lines(draft: Draft, customer: Column, date: Column) -> bool:
     return any(1 < len(column.distinct.values) < is_bare.sum() / 2 for column in texts)
 
 
-def _find_customer(draft: Draft, date: Column | None) -> Column | None:
+def _find_customer(draft: LogDraft, date: Column | None) -> Column | None:
     """Return the column of customers. Unless its heading says so, other keys are a doubt."""
     sample = draft.sample
     usable = find_all(sample, roles.CUSTOMER, [date] if date else [])
@@ -155,7 +154,7 @@ def _find_customer(draft: Draft, date: Column | None) -> Column | None:
 
 
 def _soundest(
-    draft: Draft, worded: list[Column], comeback: Callable[[Column], float]
+    draft: LogDraft, worded: list[Column], comeback: Callable[[Column], float]
 ) -> list[Column]:
     """Return the columns that are headed as customers, less those that another makes needless."""
     keys = [c for c in worded if terms_of(c.heading).has("id", "email")]
@@ -169,7 +168,7 @@ def _soundest(
     return _without_twins(worded)
 
 
-def require_keys(draft: Draft) -> bool:
+def require_keys(draft: LogDraft) -> bool:
     """Return whether the draft has a customer and a date. If not, it asks for them."""
     for role, name in (("customer", "customer_id"), ("date", "date")):
         # Under its plain name a column has the role, and its reader says what is wrong with it.
@@ -181,7 +180,7 @@ def require_keys(draft: Draft) -> bool:
     return {"customer", "date"} <= draft.columns.keys()
 
 
-def guess_order_details(draft: Draft) -> None:
+def guess_order_details(draft: LogDraft) -> None:
     """Enter what tells guests apart, what joins an order's rows, and whether IDs are personal."""
     sample, customer, date = draft.sample, draft.columns["customer"], draft.columns["date"]
     _refuse_list_of_customers(draft, customer, date)
@@ -206,7 +205,7 @@ def guess_order_details(draft: Draft) -> None:
     )
 
 
-def _find_contact(draft: Draft, customer: Column) -> Column | None:
+def _find_contact(draft: LogDraft, customer: Column) -> Column | None:
     """Return the column that tells apart the most of those who have no ID."""
     codes, keys = draft.sample.ids(customer)
     is_guest = np.isin(keys, ["", *NO_ACCOUNT])[codes]
@@ -214,7 +213,7 @@ def _find_contact(draft: Draft, customer: Column) -> Column | None:
     return max(usable, key=lambda c: (key_codes(c)[is_guest] >= 0).sum(), default=None)
 
 
-def _find_order(draft: Draft, date: Column) -> Column | None:
+def _find_order(draft: LogDraft, date: Column) -> Column | None:
     """Return the column of order numbers: the best worded of those that join rows, if any does."""
     usable = [c for c in find_all(draft.sample, roles.ORDER, draft.taken) if not are_rounded(c)]
     if not usable:
@@ -237,7 +236,7 @@ def _find_order(draft: Draft, date: Column) -> Column | None:
     return next(iter([*filter(joins_rows, full), *plain, *numbered]), None)
 
 
-def _refuse_list_of_customers(draft: Draft, customer: Column, date: Column) -> None:
+def _refuse_list_of_customers(draft: LogDraft, customer: Column, date: Column) -> None:
     sample = draft.sample
     counts = [c for c in find_all(sample, roles.ORDER_COUNT) if holds_counts(sample, c)]
     is_presumed = draft.options.kind is None and len(sample) >= _FEWEST_ROWS
@@ -249,7 +248,7 @@ def _refuse_list_of_customers(draft: Draft, customer: Column, date: Column) -> N
         )
 
 
-def _point_out_first_purchases(draft: Draft, date: Column) -> None:
+def _point_out_first_purchases(draft: LogDraft, date: Column) -> None:
     """Note a column of dates from before the log, which would tell how old its customers are."""
     if draft.options.signups is not None:
         return

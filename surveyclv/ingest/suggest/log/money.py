@@ -13,7 +13,7 @@ from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN, naming
 from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.log import roles
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.log.values import figures, holds_counts, looks_like_money, some_texts
 from surveyclv.ingest.suggest.roles.finding import candidates, find_all
 from surveyclv.ingest.suggest.roles.role import Strength
@@ -35,7 +35,7 @@ _UNLIKE_PRICES = 7
 """How many times one place's usual amount must be another's to suggest another currency."""
 
 
-def guess_money(draft: Draft) -> None:
+def guess_money(draft: LogDraft) -> None:
     """Enter the column of amounts, or else of prices, and that of quantities."""
     sample = draft.sample
     if draft.stated("price") not in (None, NO_COLUMN):
@@ -62,7 +62,7 @@ def guess_money(draft: Draft) -> None:
         _ask_about_signs(draft, money)
 
 
-def _find_money(draft: Draft) -> tuple[Column | None, bool]:
+def _find_money(draft: LogDraft) -> tuple[Column | None, bool]:
     """Return the column of money, and whether it may be the price of one item."""
     sample, taken = draft.sample, draft.taken
     usable, prices = (find_all(sample, role, taken) for role in (roles.AMOUNT, roles.PRICE))
@@ -102,7 +102,7 @@ def _find_money(draft: Draft) -> tuple[Column | None, bool]:
     return (draft.best("amount", roles.RATE, rates), True) if rates else (unreadable, False)
 
 
-def _ask_about_money(draft: Draft) -> bool:
+def _ask_about_money(draft: LogDraft) -> bool:
     """Return whether a column has money on most rows under a heading in doubt, and ask if so."""
     sample = draft.sample
     free = (c for c in sample.columns if c not in draft.taken)
@@ -122,7 +122,7 @@ def _is_mostly_money(sample: Table, column: Column) -> bool:
     return looks_like_money(column) and bool(np.mean(numbers_in(sample, column) > 0) > 0.5)
 
 
-def _ask_about_signs(draft: Draft, money: Column) -> None:
+def _ask_about_signs(draft: LogDraft, money: Column) -> None:
     """Ask whether sales are negative, as in a ledger's credits, if most amounts are."""
     sums = numbers_in(draft.sample, money)
     if np.sum(sums < 0) > max(int(np.sum(sums > 0)), _FEWEST_ROWS):
@@ -135,7 +135,7 @@ def _ask_about_signs(draft: Draft, money: Column) -> None:
         draft.questions.append(Question(("columns", "amount"), text, choices))
 
 
-def _before_tax(draft: Draft, amounts: list[Column]) -> list[Column]:
+def _before_tax(draft: LogDraft, amounts: list[Column]) -> list[Column]:
     """Return the net amounts that another exceeds by a rate of tax, where no column has the tax."""
     sample = draft.sample
     nets = [column for column in amounts if terms_of(column.heading).has("net")]
@@ -176,7 +176,7 @@ def _without_costs(sample: Table, columns: list[Column]) -> list[Column]:
     return [column for column in columns if column not in own]
 
 
-def _find_quantity(draft: Draft, money: Column, is_price: bool) -> Column | None:
+def _find_quantity(draft: LogDraft, money: Column, is_price: bool) -> Column | None:
     """Return the column of quantities. Beside a price, counts under any heading are a doubt."""
     sample, taken, heading = draft.sample, draft.taken, terms_of(money.heading)
     found = find_all(sample, roles.QUANTITY, taken)
@@ -207,7 +207,7 @@ def _unreadable(sample: Table) -> Column | None:
     return None
 
 
-def _is_each(draft: Draft, money: Column, quantity: Column, is_price: bool) -> bool:
+def _is_each(draft: LogDraft, money: Column, quantity: Column, is_price: bool) -> bool:
     """Return whether money is for one item. If it grows with the quantity, it is for them all."""
     sums, units = (np.abs(numbers_in(draft.sample, column)) for column in (money, quantity))
     heading = terms_of(money.heading)
@@ -235,7 +235,7 @@ def _may_be_money(sample: Table, column: Column) -> bool:
     return numbers.median() > 4 and not (is_serial or holds_counts(sample, column))
 
 
-def _what_else(draft: Draft, column: Column) -> str:
+def _what_else(draft: LogDraft, column: Column) -> str:
     """Return what figures plainly are, if that is not each order's money."""
     sample, date = draft.sample, draft.columns["date"]
     if len(sample) < _FEWEST_ROWS:
@@ -267,7 +267,7 @@ def find_currency(sample: Table, amount: Column) -> Column | None:
     return next((c for c in found if is_converted(c) == is_converted(amount)), None)
 
 
-def _doubt_markets(draft: Draft, money: Column) -> None:
+def _doubt_markets(draft: LogDraft, money: Column) -> None:
     """Look for currencies that no column names, in amounts whose size depends on the place."""
     heading, sample = terms_of(money.heading), draft.sample
     if heading.has("currency_code", "converted") or draft.options.accepts("amounts"):

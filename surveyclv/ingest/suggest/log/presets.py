@@ -7,7 +7,7 @@ from typing import Any
 
 from surveyclv.ingest.mapping.log import LogMapping
 from surveyclv.ingest.options import NO_COLUMN
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.table import Table
 
 _NEEDED = ("customer", "date")
@@ -22,7 +22,7 @@ def preset_for(table: Table) -> dict[str, Any] | None:
     return next((each for each in _exports() if all(map(table.named, each["signs"]))), None)
 
 
-def enter_preset(draft: Draft, export: dict[str, Any]) -> None:
+def enter_preset(draft: LogDraft, export: dict[str, Any]) -> None:
     """Settle every role, unless the export lacks it or the user has named other money."""
     sample = draft.sample
     found = {}

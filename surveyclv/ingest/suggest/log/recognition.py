@@ -4,7 +4,7 @@ from surveyclv.errors import InputError
 from surveyclv.ingest.layouts import PLAIN
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.ingest.suggest.log import roles
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.log.keys import MANY, SOME, comes_back, guess_keys
 from surveyclv.ingest.suggest.log.money import guess_money
 from surveyclv.ingest.suggest.log.presets import preset_for
@@ -21,7 +21,7 @@ def looks_like_orders(table: Table) -> bool:
         return False
     if preset_for(table):
         return True
-    draft, options = Draft(table, sample := sample_of(table)), table.options
+    draft, options = LogDraft(table, sample := sample_of(table)), table.options
     is_named = options.id_column or candidates(sample, roles.CUSTOMER, Strength.WORDED)
     is_asked = any("?" in column.heading for column in sample.columns)
     try:
@@ -55,7 +55,7 @@ def looks_like_orders(table: Table) -> bool:
     )
 
 
-def _has_money(draft: Draft) -> bool:
+def _has_money(draft: LogDraft) -> bool:
     if draft.stated("amount") or draft.stated("price"):
         return True
     guess_money(draft)

@@ -15,7 +15,7 @@ from surveyclv.ingest.dates import day_codes
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import AmountPer
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.sample import key_codes
 from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.table import Column
@@ -27,7 +27,7 @@ _NEARLY_ALL = 0.9
 _FEWEST_ORDERS = 20
 
 
-def guess_repeats(draft: Draft) -> None:
+def guess_repeats(draft: LogDraft) -> None:
     if (money := draft.money) is None or "amount_per" in draft.entries:
         return
     heading, lines = terms_of(money.heading), find_lines(draft.columns.get("order"))
@@ -47,11 +47,11 @@ def guess_repeats(draft: Draft) -> None:
         draft.entries["repeated"] = tuple(repeated)
 
 
-def _sizes(draft: Draft, column: Column) -> Floats:
+def _sizes(draft: LogDraft, column: Column) -> Floats:
     return np.abs(numbers_in(draft.sample, column))
 
 
-def _is_whole_orders(draft: Draft, role: str, money: Column, lines: Lines) -> bool:
+def _is_whole_orders(draft: LogDraft, role: str, money: Column, lines: Lines) -> bool:
     """Return whether a role's sums are alike on the lines of an order whose money is not."""
     sums = _sizes(draft, draft.columns[role])
     tally, is_level = lines.compare(np.where(sums > 0, sums, np.nan))
@@ -59,7 +59,7 @@ def _is_whole_orders(draft: Draft, role: str, money: Column, lines: Lines) -> bo
     return bool(telling.any() and is_level[telling].mean() >= _NEARLY_ALL)
 
 
-def _by_values(draft: Draft, money: Column, lines: Lines) -> AmountPer:
+def _by_values(draft: LogDraft, money: Column, lines: Lines) -> AmountPer:
     size = np.where(_rows_in_use(draft), _sizes(draft, money), np.nan)
     tally, is_level = lines.compare(size)
     several, orders = tally > 1, tally > 0
@@ -88,7 +88,7 @@ def _by_values(draft: Draft, money: Column, lines: Lines) -> AmountPer:
     return "order"
 
 
-def _rows_in_use(draft: Draft) -> Bools:
+def _rows_in_use(draft: LogDraft) -> Bools:
     """Return the sample's rows that are orders, and no copies of others."""
     table, mapping = draft.trial()
     with suppress(InputError):
@@ -98,7 +98,7 @@ def _rows_in_use(draft: Draft) -> Bools:
     return table.kept
 
 
-def _is_priced_by_item(draft: Draft, money: Column, size: Floats) -> bool:
+def _is_priced_by_item(draft: LogDraft, money: Column, size: Floats) -> bool:
     """Return whether another column has the price of one item, and amounts follow from it."""
     quantity = draft.columns.get("quantity")
     units = 1 if quantity is None else _sizes(draft, quantity)

@@ -3,21 +3,32 @@
 import glob
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from surveyclv.arrays import Bools
 from surveyclv.errors import name_some
+from surveyclv.ingest.apply.log.copies import overlaps_in
+from surveyclv.ingest.apply.log.rows import Census
 from surveyclv.ingest.apply.log.statuses import labels_of
 from surveyclv.ingest.dates import day_codes
 from surveyclv.ingest.mapping.base import Origin
-from surveyclv.ingest.mapping.log import BLANK, Fate, FateName, Fates, fates_by, stated_fates
+from surveyclv.ingest.mapping.log import (
+    BLANK,
+    Fate,
+    FateName,
+    Fates,
+    LogMapping,
+    fates_by,
+    stated_fates,
+)
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN
 from surveyclv.ingest.suggest.log import roles
-from surveyclv.ingest.suggest.log.draft import Draft
+from surveyclv.ingest.suggest.log.draft import LogDraft
 from surveyclv.ingest.suggest.log.fates import are_modes, read_labels
 from surveyclv.ingest.suggest.log.values import MOST_STATUSES, says_refund
 from surveyclv.ingest.suggest.roles.finding import find_all
@@ -33,7 +44,7 @@ _MOST_UNSOLD = 0.4
 _NEARLY_ALL = 0.9
 
 
-def guess_statuses(draft: Draft) -> None:
+def guess_statuses(draft: LogDraft) -> None:
     sample, stated = draft.sample, draft.stated("status")
     if draft.options.column_for("status") == NO_COLUMN:
         draft.statuses.clear()
@@ -54,15 +65,15 @@ def guess_statuses(draft: Draft) -> None:
         _guess_remarks(draft)
 
 
-def _is_signed(draft: Draft) -> bool:
+def _is_signed(draft: LogDraft) -> bool:
     return draft.money is not None and bool((numbers_in(draft.sample, draft.money) < 0).any())
 
 
-def _shows_refunds(draft: Draft) -> bool:
+def _shows_refunds(draft: LogDraft) -> bool:
     return _is_signed(draft) or bool(find_all(draft.sample, roles.REFUND, draft.taken))
 
 
-def _find_columns(draft: Draft) -> tuple[list[Column], list[Column]]:
+def _find_columns(draft: LogDraft) -> tuple[list[Column], list[Column]]:
     """Return the columns of statuses, and those that say what kind each row is."""
     sample, taken = draft.sample, [c for r, c in draft.columns.items() if r != "product"]
     found = find_all(sample, roles.STATUS, taken) or find_all(sample, roles.OUTCOME, taken)
@@ -74,7 +85,7 @@ def _find_columns(draft: Draft) -> tuple[list[Column], list[Column]]:
     return found or _in_another_language(draft), find_all(sample, roles.TYPE, [*taken, *found])
 
 
-def _in_another_language(draft: Draft) -> list[Column]:
+def _in_another_language(draft: LogDraft) -> list[Column]:
     """Return the columns that would be statuses, in a log whose own headings are not known."""
     known = {"customer": roles.CUSTOMER, "date": roles.DATE}
     is_known = all(
@@ -91,7 +102,7 @@ def _in_another_language(draft: Draft) -> list[Column]:
     ]
 
 
-def _holding_stated_labels(draft: Draft, found: list[Column]) -> list[Column]:
+def _holding_stated_labels(draft: LogDraft, found: list[Column]) -> list[Column]:
     """Return the columns with any status that the user names and those `found` lack."""
 
     def keys_in(column: Column) -> set[str]:
@@ -105,7 +116,7 @@ def _holding_stated_labels(draft: Draft, found: list[Column]) -> list[Column]:
     return list(islice(holding, 1)) if wanted else []
 
 
-def _guess_fates(draft: Draft, column: Column, statuses: list[Column]) -> None:
+def _guess_fates(draft: LogDraft, column: Column, statuses: list[Column]) -> None:
     """Enter the fate of every label in a column, and doubt those that the words do not settle."""
     codes, labels = labels_of(draft.table, draft.whole(column))
     rows = np.bincount(codes[draft.table.kept], minlength=len(labels))
@@ -157,7 +168,7 @@ def question_on(column: str, label: str, guess: Fate, rows: int) -> Question:
 
 
 def _bring_no_money(
-    draft: Draft, column: Column, fates: dict[str, Fate], among: list[str]
+    draft: LogDraft, column: Column, fates: dict[str, Fate], among: list[str]
 ) -> list[str]:
     """Return the labels that never have an amount, where sales nearly always do."""
     if draft.money is None or not among:
@@ -172,7 +183,7 @@ def _bring_no_money(
 
 
 def _too_often_unsold(
-    draft: Draft,
+    draft: LogDraft,
     column: Column,
     statuses: list[Column],
     fates: dict[str, Fate],
@@ -193,7 +204,7 @@ def _too_often_unsold(
     return found
 
 
-def _is_set_aside(draft: Draft, column: Column, is_marked: Bools) -> bool:
+def _is_set_aside(draft: LogDraft, column: Column, is_marked: Bools) -> bool:
     """Return whether a mark is on every order of some customers, as a subscription's end is."""
     is_of_orders = terms_of(column.heading).has("order", "invoice", "transaction", "payment")
     if is_of_orders or not is_marked.any():
@@ -212,10 +223,22 @@ def _is_set_aside(draft: Draft, column: Column, is_marked: Bools) -> bool:
     return True
 
 
-def _guess_remarks(draft: Draft) -> None:
+def _guess_remarks(draft: LogDraft) -> None:
     """Enter a column of text that is all that tells a refund from a sale."""
     for column in find_all(draft.sample, roles.REMARK, list(draft.statuses))[:1]:
         texts = filter(says_refund, map(as_text, draft.whole(column).distinct.values))
         patterns = (re.sub(r"\S*\d\S*", "*", glob.escape(text.strip())) for text in texts)
         refunds: dict[str, FateName] = dict.fromkeys(patterns, "refund")
         draft.statuses[column] = refunds | {"*": "paid"}
+
+
+def amended(mapping: LogMapping, census: Census) -> LogMapping:
+    """Return a mapping that was guessed from some of a log's rows, in the light of them all."""
+    statuses = dict(mapping.statuses)
+    for name, known in mapping.statuses.items():
+        own = [each for each in census.statuses if name_key(each.heading) == name_key(name)]
+        if new := [status.label for status in own if status.fate is Fate.UNKNOWN]:
+            tally = Counter({status.label: census.statuses[status] for status in own})
+            fates, doubtful = read_labels(name, tally, list(statuses))
+            statuses[name] = known | {x: fates[x].word for x in new if x not in doubtful}
+    return replace(mapping, statuses=statuses, overlaps=overlaps_in(census.times_exported))

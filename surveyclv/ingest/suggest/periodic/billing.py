@@ -14,7 +14,7 @@ from surveyclv.ingest.privacy import personal_keys
 from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.cycles import period_of, period_question, periods_named
 from surveyclv.ingest.suggest.periodic.times import few_cells, first_cells
-from surveyclv.ingest.suggest.summaries.search import Search
+from surveyclv.ingest.suggest.summaries.search import ColumnSearch
 from surveyclv.ingest.suggest.terms import mentions, terms_of
 from surveyclv.ingest.table import Column
 from surveyclv.ingest.text import as_text, name_key, quote
@@ -59,7 +59,7 @@ _SUITS: dict[str, Callable[[Column], object]] = {
 }
 
 
-def find_billing(search: Search) -> None:
+def find_billing(search: ColumnSearch) -> None:
     """Take the columns that say who is billed and how, and ask about a quantity in doubt."""
     table, found = search.table, search.found
     # A subscription's own ID changes with the plan.
@@ -89,13 +89,13 @@ def find_billing(search: Search) -> None:
         search.questions.append(Question(("columns", "quantity"), text, choices))
 
 
-def ids_policy(search: Search) -> str:
+def ids_policy(search: ColumnSearch) -> str:
     column = search.found.get("customer")
     keys = np.array([as_text(cell) for cell in first_cells(column)] if column else [], object)
     return "personal" if column and personal_keys(column, keys, keys).all() else "codes"
 
 
-def billing_period(search: Search) -> PeriodName | None:
+def billing_period(search: ColumnSearch) -> PeriodName | None:
     """Return the period that the user or the list gives, or else ask for it."""
     found, given = search.found, search.table.options.period
     if "interval" in found:
@@ -108,7 +108,7 @@ def billing_period(search: Search) -> PeriodName | None:
     return period
 
 
-def _stated_interval(search: Search) -> PeriodName | None:
+def _stated_interval(search: ColumnSearch) -> PeriodName | None:
     """Return the one period in the column of intervals. Several, or another than given, stop."""
     table, found, given = search.table, search.found, search.table.options.period
     names = periods_named(map(as_text, few_cells(found["interval"])))
@@ -129,7 +129,7 @@ def _stated_interval(search: Search) -> PeriodName | None:
     return period_of(months[0]) if months else None
 
 
-def scale_of(search: Search, period: PeriodName | None) -> float | None:
+def scale_of(search: ColumnSearch, period: PeriodName | None) -> float | None:
     """Return what turns the column of money into one payment, unless that is 1."""
     if not (spend := search.found.get("spend")):
         return None
@@ -142,12 +142,12 @@ def scale_of(search: Search, period: PeriodName | None) -> float | None:
     return scale if scale != 1 else None
 
 
-def _is_stripes(search: Search) -> bool:
+def _is_stripes(search: ColumnSearch) -> bool:
     """Return whether the list is from Stripe's API, which names a field after its object."""
     return bool(re.search(r"\b(plan\.amount|price\.unit_amount)$", search.found["spend"].heading))
 
 
-def _is_in_cents(search: Search) -> bool:
+def _is_in_cents(search: ColumnSearch) -> bool:
     currency = search.found.get("currency")
     codes = {as_text(cell).upper() for cell in few_cells(currency)} if currency else set()
     return _is_stripes(search) and codes.isdisjoint(_ZERO_DECIMAL.split())

@@ -28,7 +28,7 @@ _MOST_COHORTS = 600
 _FALLING = 0.9
 
 
-class _Layout(NamedTuple):
+class _Survivors(NamedTuple):
     run: Run
     """The periods: across the top, or down the column of `age`."""
     survivors: list[Column]
@@ -107,7 +107,7 @@ def _run_down(column: Column) -> Run | None:
     return next(iter(runs_in(list(map(as_text, column.distinct.values[:_MOST_COHORTS])))), None)
 
 
-def _across(table: Table) -> _Layout | None:
+def _across(table: Table) -> _Survivors | None:
     """Return the layout of a table with a row for each cohort."""
     runs = runs_in([column.heading for column in table.columns])
     if len(table) > _MOST_COHORTS or not (runs and runs[0].is_unbroken):
@@ -119,11 +119,13 @@ def _across(table: Table) -> _Layout | None:
     left = np.array([shares_or_counts(table, column) for column in columns])
     steps = np.diff(np.where(left > 0, left, np.nan), axis=0)
     return (
-        _Layout(runs[0], columns) if len(np.unique(left[left > 0])) > 2 and _fall(steps) else None
+        _Survivors(runs[0], columns)
+        if len(np.unique(left[left > 0])) > 2 and _fall(steps)
+        else None
     )
 
 
-def _down(table: Table) -> _Layout | None:
+def _down(table: Table) -> _Survivors | None:
     """Return the layout of a table with a row for each period of each cohort."""
     options = table.options
     named = [c for c in table.columns if periods_named([c.heading]) or c.keys & _AGES]
@@ -134,7 +136,7 @@ def _down(table: Table) -> _Layout | None:
         return None
     age, run = found
     if options.column_for("survivors"):
-        return _Layout(run, [table.require("survivors")], age)
+        return _Survivors(run, [table.require("survivors")], age)
     codes = cohort.distinct.codes if cohort else np.zeros(len(table), int)
     steps = period_ends(table, age, run.step) if run.is_dated else shares_or_counts(table, age)
     order, falling = np.lexsort([steps, codes]), []
@@ -146,7 +148,7 @@ def _down(table: Table) -> _Layout | None:
             falling += [column] * _fall(np.diff(shares_or_counts(table, column)[order])[is_same])
     surviving = [column for column in falling if mentions(column.heading, "surviving")]
     survivors = surviving or falling * bool(options.kind or options.period)
-    return _Layout(run, survivors, age) if survivors else None
+    return _Survivors(run, survivors, age) if survivors else None
 
 
 def _fall(steps: Floats) -> bool:

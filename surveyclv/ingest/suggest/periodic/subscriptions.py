@@ -24,7 +24,7 @@ from surveyclv.ingest.suggest.periodic.billing import (
 )
 from surveyclv.ingest.suggest.periodic.times import few_cells, ladders, presumed_age
 from surveyclv.ingest.suggest.summaries import shared_entries
-from surveyclv.ingest.suggest.summaries.search import Search
+from surveyclv.ingest.suggest.summaries.search import ColumnSearch
 from surveyclv.ingest.suggest.survey.draft import thinned
 from surveyclv.ingest.suggest.terms import mentions, terms_of
 from surveyclv.ingest.table import Column, Table
@@ -69,7 +69,7 @@ def last_like_subscriptions(table: Table) -> bool:
 
 
 def suggest_subscriptions(table: Table) -> SubscriptionsMapping:
-    search = Search(table, {})
+    search = ColumnSearch(table, {})
     search.found |= _times(table)
     search.require(
         SubscriptionsMapping.ROLES, *["start"] * ("tenure" not in search.found), "cancelled"

@@ -24,8 +24,8 @@ from surveyclv.ingest.suggest.cycles import (
 from surveyclv.ingest.suggest.ladders import guess_answers
 from surveyclv.ingest.suggest.periodic.times import first_cells, ladders, last_day_of, presumed_age
 from surveyclv.ingest.suggest.summaries import shared_entries
-from surveyclv.ingest.suggest.summaries.people import find_people
-from surveyclv.ingest.suggest.summaries.search import Search
+from surveyclv.ingest.suggest.summaries.figures import find_people
+from surveyclv.ingest.suggest.summaries.search import ColumnSearch
 from surveyclv.ingest.suggest.survey.draft import thinned
 from surveyclv.ingest.suggest.terms import mentions, terms_of
 from surveyclv.ingest.table import Column, Table
@@ -72,7 +72,7 @@ def suggest_periods(table: Table) -> PeriodsMapping:
     columns = [table.columns[place] for place in run.places]
     while columns[2:] and _is_unfinished(table, columns[-1]):
         table.notes.append(f"{quote(columns.pop().heading)} is empty or not over, and is not used.")
-    search = Search(table, {})
+    search = ColumnSearch(table, {})
     search.found = {role: each for role, each in search.found.items() if each not in columns}
     search.take("first_purchase", _first_column(table, run))
     find_people(search, by_period=[*columns, *search.found.values()])

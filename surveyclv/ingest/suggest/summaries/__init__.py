@@ -11,8 +11,7 @@ from surveyclv.ingest.mapping.summary import CustomersMapping, RfmMapping, Summa
 from surveyclv.ingest.numbers import parse_numbers
 from surveyclv.ingest.options import DECIMAL_MARKS, Unit
 from surveyclv.ingest.suggest.cycles import are_renewals, period_question, periods_named
-from surveyclv.ingest.suggest.summaries.money import money_entries
-from surveyclv.ingest.suggest.summaries.people import find_people
+from surveyclv.ingest.suggest.summaries.figures import find_people, money_entries
 from surveyclv.ingest.suggest.summaries.recognition import (
     RFM,
     SUMMARY,
@@ -20,7 +19,7 @@ from surveyclv.ingest.suggest.summaries.recognition import (
     kind_question,
     score_columns,
 )
-from surveyclv.ingest.suggest.summaries.search import Search
+from surveyclv.ingest.suggest.summaries.search import ColumnSearch
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import are_personal, name_key
 from surveyclv.ingest.traits.columns import COVARIATE_PREFIX
@@ -34,7 +33,7 @@ def suggest_summary(table: Table) -> SummaryMapping:
     if question := kind_question(table):
         likelier = suggest_rfm(table)
         return replace(likelier, questions=(question, *likelier.questions))
-    search = Search(table, SUMMARY)
+    search = ColumnSearch(table, SUMMARY)
     search.require(SummaryMapping.ROLES, "t_x", "T")
     search.by_words("x", _REPEATS, "the number of repeat purchases")
     x, t_x, T = (search.numbers(role) for role in ("x", "t_x", "T"))
@@ -60,7 +59,7 @@ def suggest_rfm(table: Table) -> RfmMapping:
             "do not say when or how often they bought. Export the figures behind them: the dates "
             "of each customer's first and last order, and their number of orders."
         )
-    search = Search(table, RFM)
+    search = ColumnSearch(table, RFM)
     search.require(RfmMapping.ROLES, "t_x", "x")
     longest = float(np.nan_to_num(search.numbers("t_x")).clip(0, 1e9).max(initial=0))
     span = None if "T" in search.found else longest + 1
@@ -68,7 +67,7 @@ def suggest_rfm(table: Table) -> RfmMapping:
 
 
 def suggest_customer_table(table: Table) -> CustomersMapping:
-    search = Search(table, {})
+    search = ColumnSearch(table, {})
     for heading in (*BOUNDS.values(), *NUMBERS):
         search.take(heading, *table.named(heading)[:1])
         search.numbers(heading)
@@ -90,7 +89,7 @@ def suggest_customer_table(table: Table) -> CustomersMapping:
     )
 
 
-def _entries(search: Search, is_rfm: bool) -> dict[str, Any]:
+def _entries(search: ColumnSearch, is_rfm: bool) -> dict[str, Any]:
     """Return the entries that summaries and RFM tables share."""
     unit = _unit(search)
     find_people(search)
@@ -99,7 +98,7 @@ def _entries(search: Search, is_rfm: bool) -> dict[str, Any]:
     return {"unit": unit, **money, **shared_entries(search, plain_ids="codes")}
 
 
-def shared_entries(search: Search, plain_ids: str) -> dict[str, Any]:
+def shared_entries(search: ColumnSearch, plain_ids: str) -> dict[str, Any]:
     """Return the entries of any table with a row for each customer."""
     table, ids = search.table, search.found.get("customer")
     search.numbers("weight")
@@ -114,7 +113,7 @@ def shared_entries(search: Search, plain_ids: str) -> dict[str, Any]:
     }
 
 
-def _unit(search: Search) -> Unit | None:
+def _unit(search: ColumnSearch) -> Unit | None:
     """Return the unit that the user or every heading of a time gives, or else ask for it."""
     times = [name_key(search.found[role].heading) for role in ("t_x", "T") if role in search.found]
     units: tuple[Unit, ...] = get_args(Unit)

@@ -22,7 +22,7 @@ _MOST_SPARE = 20
 _CELLS_JUDGED = 200
 
 
-class Search:
+class ColumnSearch:
     def __init__(self, table: Table, names: Mapping[str, Sequence[str]]) -> None:
         """Find the ID, the weight, and each role that has `names`, which come best first."""
         self.table = table
