@@ -31,7 +31,7 @@ CYCLE = ("period", "grace_days")
 
 
 def customer_table(customers: Customers) -> pd.DataFrame:
-    """A row for each customer, with bounds in days and whatever else is known."""
+    """Return a row for each customer, with bounds in days and whatever else is known."""
     c = customers
     columns: dict[str, Any] = {"id": c.id}
     columns |= {heading: _finite(getattr(c, name)) for name, heading in BOUNDS.items()}

@@ -85,7 +85,7 @@ def with_months_as_text(column: Column) -> Column:
 
 
 def parse_dates(table: Table, column: Column, *, strict: bool = True) -> Days:
-    """Each row's day, or NaT for an empty cell. Other text is refused, or NaT if not `strict`."""
+    """Return each row's day, or NaT if empty. Other text is refused, or NaT if not `strict`."""
     cells = column.cells
     if cells.dtype.kind == "M":
         return _whole_days((cells.dt.tz_localize(None) if cells.dt.tz else cells).to_numpy())
@@ -123,7 +123,7 @@ def _whole_days(moments: NDArray[np.datetime64]) -> Days:
 
 
 def dates_of(table: Table, column: Column, values: Texts) -> Days:
-    """The day that each of a column's distinct values names, or NaT where it names none."""
+    """Return the day that each of a column's distinct values names, or NaT where it names none."""
     readings = [read_date(value) for value in values]
     unordered = {i: r for i, r in enumerate(readings) if isinstance(r, Unordered)}
     if unordered:
@@ -135,7 +135,7 @@ def dates_of(table: Table, column: Column, values: Texts) -> Days:
 
 
 def _without_times(column: Column) -> Distinct:
-    """The distinct values, with timestamps cut at the hour so that few are left to read."""
+    """Return the distinct values, with timestamps cut at the hour so that few are left to read."""
     cells = column.cells
     if not any(isinstance(cell, str) and _STAMP.match(cell) for cell in cells.iloc[:20]):
         return column.distinct
@@ -215,7 +215,7 @@ def full_year(digits: str) -> int:
 
 
 def _from_digits(digits: str) -> date | None:
-    """A spreadsheet's serial day, 20240131, or Unix time in seconds, milli- or microseconds."""
+    """Return the day in a spreadsheet's serial number, in 20240131, or in a Unix time."""
     number = int(digits)
     if 20_000 <= number < 80_000:
         return _EXCEL_EPOCH + timedelta(number)
@@ -266,7 +266,7 @@ def _fitting(dates: list[Unordered]) -> dict[DateOrder, str]:
 
 
 def _infer_order(table: Table, column: Column, dates: list[Unordered]) -> DateOrder:
-    """The one order of day, month and year that fits the column."""
+    """Return the one order of day, month and year that fits the column."""
     best, *rivals = fitting = _fitting(dates)
     if not rivals:
         return best
@@ -293,7 +293,7 @@ def _possible_orders(dates: list[Unordered]) -> tuple[DateOrder, ...]:
 
 
 def _refuse_half_converted(table: Table, column: Column, values: Texts) -> None:
-    """A spreadsheet in the wrong locale swaps day and month where it can, and leaves the rest."""
+    """Refuse dates whose day and month a spreadsheet swapped where it could."""
     converted = [value for value in values if isinstance(value, date)]
     if len(converted) > 3 and all(day.day <= 12 for day in converted):
         raise table.error(

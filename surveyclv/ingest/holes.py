@@ -30,6 +30,8 @@ _YEAR = round(YEAR)
 
 
 class Hole(NamedTuple):
+    """A run of days with next to no sales, and the sales that it lacks."""
+
     start: int
     end: int
     """Places among the days. The end is the day after its last."""

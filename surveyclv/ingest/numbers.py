@@ -58,7 +58,7 @@ class WrittenNumber(NamedTuple):
 def parse_numbers(
     table: Table, column: Column, *, money: bool = False, strict: bool = True
 ) -> Floats:
-    """Each row's number, or NaN for an empty cell. Other text is refused, or NaN if not `strict`.
+    """Return each row's number, or NaN if empty. Other text is refused, or NaN if not `strict`.
 
     With `money`, cells may carry one currency, and brackets mean a negative amount.
     """
@@ -92,7 +92,7 @@ def numbers_in(table: Table, column: Column) -> Floats:
 
 
 def numbers_of(table: Table, column: Column, values: Texts, *, money: bool = False) -> Floats:
-    """The number in each of a column's distinct values, or NaN where there is none."""
+    """Return the number in each of a column's distinct values, or NaN where there is none."""
     if table.options.decimal != "comma":
         with suppress(ValueError, TypeError, OverflowError):
             plain = np.where(values == "", np.nan, values).astype(float)
@@ -119,7 +119,7 @@ def numbers_of(table: Table, column: Column, values: Texts, *, money: bool = Fal
 
 
 def typed_number(text: str, *, may_be_fine: bool = False) -> float:
-    """A number typed as an option, such as 52,000 or €6,50.
+    """Return a number typed as an option, such as 52,000 or €6,50.
 
     In 1.250, the mark sets off thousands, unless the number `may_be_fine` enough for decimals.
     """

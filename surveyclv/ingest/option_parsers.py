@@ -11,7 +11,7 @@ from surveyclv.errors import InputError
 
 
 def parse_date(value: object, option: str) -> date:
-    """A date given as an option. Only year-first text is taken, since it cannot be misread."""
+    """Return an option's date. Only year-first text is taken, since it cannot be misread."""
     try:
         day = datetime.fromisoformat(str(value).strip().replace("/", "-")).date()
     except ValueError:

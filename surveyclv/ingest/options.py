@@ -271,7 +271,7 @@ class ReadOptions:
 
     @classmethod
     def parse(cls, **keywords: Any) -> ReadOptions:
-        """Options from values as users give them. None means not given."""
+        """Return the options, from values as users give them. None means not given."""
         for name in keywords.keys() - DECLARED.keys():
             hint = "".join(f" Did you mean {n}?" for n in get_close_matches(name, DECLARED, 1))
             raise InputError(f"There is no reading option called {name}.{hint}")
@@ -322,7 +322,7 @@ class ReadOptions:
         }
 
     def also(self, name: str, typed: str) -> ReadOptions:
-        """Return the options with one more, as it would be typed."""
+        """Return the options with one more, whose value is given as the command takes it."""
         value, before = DECLARED[name].parse(typed, option(name)), getattr(self, name)
         return replace(self, **{name: before | value if isinstance(before, dict) else value})
 
@@ -335,7 +335,7 @@ class ReadOptions:
         return doubt in (self.accept or ())
 
     def column_for(self, role: str) -> str | None:
-        """The heading that the user gave for a role, if any."""
+        """Return the heading that the user gave for a role, if any."""
         return getattr(self, column_option(role), None) or (self.columns or {}).get(role)
 
     @property
@@ -368,7 +368,7 @@ _COLUMN_OPTIONS = {name for name in DECLARED if name.endswith("_column")}
 
 
 def column_option(role: str) -> str:
-    """The field that names a role's column: "first_purchase" and "first" give "first_column"."""
+    """Return the option that names a role's column: "first_column" for "first_purchase"."""
     return _OPTION_FOR.get(role, f"{role.removesuffix('_purchase')}_column")
 
 

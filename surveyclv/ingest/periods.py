@@ -69,6 +69,8 @@ class Period(NamedTuple):
 
 
 class Label(NamedTuple):
+    """What one cell says of a period, before the books' year end is known."""
+
     year: int | None = None
     """Of the period's end."""
     month: int = 12
@@ -96,6 +98,7 @@ class Label(NamedTuple):
 
 
 def month_index(day: date) -> int:
+    """Return the months from January of year 0 to a day's month."""
     return 12 * day.year + day.month - 1
 
 

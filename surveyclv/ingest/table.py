@@ -1,4 +1,4 @@
-"""An opened input: its columns, and the running account of how they are read."""
+"""An opened input: its columns, and the audit so far of how they are read."""
 
 from __future__ import annotations
 
@@ -136,7 +136,7 @@ class Table:
     mapping: dict[str, Any] | None = None
     """The mapping by which it is being read, for the audit."""
     cycle: Cycle | None = None
-    """The mapping's, for the audit too."""
+    """The period by which the mapping says that customers pay, for the audit."""
     marks: set[str] = field(default_factory=set)
     """The decimal marks that its numbers have shown so far."""
     kept: Bools = field(init=False)
@@ -153,7 +153,7 @@ class Table:
         return [c for c in self.columns if not (c.is_metadata or c.is_personal)]
 
     def named(self, *names: str) -> list[Column]:
-        """The columns with the first of these names that any has, whatever its case or spacing."""
+        """Return the columns with the first name that any has, whatever its case or spacing."""
         for key in map(name_key, names):
             if found := [column for column in self.columns if key in column.keys]:
                 return found
@@ -173,21 +173,21 @@ class Table:
         return next(own, None) or str(self.columns.index(column) + 1)
 
     def draft(self) -> Table:
-        """Return the same rows with an account of their own, on which a reading can be tried."""
+        """Return the same rows with an empty audit of their own, on which to try a reading."""
         twin = self.with_rows(self.columns, self.rows)
         twin.kept = self.kept
         return twin
 
     def with_rows(self, columns: Sequence[Column], rows: Ints) -> Table:
-        """Return a table from the same source with other rows, all kept, and an empty account."""
+        """Return a table from the same source with other rows, all kept, and an empty audit."""
         return replace(self, columns=columns, rows=rows, matched={}, notes=[], left_out=[])
 
     def has(self, role: str, *names: str) -> bool:
-        """Whether the user gave a column for this role, or one has one of the usual names."""
+        """Return whether the user gave a column for a role, or one has any of its usual names."""
         return self.options.column_for(role) is not None or bool(self.named(*names))
 
     def find(self, role: str, *names: str) -> Column | None:
-        """The column for a role: the user's choice, or else by its usual names, best first."""
+        """Return the user's column for a role, or else one with its usual names, best first."""
         wanted = self.options.column_for(role)
         if wanted is None:
             return self.choose(role, [c for c in self.named(*names) if not c.is_personal])
@@ -240,14 +240,14 @@ class Table:
         return f"The columns are {name_some(names, MOST_HEADINGS_SHOWN) or 'all metadata'}."
 
     def labels(self, column: Column) -> Distinct:
-        """A column's distinct texts, tidied, and with any e-mail or IP address masked."""
+        """Return a column's distinct texts, tidied, with any e-mail or IP address masked."""
         distinct = column.distinct.among(self.kept)
         texts = list(map(as_text, distinct.values))
         self._refuse_long_cells(column, distinct.codes, texts)
         return distinct.renamed(mask(tidy(text)) for text in texts)
 
     def ids(self, column: Column) -> Distinct:
-        """A column's distinct IDs as written, less outer spaces. NULL and the like are empty."""
+        """Return a column's distinct IDs, less outer spaces. NULL and the like are empty."""
         if column.cells.dtype == np.int64:
             places, numbers = _factorize_numbers(column.cells.to_numpy())
             return Distinct(places, np.fromiter(map(repr, numbers.data), object, len(numbers)))
@@ -293,7 +293,7 @@ class Table:
         rows: Bools | None = None,
         remedy: str = "",
     ) -> InputError:
-        """An error to raise, as "file, column c: problem (rows 4, 9). Remedy"."""
+        """Return an error to raise, as "file, column c: problem (rows 4, 9). Remedy"."""
         place = self.source if column is None else f"{self.source}, column {column}"
         where = "" if rows is None else f" ({name_rows(self.rows[rows])})"
         stop = "" if rows is None and problem.endswith((".", "?")) else "."
@@ -312,7 +312,7 @@ class Table:
     def audit(
         self, kind: Kind, as_of: date | None = None, notes: Iterable[str] = (), **details: Any
     ) -> Audit:
-        """The account so far. `details` are further fields of `Audit`."""
+        """Return the audit so far. `details` are further fields of `Audit`."""
         details.setdefault("columns", dict(self.matched))
         details.setdefault("currency", self._currency())
         closed = self.options.closed or ()

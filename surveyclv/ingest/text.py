@@ -52,7 +52,7 @@ def is_missing(cell: object) -> bool:
 
 
 def as_text(cell: object) -> str:
-    """A cell as a person would type it: 12 and not 12.0, a date without its midnight."""
+    """Return a cell as a person would type it: 12 and not 12.0, a date without its midnight."""
     if isinstance(cell, str):
         return cell
     if cell is None or cell is pd.NaT or cell is pd.NA:
@@ -65,7 +65,7 @@ def as_text(cell: object) -> str:
 
 
 def tidy(cell: object) -> str:
-    """A cell's text on one line, without HTML, control characters or spare spaces."""
+    """Return a cell's text on one line, without HTML, control characters or spare spaces."""
     text = as_text(cell)
     if "<" in text or "&" in text:
         text = html.unescape(_TAG.sub(" ", text))
@@ -73,7 +73,7 @@ def tidy(cell: object) -> str:
 
 
 def name_key(heading: str) -> str:
-    """A heading's letters and digits alone, so that "Customer ID" matches `customer_id`."""
+    """Return a heading's letters and digits alone, so that "Customer ID" matches `customer_id`."""
     letters = unicodedata.normalize("NFKD", heading.casefold())
     return "".join(filter(str.isalnum, letters)) or heading
 
@@ -84,7 +84,7 @@ def level_key(text: str) -> str:
 
 
 def mask(text: str) -> str:
-    """The text without any e-mail address, IP address or coordinates."""
+    """Return the text without any e-mail address, IP address or coordinates."""
     return _PERSONAL.sub("[hidden]", text)
 
 
@@ -120,6 +120,6 @@ def _is_a_phone_number(text: str) -> bool:
 
 
 def quote(cell: object) -> str:
-    """A user's text for a message: masked, cut short and in quotes."""
+    """Return a user's text for a message: masked, cut short and in quotes."""
     text = mask(tidy(cell))
     return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[: LONGEST_QUOTE - 3]}..."'

@@ -20,7 +20,7 @@ WITHIN = " > "
 
 @dataclass(frozen=True, kw_only=True)
 class BooksMapping(Mapping):
-    """Where the periods run across the top, the `columns` are rows."""
+    """The mapping of the books. Where the periods run across the top, `columns` are rows."""
 
     ROLES: ClassVar[dict[str, str]] = {
         "period": "the day, week, month, quarter or year",

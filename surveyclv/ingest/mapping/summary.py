@@ -20,7 +20,7 @@ from surveyclv.ingest.options import ReadOptions, SpendIs, Unit
 
 @dataclass(frozen=True, kw_only=True)
 class CustomersMapping(CycleMapping):
-    """The customer table's, whose other columns have fixed names."""
+    """The mapping of the customer table, whose other columns have fixed names."""
 
     ROLES: ClassVar[dict[str, str]] = {"customer": "the ID", "weight": "a survey weight"}
 

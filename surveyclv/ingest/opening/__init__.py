@@ -258,6 +258,6 @@ def _leave_out_unwanted(table: Table, layout: Layout) -> None:
 
 
 def _has_am_pm(table: Table, layout: Layout) -> bool:
-    """Whether the timestamps are still as the platform wrote them, not as Excel saves them."""
+    """Return whether timestamps are as the platform wrote them, not as Excel saves them."""
     stamps = [as_text(column.cells.iloc[0]) for column in table.named(*layout.dates)]
     return any(re.fullmatch(r"\d\d/\d\d/\d{4} \d\d:\d\d:\d\d [AP]M", stamp) for stamp in stamps)

@@ -54,7 +54,7 @@ def build_columns(grid: Grid, header: Header, cells: Sequence[Cells]) -> list[Co
 def _questions(
     grid: Grid, header: Header, cells: Sequence[Cells]
 ) -> Iterator[tuple[str, str, Cells, Sequence[str]]]:
-    """Each column's name, question text, cells and listed options."""
+    """Return each column's name, question text, cells and listed options."""
     names = header.names[: len(cells)]
     if header.options is None:
         for i, name in enumerate(names):
@@ -98,13 +98,13 @@ def _matrix_rows(parts: Sequence[Column]) -> dict[str, list[Column]]:
 
 
 def _is_one_choice(part: Column) -> bool:
-    """Whether a column only marks one option as chosen, by its label or by its position."""
+    """Return whether a column only marks one option as chosen, by its label or by its position."""
     values = {tidy(value) for value in part.distinct.values} - {""}
     return values <= {part.heading} or (len(values) == 1 and values.pop().isdecimal())
 
 
 def _merged(parts: Sequence[Column], choices: Sequence[Column]) -> Cells:
-    """One answer for each row from a column for each option. Several choices are joined."""
+    """Return each row's answer, given a column for each option. Several are joined."""
     answers = np.full(len(parts[0].cells), "", object)
     for part in parts:
         is_given = ~is_blank(part.cells)

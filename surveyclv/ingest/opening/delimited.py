@@ -202,7 +202,7 @@ def _long_rows(source: str, rows: list[int]) -> InputError:
 
 
 def _refuse_swallowed_rows(source: str, columns: list[Cells], rows: Ints, separator: str) -> None:
-    """Two stray quotes make one cell of all the rows between them."""
+    """Refuse a cell that two stray quotes have made of all the rows between them."""
     for cells in columns:
         for i in np.flatnonzero(cells.str.contains("\n", regex=False)):
             inner = cells.iloc[i].split("\n")[1:-1]

@@ -26,7 +26,7 @@ _UNREAD = {
 
 
 def read_grids(source: str, data: bytes, options: ReadOptions) -> list[Grid]:
-    """The file's one grid, or a workbook's several."""
+    """Return the file's one grid, or a workbook's several."""
     try:
         return _read(source, _unpacked(source, data), options)
     except (InputError, MemoryError):
@@ -72,7 +72,7 @@ def refuse_idle_options(source: str, options: ReadOptions, *names: str) -> None:
 
 
 def _unpacked(source: str, data: bytes) -> bytes:
-    """The one file inside a zip or gzip file, which is how several platforms deliver exports."""
+    """Return the one file inside a zip or gzip file, or any other file as it is."""
     if data.startswith(_GZIP):
         stream, unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
         while unpacked.write(stream.read(_BLOCK)):

@@ -75,7 +75,7 @@ def find_header(grid: Grid) -> Header:
 
 
 def _header_row(rows: Sequence[Row]) -> int:
-    """The first row with known names or, failing that, about as much text as any has."""
+    """Return the first row with known names or else about as much text as any has."""
     scores = [len(set(row) - {""}) - 2 * sum(map(_is_value, row)) for row in rows]
     enough = 0.75 * max(scores)
     filled = [i for i, row in enumerate(rows) if any(row)]
@@ -95,7 +95,7 @@ def _header_row(rows: Sequence[Row]) -> int:
 
 
 def _names_periods(row: Row) -> bool:
-    """Whether most of a row is one period after another, and its only figures are those."""
+    """Return whether most of a row is one period after another, and its only figures are those."""
     if sum(map(_is_value, row)) < FEWEST_PERIODS - 1:
         return False
     return any(
@@ -112,7 +112,7 @@ def _is_value(text: str) -> bool:
 
 
 def _holds_data(names: Row) -> bool:
-    """Whether the would-be header is a customer's own row, which no message may then repeat."""
+    """Return whether the would-be header is a customer's row, which no message may repeat."""
     if set(map(name_key, names)) & _PLAIN_KEYS or any("?" in name for name in names):
         return False
     if _names_periods(names):
@@ -130,7 +130,7 @@ def _layout_of(names: Row) -> Layout:
 
 
 def _lists_options(rows: Sequence[Row], at: int) -> bool:
-    """Whether the row after this one lists answer options, as SurveyMonkey's second row does."""
+    """Return whether the next row lists answer options, as SurveyMonkey's second row does."""
     names, options, *answers = rows[at:]
     if any(name and option in _OPTION_MARKS for name, option in zip(names, options, strict=True)):
         return True
@@ -150,7 +150,7 @@ def _lists_options(rows: Sequence[Row], at: int) -> bool:
 
 
 def _is_machine_row(row: Row) -> bool:
-    """Qualtrics' import IDs, or the #tags that KoboToolbox can add."""
+    """Return whether a row holds Qualtrics' import IDs, or KoboToolbox's #tags."""
     filled = [cell for cell in row if cell]
     is_tagged = bool(filled) and all(re.match(r"#[a-z]", cell) for cell in filled)
     return is_tagged or any(re.match(r"""\{["']ImportId""", cell) for cell in filled)

@@ -21,6 +21,8 @@ from surveyclv.units import YEAR
 
 @dataclass(frozen=True, eq=False)
 class Origins:
+    """When each customer first bought, and when the business opened."""
+
     first: Days
     """Each customer's first purchase ever. Where `is_unknown`, it is the first on record."""
     is_unknown: Bools
@@ -33,7 +35,7 @@ class Origins:
 def records_start(
     log: Log, totals: Totals, options: ReadOptions, notes: list[str]
 ) -> np.datetime64:
-    """The first day of complete records."""
+    """Return the first day of complete records."""
     if options.records_start is not None:
         return np.datetime64(options.records_start)
     first = totals.first[totals.count > 0]
@@ -77,7 +79,10 @@ def find_origins(
     options: ReadOptions,
     notes: list[str],
 ) -> Origins:
-    """`logged_first` is each customer's first order anywhere in the log, even before `start`."""
+    """Return each customer's first purchase, and whether it may predate the records.
+
+    `logged_first` is their first order anywhere in the log, even before `start`.
+    """
     listed = _usable_signups(signups, logged_first, start, notes)
     first = np.fmin(listed, logged_first)
     is_unlisted = np.isnat(listed) & (logged_first >= start)
@@ -135,7 +140,7 @@ def _opened_before(options: ReadOptions, log_start: np.datetime64, first: Days) 
 def _usable_signups(
     signups: Signups, logged_first: Days, start: np.datetime64, notes: list[str]
 ) -> Days:
-    """The sign-up dates that stand for a first purchase. Within the records, the log decides."""
+    """Return the sign-up dates that stand for first purchases. Within records, the log decides."""
     day = signups.day.copy()
     if np.isnat(day).all():
         return day
@@ -168,7 +173,7 @@ def _usable_signups(
 
 
 def holds_non_buyers(signups: Signups, origins: Origins, start: np.datetime64) -> bool:
-    """Whether the list has leads as well, to judge by those who signed up within the records."""
+    """Return whether many who signed up within the records have never bought."""
     return _many_lack(signups.day >= start, ~np.isnat(origins.first))
 
 
@@ -177,7 +182,7 @@ def _many_lack(among: Bools, has: Bools) -> bool:
 
 
 def is_purged(is_old: Bools, has_bought: Bools) -> bool:
-    """Whether customers from before the records seem to be there only if they bought since.
+    """Return whether customers older than the records are there only if they bought since.
 
     A false alarm costs little: the likelihood of a truncated sample is right for any list once
     its dormant accounts are left out.

@@ -114,7 +114,7 @@ def open_partitioned(source: Any, options: ReadOptions) -> Iterator[PartitionedL
 
 
 def _files(folder: Path) -> list[Path]:
-    """Every file but the hidden ones and markers such as _SUCCESS, with 2 before 10."""
+    """Return every file but the hidden ones and markers such as _SUCCESS, with 2 before 10."""
     files = [
         path
         for path in folder.rglob("*")

@@ -138,7 +138,7 @@ def rejoin(
 
 
 def _without_guest(orders: Orders) -> Orders:
-    """Every part has a nameless customer with no orders, and the whole log needs none."""
+    """Return a part's orders without the nameless guest, who has none left."""
     named = orders.keys != ""
     keys = orders.keys[named]
     return replace(

@@ -36,7 +36,7 @@ class Purchases(NamedTuple):
 
     @property
     def is_first(self) -> Bools:
-        """Marks each customer's earliest."""
+        """Whether each purchase is its customer's earliest."""
         return starts_run(self.customer)
 
 
@@ -55,7 +55,7 @@ class Log(ABC):
 
     @abstractmethod
     def each(self, step: Callable[..., T], *facts: NDArray[Any]) -> list[T]:
-        """`step(orders, *facts)` for each part, with the facts cut down to its own customers."""
+        """Return `step(orders, *facts)` for each part, given the facts of its own customers."""
 
     @abstractmethod
     def without_customers(self, customers: Bools, reason: str) -> Self:
@@ -75,7 +75,7 @@ class Log(ABC):
 
 
 def joined(parts: Sequence[NDArray[Any]], size: int, fill: object) -> NDArray[Any]:
-    """The parts' values for `size` customers. Those only on a sign-up list get the `fill`."""
+    """Return the parts' values for `size` customers, with `fill` for any only on a list."""
     if len(parts) == 1 and len(parts[0]) == size:
         return parts[0]
     return np.concatenate([*parts, np.full(size - sum(map(len, parts)), fill, parts[0].dtype)])
@@ -105,7 +105,7 @@ class Orders(Log):
         return np.bincount(buyers, minlength=len(self.keys))
 
     def purchases(self, since: Day | None = None, until: Day | None = None) -> Purchases:
-        """The purchases from `since` to `until`, both included. A day's orders are one purchase."""
+        """Return each customer's days with an order, from `since` to `until` inclusive."""
         wanted = ~self.is_refund
         if since is not None:
             wanted &= self.day >= np.datetime64(since)
@@ -165,21 +165,21 @@ def unpack(key: Ints) -> Purchases:
 
 
 def starts_run(values: Ints) -> Bools:
-    """Marks each value that differs from the one before."""
+    """Return whether each value differs from the one before."""
     starts = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
 
 
 def first_places(codes: Ints, size: int) -> Ints:
-    """Where each of `size` codes first occurs, or `len(codes)` if it never does."""
+    """Return where each of `size` codes first occurs, or `len(codes)` if it never does."""
     places = np.full(size, len(codes))
     np.minimum.at(places, codes, np.arange(len(codes)))
     return places
 
 
 def total_by(codes: Ints, values: Floats | Bools, size: int) -> Floats:
-    """The sum of the values for each of `size` codes."""
+    """Return the sum of the values for each of `size` codes."""
     return np.bincount(codes, values, size).astype(float, copy=False)
 
 
@@ -193,7 +193,7 @@ def has_opposite(customer: Ints, amount: Floats, among: Bools) -> Bools:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ByPeriod(Log):
-    """Each order is moved to the day of its customer's first in the same period."""
+    """A log with each order moved to the day of its customer's first in the same period."""
 
     log: Log
     cycle: Cycle

@@ -25,7 +25,7 @@ def settle(
     start: np.datetime64 | None,
     end: np.datetime64,
 ) -> tuple[list[Floats], Audit]:
-    """Each customer's `net_spend`, and the log's audit with only the notes of this pass."""
+    """Return each customer's `net_spend`, and the audit with only the notes of this pass."""
     facts = (totals.first, totals.count, first_ever < totals.first, is_screened_out)
     parts = log.each(partial(_settle_part, start=start, end=end), *facts)
     *spends, left_out, tallies = zip(*parts, strict=True)
@@ -42,7 +42,7 @@ def settle(
 
 
 def by_reason(parts: Iterable[Iterable[LeftOut]]) -> tuple[LeftOut, ...]:
-    """The rows that several parts left out, as one group for each reason."""
+    """Return the rows that several parts left out, as one group for each reason."""
     rows = defaultdict(list)
     for group in (group for part in parts for group in part):
         rows[group.reason].append(group.rows)

@@ -45,7 +45,7 @@ class Signups:
         return cls(log.ids, np.full(len(log.ids), "NaT", "datetime64[D]"), log.traits)
 
     def until(self, end: np.datetime64) -> "Signups":
-        """The list as it stood at the end of a day."""
+        """Return the list as it stood at the end of a day."""
         return replace(self, day=np.where(self.day > end, NO_DAY, self.day))
 
 
@@ -132,7 +132,7 @@ def _find_columns(table: Table, log: Log) -> tuple[Column, Column]:
 
 
 def _places(table: Table, column: Column, listed: Texts, logged: Texts) -> tuple[Ints, Bools]:
-    """Each listed ID's place among all customers, and whether the log lacks it."""
+    """Return each listed ID's place among all customers, and whether the log lacks it."""
     place = pd.Index(logged, dtype=object).get_indexer(pd.Index(listed, dtype=object))
     is_extra = (place < 0) & (listed != "")
     is_unlisted = logged != ""
@@ -156,5 +156,5 @@ def _places(table: Table, column: Column, listed: Texts, logged: Texts) -> tuple
 
 
 def _loosely(key: str) -> str:
-    """An ID without what a spreadsheet adds or takes away."""
+    """Return an ID without what a spreadsheet adds or takes away."""
     return key.removesuffix(".0").lstrip("0")

@@ -155,7 +155,7 @@ def _customers(
 
 
 def _days(span: NDArray[np.timedelta64] | np.timedelta64) -> Floats:
-    """As numbers, with NaN for NaT."""
+    """Return spans of time as numbers of days, with NaN for NaT."""
     return np.asarray(span / ONE_DAY)
 
 

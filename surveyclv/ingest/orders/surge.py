@@ -16,7 +16,7 @@ _STRETCHES = 5
 
 
 def opening_surge(log: Log, totals: Totals, among: Bools) -> float:
-    """Return how far, from 0 to 1, the log opens with a crowd of old customers who only look new.
+    """Return the evidence, from 0 to 1, that the log opens with old customers who look new.
 
     A launch or a busy season brings a crowd too, but of ordinary newcomers. Old customers are
     seen first in the order of how often they buy, so the crowd then buys more than those after it.
@@ -56,7 +56,7 @@ def opening_surge(log: Log, totals: Totals, among: Bools) -> float:
 def _activity(
     orders: Orders, first: Days, among: Bools, start: np.datetime64, late_start: int, clock: Ints
 ) -> Floats:
-    """The square roots of some customers' purchases in each stretch of their age, and lately."""
+    """Return the square roots of each customer's purchases, by stretch of age and then lately."""
     buyer, day = orders.purchases(start, start + (len(clock) - 1) * ONE_DAY)
     now, then = (clock.take((x - start).view(np.int64), mode="clip") for x in (day, first[buyer]))
     stretch = (now - then - 1) // ((clock[-1] + 1) // 6)
@@ -65,7 +65,7 @@ def _activity(
 
 
 def _surge(arrivals: Ints, stages: Ints) -> float:
-    """How many times faster customers came in the first of three stages than later ones suggest.
+    """Return the rate of new customers in the first stage, over what the later two suggest.
 
     In a growing business, old customers may only make up for the fewer newcomers back then.
     """
@@ -75,7 +75,7 @@ def _surge(arrivals: Ints, stages: Ints) -> float:
 
 
 def _z_of_seniority(first: Ints, by_stretch: list[Floats], length: int) -> float:
-    """By how many standard errors those seen earlier bought more than others at the same age.
+    """Return the z-score by which those seen earlier bought more than others at the same age.
 
     Each stretch of age adds a covariance, among the customers whom the log follows through it.
     """
@@ -89,13 +89,13 @@ def _z_of_seniority(first: Ints, by_stretch: list[Floats], length: int) -> float
 
 
 def _z(some: Floats, others: Floats) -> float:
-    """By how many standard errors the first mean is above the second."""
+    """Return the z-score of the first sample's mean over the second's."""
     error = math.sqrt(some.var() / len(some) + others.var() / len(others))
     return float(some.mean() - others.mean()) / error if error else 0.0
 
 
 def start_after_strays(first: Days) -> np.datetime64:
-    """The day that the log begins in earnest, given each customer's first day in it.
+    """Return the day that the log begins in earnest, given each customer's first day in it.
 
     That is after any gap of over a month that fewer than 1 in 100 customers come before.
     """
@@ -110,7 +110,7 @@ def _earliest(days: Days, count: int) -> Days:
 
 
 def natural_delay(first: Days) -> np.timedelta64:
-    """How long a newly opened business of this size might wait for its first order."""
+    """Return how long a newly opened business of this size might wait for its first order."""
     earliest = _earliest(first, 10)
     usual_gap = np.ptp(earliest.astype(int)) / max(len(earliest) - 1, 1)
     return np.timedelta64(int(np.clip(5 * usual_gap, 7, 60)), "D")

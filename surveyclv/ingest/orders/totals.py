@@ -23,7 +23,7 @@ from surveyclv.ingest.orders.record import (
 
 @dataclass(frozen=True, eq=False)
 class Totals:
-    """One entry for each customer. The days are NaT for those with no purchase."""
+    """Each customer's first and last purchase, or NaT if there is none, and their number."""
 
     first: Days
     last: Days
@@ -31,7 +31,7 @@ class Totals:
 
     @classmethod
     def of(cls, log: Log, size: int, since: Day | None, until: Day | None) -> "Totals":
-        """For `size` customers, from the purchases on and between two days."""
+        """Return the totals of `size` customers, from the purchases on and between two days."""
         parts = log.each(partial(cls._of_part, since=since, until=until))
         return cls(
             joined([part.first for part in parts], size, "NaT"),
@@ -91,7 +91,7 @@ def net_spend(
 
 
 def _spent_until(orders: Orders, sales: Bools, moments: Bools) -> Floats:
-    """At each of the `moments`, that customer's total over the `sales` up to that day."""
+    """Return the customer's total over the `sales` so far, at each of the `moments`."""
     buyer = orders.customer[moments]
     sales = sales & np.isin(orders.customer, buyer, kind="table")
     key = pack(orders.customer[sales], orders.day[sales])

@@ -83,7 +83,7 @@ def _has_only_a_logs_names(table: Table) -> bool:
 
 
 def _presume(table: Table) -> Kind:
-    """The kind that the platform or the options point to. Its reader then says what is missing."""
+    """Return the kind that the platform or the options point to, whose reader says the rest."""
     options = table.options
     if may_be_survey(table) or options.brand:
         return "survey"

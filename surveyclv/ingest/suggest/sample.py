@@ -12,7 +12,7 @@ _BLOCKS = 12
 
 
 def sample_of(table: Table) -> Table:
-    """Return the table's rows in use or, of many, some runs of them. It keeps its own account."""
+    """Return the table's rows in use or, of many, some runs of them. Its audit is its own."""
     # If no row is in use, any will do.
     places = np.arange(0) if table.kept.all() else np.flatnonzero(table.kept)
     size = len(places) or len(table)

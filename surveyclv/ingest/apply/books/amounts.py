@@ -28,6 +28,8 @@ _LARGEST = 1e20
 
 
 class Amount(NamedTuple):
+    """One period's figure, with the rows of the sheets that it came from."""
+
     value: float
     """NaN for a blank."""
     rows: frozenset[tuple[Sheet, int]]
@@ -64,6 +66,7 @@ def total(amounts: Amounts) -> float:
 
 
 def is_blank(cell: Cell) -> bool:
+    """Return whether a cell is empty, or has only a dash as accountants write nothing."""
     return is_missing(cell) or bool(_DASH.fullmatch(as_text(cell)))
 
 

@@ -24,6 +24,8 @@ _MOST_TITLES = 20
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One column of amounts in one table, with the texts that name it."""
+
     sheet: Sheet
     column: int
     headings: tuple[str, ...]
@@ -68,6 +70,7 @@ def labels_in(sheet: Sheet, column: int, mapping: BooksMapping) -> Labels:
 
 
 def translated(cell: Cell, mapping: BooksMapping) -> str:
+    """Return a cell's text with the mapping's `words` put into English."""
     text = as_text(cell)
     for word, english in mapping.words.items():
         text = re.sub(

@@ -14,7 +14,7 @@ from surveyclv.ingest.table import Column, Table
 
 @dataclass(frozen=True, eq=False)
 class LogColumns:
-    """Each is described in `LogMapping.ROLES`."""
+    """The column for each of the roles in `LogMapping.ROLES`."""
 
     customer: Column
     date: Column
@@ -41,7 +41,7 @@ class LogColumns:
 
     @classmethod
     def of(cls, table: Table, mapping: LogMapping) -> LogColumns:
-        """Return the columns in a table, and enter them in its account."""
+        """Return the columns in a table, and enter them in its audit."""
         own = {role: name for role, name in mapping.columns.items() if role != "first_purchase"}
         found = replace(mapping, columns=own).columns_in(table)
         for role in ("customer", "date"):

@@ -26,7 +26,7 @@ class Lines:
 
     @classmethod
     def of(cls, codes: Ints) -> Lines:
-        """From a code that the rows of an order share. A row with -1 stands alone."""
+        """Return the lines, given a code that an order's rows share. -1 stands alone."""
         alone = np.arange(len(codes))
         heads = first_places(codes + 1, int(codes.max()) + 2)[codes + 1]
         return cls(np.where(codes < 0, alone, heads))

@@ -21,7 +21,7 @@ from surveyclv.numerics.log_value import quotient
 
 
 class OrderMoney(NamedTuple):
-    """By row, with each order's sums all on its first line."""
+    """The money on each row of a log, with an order's sums all on its first line."""
 
     amount: Floats
     is_refund: Bools

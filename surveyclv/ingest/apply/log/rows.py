@@ -30,6 +30,8 @@ from surveyclv.ingest.table import Table
 
 
 class Census(NamedTuple):
+    """Counts of a log's rows, for the checks of the whole. Those of its parts add up."""
+
     days: Counter[int]
     """The rows on each day, counted from 1970, whether they are in use or not."""
     statuses: Counter[Status]

@@ -124,7 +124,7 @@ def _cohorts(table: Table, mapping: CohortsMapping) -> Iterator[_Cohort]:
 
 
 def _groups(table: Table, mapping: CohortsMapping, cohort: _Cohort) -> Floats:
-    """Return those who stayed for each time, as columns.
+    """Return a column for each group of a cohort that stayed for the same time.
 
     The rows are the table's row, their number, the cohort's age, its age when first seen, and the
     least and the most periods for which they stayed.

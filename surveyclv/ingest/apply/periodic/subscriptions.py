@@ -122,7 +122,7 @@ def _last_day(table: Table, starts: Days, ends: Days, is_gone: Bools) -> date | 
 
 
 def _in_bands(start: Bounds, end: Bounds, is_gone: Bools, period: float) -> dict[str, Floats]:
-    """Return the facts of rough times.
+    """Return the bounds on payments, given bounds on when subscriptions began and ended.
 
     People remember leaving as when a renewal fell due. A date is up to a period before that.
     """
@@ -144,7 +144,7 @@ def _in_bands(start: Bounds, end: Bounds, is_gone: Bools, period: float) -> dict
 def _by_tenure(
     tenure: Bounds, end: Bounds, is_gone: Bools, period: float, is_number: bool
 ) -> dict[str, Floats]:
-    """Return the facts of how long each stayed: for a leaver, as many periods as they paid for."""
+    """Return the bounds on payments, given how long each subscriber stayed."""
     facts = _in_bands(Bounds.open(len(is_gone)), end, is_gone, period)
     low, high = tenure.low / period, tenure.high / period
     fewest = np.maximum(np.ceil(low - _NEARLY) if is_number else np.floor(low + _NEARLY) + 1, 1)
@@ -163,7 +163,7 @@ def _by_tenure(
 def _by_dates(
     table: Table, starts: Days, ends: Days, rows: Bools, as_of: date, cycle: Cycle
 ) -> dict[str, Floats]:
-    """Return the facts of dates. Each pays on the day that they began, until they cancel."""
+    """Return the exact payments of subscribers who pay on their start day until they cancel."""
     today = np.datetime64(as_of)
     table.leave_out(starts > today, f"began after {as_of}")
     table.leave_out(ends < starts, "cancelled before it began")
@@ -179,7 +179,7 @@ def _by_dates(
 
 
 def first_payments(figures: Figures, starts: Days, ends: Days) -> Days:
-    """Return the day on which each began to pay. Rows that are no such subscriber are left out."""
+    """Return each subscriber's first day of paying. Trials and replaced plans are left out."""
     table = figures.table
     if trial := figures.column("trial_end"):
         trial_ends = parse_dates(table, trial)
@@ -201,7 +201,7 @@ def first_payments(figures: Figures, starts: Days, ends: Days) -> Days:
 
 
 def spend_of(figures: Figures, mapping: SubscriptionsMapping, is_gone: Bools) -> dict[str, Floats]:
-    """Return the facts of each one's payment."""
+    """Return the bounds on each subscriber's payment, as fields of `Customers`."""
     table, column = figures.table, figures.column("spend")
     if column is None:
         return {}

@@ -116,7 +116,7 @@ def cells_in(table: Table, mapping: PeriodsMapping, column: Column) -> Floats | 
 def _stated_first(
     figures: Figures, mapping: PeriodsMapping, as_of: date | None, bought: Bools
 ) -> Bounds:
-    """Return when each says that they began, and mark that purchase if it is in the table."""
+    """Return the days since each customer's stated first purchase, and mark it in `bought`."""
     table, column = figures.table, figures.column("first_purchase")
     if column is None:
         return Bounds.open(len(table))
@@ -136,7 +136,7 @@ def _stated_first(
 
 
 def _tallied(bought: Bools) -> tuple[Ints, Ints, Ints]:
-    """Return each one's purchases, and the periods ago of the last and the first."""
+    """Return each customer's purchases, and the periods since their last and their first."""
     count, last, first = np.zeros((3, bought.shape[1]), np.int16)
     for ago, row in enumerate(bought):
         count += row
@@ -157,7 +157,7 @@ def _amounts(table: Table, cells: list[Floats | Ints]) -> Floats:
 def _spend(
     table: Table, columns: list[Column], amounts: Floats, first: Ints, is_old: Bools
 ) -> dict[str, Floats]:
-    """Return the facts of spend as a log gives them, with the first purchase apart."""
+    """Return the spend fields of `Customers` as a log gives them, the first purchase apart."""
     places = np.arange(len(table))
     if not table.options.accepts("amounts"):
         sizes = LargestAmounts.of(amounts.max(axis=0) * table.kept, table.rows, places)

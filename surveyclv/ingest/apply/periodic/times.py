@@ -68,7 +68,7 @@ def days_ago(answers: Answers, day: date | None) -> Bounds:
 def closed_at_opening(
     table: Table, mapping: StartsMapping, first: Bounds, as_of: date | None, earlier_days: float = 0
 ) -> tuple[Floats, Bools | None]:
-    """Return the longest ago that each can have begun, and where that is only presumed.
+    """Return the most days since each customer began, and the rows where that is presumed.
 
     The mapping's presumed age is that of `earlier_days` after the as-of date.
     """

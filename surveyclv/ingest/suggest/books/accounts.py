@@ -24,6 +24,8 @@ _LONG_LIST = 100
 
 @dataclass(eq=False)
 class Account:
+    """A series of the books, with the total that holds it and the parts that it adds up."""
+
     series: Series
     values: Floats
     """For every period of the books, with 0 for none."""

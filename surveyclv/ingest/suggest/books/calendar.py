@@ -36,7 +36,7 @@ def guess_calendar(draft: BooksDraft) -> None:
 
 
 def guess_closed_days(draft: BooksDraft) -> None:
-    """A shop that shuts at weekends has gaps of two days, and a quiet one has longer gaps."""
+    """Guess the longest usual gap in daily books, such as two days for a weekend."""
     books = draft.books
     amounts = [books.measure(measure) for measure in ("orders", "revenue")]
     days = sorted({p.start for each in amounts for p in each if p.days == 1 and each[p].is_given})
@@ -94,7 +94,7 @@ def _guess_length(draft: BooksDraft, days: Sequence[date], said: set[str]) -> No
 
 
 def _guess_length_of_months(draft: BooksDraft, months: Sequence[int], said: set[str]) -> None:
-    """A month may stand for the quarter or the year that it ends."""
+    """Guess whether each month stands for the quarter or the year that it begins or ends."""
     spacing = _spacing(months)
     if "ending" in said and (length := _stated_length(said) or spacing):
         draft.guess(period_length=length, dates="ends")

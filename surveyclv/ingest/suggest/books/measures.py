@@ -47,6 +47,7 @@ def guess_measures(draft: BooksDraft, accounts: Sequence[Account]) -> None:
 
 
 def verdict_on(text: str, has_costs: bool = False) -> _Verdict:
+    """Return the measure that a heading names, "something else", or None if it does not say."""
     said = said_in(text)
     is_money = said.has("revenue", "currency_code")
     if said.has(*_NOT_SALES) or any(map(said.fits, (*_AVERAGES, "quantity !orders"))):

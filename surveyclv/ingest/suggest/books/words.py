@@ -13,6 +13,7 @@ _PLAIN = {
 
 
 def said_in(*texts: str) -> Wording:
+    """Return the cues in some headings or titles, by the vocabulary of the books."""
     return terms_of(" ".join(texts).replace("/", " per "), "books")
 
 

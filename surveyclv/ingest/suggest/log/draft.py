@@ -18,7 +18,7 @@ _MOST_CHOICES = 4
 
 
 class LogDraft:
-    """Its columns are those of the `sample`, on which they are judged."""
+    """The guesses so far. Its columns are those of the `sample`, on which they are judged."""
 
     def __init__(self, table: Table, sample: Table) -> None:
         self.table, self.sample, self.options = table, sample, sample.options

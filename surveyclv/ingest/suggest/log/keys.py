@@ -129,7 +129,7 @@ def _find_customer(draft: LogDraft, date: Column | None) -> Column | None:
         return 0 if date is None else share_with_several(key_codes(column), day_codes(date))
 
     def has_many(column: Column) -> bool:
-        """Categories have few values, and customers many."""
+        """Return whether a column has as many values as customers do, and categories do not."""
         return len(column.distinct.values) > math.sqrt(len(sample))
 
     def coming_back(columns: list[Column]) -> list[Column]:

@@ -55,7 +55,7 @@ def filled(table: Table, column: Column) -> Reading[None]:
 
 
 def customers(table: Table, column: Column) -> Reading[None]:
-    """Customers are keys, and not a few categories, dates or sums of money."""
+    """Accept keys, but not a few categories, dates or sums of money."""
     texts = some_texts(column)
     if terms_of(column.heading).has("id"):
         return _verdict(texts)
@@ -65,7 +65,7 @@ def customers(table: Table, column: Column) -> Reading[None]:
 
 
 def contacts(table: Table, column: Column) -> Reading[None]:
-    """An e-mail address, a phone number or a name, as the heading says."""
+    """Accept e-mail addresses, phone numbers or names, whichever the heading says."""
     texts, heading = some_texts(column), terms_of(column.heading)
     if heading.has("email"):
         return _verdict(any("@" in text for text in texts))
@@ -81,7 +81,7 @@ def order_numbers(table: Table, column: Column) -> Reading[None]:
 
 
 def dates(table: Table, column: Column) -> Reading[None]:
-    """Numbers that could be a spreadsheet's days count only if the heading says that they are."""
+    """Accept dates. A spreadsheet's serial days count only under a heading for dates."""
     texts = some_texts(column)
     if terms_of(column.heading).fits("date|time|created|signup|first !id"):
         return _verdict(_share([read_date(text) is not None for text in texts]) >= 0.5)
@@ -98,12 +98,12 @@ def _are_days(texts: list[str]) -> bool:
 
 
 def stamps(table: Table, column: Column) -> Reading[None]:
-    """The days on which something seldom happens, so that a sample may hold none."""
+    """Accept the dates of something rare, of which a sample may hold none."""
     return _verdict(not some_texts(column) or dates(table, column).is_akin)
 
 
 def exceptions(table: Table, column: Column) -> Reading[None]:
-    """Words on a minority of the rows."""
+    """Accept words on a minority of the rows."""
     texts = some_texts(column)
     are_words = all(any(map(str.isalpha, t)) and yes_or_no(t) is None for t in texts)
     return _verdict(texts and are_words and np.mean(key_codes(column) >= 0) < 0.5)
@@ -129,13 +129,13 @@ def figures(table: Table, column: Column) -> Reading[None]:
 
 
 def money(table: Table, column: Column) -> Reading[None]:
-    """Figures that are not all zero."""
+    """Accept figures that are not all zero."""
     is_any_above_zero = re.search("[1-9]", "".join(some_texts(column)))
     return _verdict(is_any_above_zero and figures(table, column).is_akin)
 
 
 def rates(table: Table, column: Column) -> Reading[None]:
-    """Figures that are mostly too large for shares or marks out of ten."""
+    """Accept figures that are mostly too large for shares or marks out of ten."""
     numbers = numbers_in(table, column)
     return _verdict(2 * np.count_nonzero(numbers > 10) > np.count_nonzero(numbers > 0))
 
@@ -157,14 +157,14 @@ def holds_counts(sample: Table, column: Column, mostly_up_to: int = 12) -> bool:
 
 
 def refunds(table: Table, column: Column) -> Reading[None]:
-    """Sums of money, of which a sample may hold none. Ones and noughts are a status."""
+    """Accept sums of money, or none at all. Ones and noughts are a status."""
     texts = some_texts(column)
     is_nil = set(texts) <= {"0", "0.0"}
     return _verdict(is_nil or (not is_flag(texts) and figures(table, column).is_akin))
 
 
 def currencies(table: Table, column: Column) -> Reading[None]:
-    """Under any heading, codes and signs of currencies are just that."""
+    """Accept codes and signs of currencies, or any words under a heading for them."""
     texts = some_texts(column)
     if terms_of(column.heading).has("currency"):
         return _verdict(texts and not figures(table, column).is_akin)
@@ -177,14 +177,14 @@ def _is_currency(text: str) -> bool:
 
 
 def labels(table: Table, column: Column) -> Reading[None]:
-    """A few short texts that come again, as free text does not."""
+    """Accept a few short texts that come again, as free text does not."""
     texts, distinct = some_texts(column), len(column.distinct.values)
     are_few = distinct <= min(MOST_STATUSES, max(MOST_KINDS, column.is_filled.sum() / 3))
     return _verdict(texts and are_few and max(map(len, texts)) <= _LONGEST_LABEL)
 
 
 def foreign_statuses(table: Table, column: Column) -> Reading[None]:
-    """A handful of words, of which most rows have one."""
+    """Accept a handful of words, of which most rows have one."""
     texts, rows = some_texts(column), np.bincount(column.distinct.codes)
     are_words = all(len(text) > 3 and not any(map(str.isdigit, text)) for text in texts)
     is_usual = rows.max() > 0.6 * rows.sum() and 1 < len(rows) <= MOST_KINDS / 2
@@ -201,7 +201,7 @@ def modes(table: Table, column: Column) -> Reading[None]:
 
 
 def outcomes(table: Table, column: Column) -> Reading[None]:
-    """A few labels, of which most rows have one such as "Paid" or "Attended"."""
+    """Accept a few labels, of which most rows have one such as "Paid" or "Attended"."""
     if not labels(table, column).is_akin:
         return _verdict(False)
     codes, distinct = column.distinct
@@ -227,13 +227,13 @@ def _refund_terms() -> tuple[str, ...]:
 
 
 def remarks(table: Table, column: Column) -> Reading[None]:
-    """Text in which some rows are called refunds."""
+    """Accept text in which some rows are called refunds."""
     texts = column.distinct.values if column.cells.dtype.kind == "O" else ()
     return _verdict(any(says_refund(as_text(text)) for text in texts))
 
 
 def statuses(table: Table, column: Column) -> Reading[None]:
-    """Under any heading, a few labels that nearly all say what became of an order."""
+    """Accept a few labels that nearly all say what became of an order, under any heading."""
     texts, heading = some_texts(column), terms_of(column.heading)
     if not texts or len(column.distinct.values) > MOST_STATUSES:
         return _verdict(False)

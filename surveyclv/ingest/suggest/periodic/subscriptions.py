@@ -153,7 +153,7 @@ def _is_status(column: Column) -> bool:
 
 
 def _is_unpaid(status: str) -> bool:
-    """A payment that failed or a cancellation that is pending follows some that were made."""
+    """Return whether a status means never paid. A failed payment follows some that were made."""
     follows = terms_of(status).has("payment", "cancelled") or mentions(status, "still")
     return mentions(status, "unpaid") and not follows
 
