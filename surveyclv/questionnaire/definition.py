@@ -31,6 +31,7 @@ NAMED_PERIODS = {0.0: "purchase", math.inf: "all"}
 _RESERVED_NAMES = ("start", "end", "today", "introduction", "meta", "data", "key", "status")
 # Curly apostrophes, and what an XLSForm needs to keep text from being markup.
 _ALTERED = str.maketrans("’", "'", "\\\u2060")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Question:
         return any(key.isdecimal() for key in self._by_key)
 
     def option_for(self, answer: str) -> Option | None:
-        """The option with this label or code, whatever its letter case and spacing."""
+        """Return the option with this label or code, whatever its letter case and spacing."""
         key = plain(answer)
         with_name = (option for option in self._with_name if _fits(option.label, key))
         return self._by_key.get(key) or next(with_name, None)
@@ -91,7 +92,7 @@ class Question:
         return [option for option in self.options if BUSINESS in option.label]
 
     def is_worded(self, heading: str) -> bool:
-        """Whether a heading is this question's wording, for a business of any name."""
+        """Return whether a heading is this question's wording, for a business of any name."""
         return bool(self.text) and _fits(self.text, plain(heading))
 
 
@@ -125,7 +126,7 @@ class Questionnaire:
         return reach_of(self.recruited, "last_purchase" in self.questions)
 
     def for_business(self, name: str) -> Questionnaire:
-        """The same questionnaire with the business's name filled in."""
+        """Return the same questionnaire with the business's name filled in."""
 
         def fill(text: str) -> str:
             return text.replace(BUSINESS, name)
@@ -173,9 +174,9 @@ def exported_name(name: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Text without what platforms and spreadsheets alter: case, spacing, apostrophes, "3.0"."""
+    """Return a text less what platforms and spreadsheets alter: case, spacing, quotes, "3.0"."""
     words = " ".join(text.translate(_ALTERED).casefold().split())
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", words)
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(words)) else words
 
 
 def _fits(template: str, text: str) -> bool:

@@ -32,7 +32,7 @@ An option with none of them is read from its label.
 
 
 def dump(questionnaire: Questionnaire, unread: Mapping[str, Collection[str]] | None = None) -> str:
-    """The text of a file that stands alone and loads as the same questionnaire.
+    """Return the text of a file that stands alone and loads as the same questionnaire.
 
     `unread` gives, for each question, the labels to mark as needing a meaning.
     """

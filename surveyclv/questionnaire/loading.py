@@ -24,7 +24,7 @@ Source: TypeAlias = Questionnaire | str | os.PathLike[str]
 
 
 def load(source: Source) -> Questionnaire:
-    """The questionnaire in a TOML file, or a shipped one by its name."""
+    """Return the questionnaire in a TOML file, or a shipped one by its name."""
     if isinstance(source, Questionnaire):
         return source
     with inside(os.fspath(source)):
@@ -32,7 +32,7 @@ def load(source: Source) -> Questionnaire:
 
 
 def loads(text: str) -> Questionnaire:
-    """The questionnaire in the text of a TOML file."""
+    """Return the questionnaire in the text of a TOML file."""
     from surveyclv.questionnaire.schema import questionnaire
 
     return questionnaire(_document(text))
@@ -65,7 +65,7 @@ def _text(source: str | os.PathLike[str]) -> str:
 
 
 def _document(text: str) -> dict[str, Any]:
-    """The file's tables, laid over those of the questionnaire that it extends."""
+    """Return a file's tables, laid over those of the questionnaire that it extends."""
     from surveyclv.questionnaire.schema import HEADER, checked
 
     try:
@@ -88,7 +88,7 @@ def _document(text: str) -> dict[str, Any]:
 
 
 def _restore_exclusions(name: str, shipped: dict[str, Any]) -> None:
-    """In format 1, the shipped questionnaires left out whoever answered as they bought."""
+    """Make a shipped questionnaire leave out whoever answered as they bought, as in format 1."""
     when = {"visit": "during a visit", "donation": "while donating"}.get(name, "while buying")
     for option in shipped["questions"].get("source", {}).get("options", ()):
         if option.pop("recruited", None) == "purchase":

@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import timedelta
+from typing import TypeAlias
 
 import numpy as np
 
 from surveyclv.data.answer import Period
 from surveyclv.data.audit import LabelReading
-from surveyclv.errors import name_some
+from surveyclv.errors import InputError, name_some
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.answers.labels import TOO_MANY
 from surveyclv.ingest.answers.ladder import Bounds, overlapping
@@ -22,6 +22,8 @@ from surveyclv.ingest.text import quote
 from surveyclv.options import command, flag, option
 from surveyclv.questionnaire.definition import TIME_ROLES
 from surveyclv.units import DAYS_IN
+
+_Ends: TypeAlias = tuple[float, float] | tuple[()]
 
 LABELS_QUOTED = 3
 _PHRASES: dict[object, str] = {
@@ -41,7 +43,7 @@ _BARE_RANGE = re.compile(r"[<>≤≥= ]*\d+(?: ?[-–] ?\d+| ?\+)?")
 
 
 def label_readings(answers: Answers, day: np.datetime64 | None) -> list[LabelReading]:
-    """Each label and its bounds on `day`, in the ladder's order. Free text is not repeated."""
+    """Return each label with its bounds on `day`, from the lowest. Free text is not repeated."""
     low, high = answers.label_bounds(day)
     typed = int(answers.is_typed.sum())
     readings: dict[tuple[str, str], LabelReading] = {}
@@ -50,11 +52,10 @@ def label_readings(answers: Answers, day: np.datetime64 | None) -> list[LabelRea
         text, rows = (label.text, label.rows) if label.text else ("(blank)", label.rows - typed)
         if not rows and i not in answers.rungs:
             continue
-        reading = _reading(answers, i, float(low[i]), float(high[i]))
+        meaning, band = _describe(answers, i, (float(low[i]), float(high[i])))
         text = "(free text)" if label.may_be_personal else text
-        earlier = readings.get((text, reading.meaning))
-        rows += earlier.rows if earlier else 0
-        readings[text, reading.meaning] = replace(reading, label=text, rows=rows)
+        rows += readings[text, meaning].rows if (text, meaning) in readings else 0
+        readings[text, meaning] = LabelReading(answers.role, text, meaning, rows, *band)
     if not typed:
         return list(readings.values())
     are_months = answers.dates is not None and answers.dates.are_months
@@ -63,17 +64,18 @@ def label_readings(answers: Answers, day: np.datetime64 | None) -> list[LabelRea
     return [LabelReading(answers.role, name, meaning, typed), *readings.values()]
 
 
-def _reading(answers: Answers, place: int, low: float, high: float) -> LabelReading:
-    label, rung = answers.labels[place], answers.rungs.get(place)
+def _describe(answers: Answers, place: int, band: tuple[float, float]) -> tuple[str, _Ends]:
+    """Return a label's meaning in words, and its band unless the words say it all."""
+    label = answers.rungs.get(place) or answers.labels[place]
     if place in answers.paces and not isinstance(label.claim, str):
-        return LabelReading(answers.role, "", _describe_pace(answers.paces[place]), 0, low, high)
-    if rung is None:
-        return LabelReading(answers.role, "", _PHRASES[label.claim], 0)
-    if isinstance(rung.claim, Period):
-        return LabelReading(answers.role, "", _describe_period(rung.claim), 0)
-    if isinstance(rung.claim, Named):
-        return LabelReading(answers.role, "", _describe_named(rung.claim), 0)
-    return LabelReading(answers.role, "", _describe_band(answers.role, low, high), 0, low, high)
+        return _describe_pace(answers.paces[place]), band
+    if place not in answers.rungs:
+        return _PHRASES[label.claim], ()
+    if isinstance(label.claim, Period):
+        return _describe_period(label.claim), ()
+    if isinstance(label.claim, Named):
+        return _describe_named(label.claim), ()
+    return _describe_band(answers.role, *band), band
 
 
 def _describe_band(role: str, low: float, high: float) -> str:
@@ -105,7 +107,7 @@ def _describe_named(named: Named) -> str:
 
 
 def overlap(answers: Answers, places: Iterable[int], day: np.datetime64 | None) -> str:
-    """Return two of these labels, in quotes, whose bands overlap. If none do, ""."""
+    """Return in quotes two labels at these places whose bands overlap, or "" if none do."""
     low, high = answers.label_bounds(day)
     # Two spellings of one band are no overlap.
     bands = list({(low[i], high[i]): i for i in places}.values())
@@ -113,13 +115,19 @@ def overlap(answers: Answers, places: Iterable[int], day: np.datetime64 | None) 
     return " and ".join(quote(answers.labels[bands[i]].text) for i in pair or ())
 
 
+def unreadable_error(answers: Answers) -> InputError:
+    """Return the error for a column in which too many answers are not understood."""
+    return answers.error(why_unreadable(answers), answers.said(None), remedy(answers))
+
+
 def why_unreadable(answers: Answers) -> str:
+    """Return the clause that names the labels that are not understood, and any likely cause."""
     texts = [label.text for label in answers.unreadable]
     named = name_some(texts, LABELS_QUOTED, quote)
     if texts == [TOO_MANY]:
         return f"there are {TOO_MANY}, which is more than can be read"
-    if answers.doubt:
-        return f"cannot read {named}, as {answers.doubt}"
+    if answers.why_unread:
+        return f"cannot read {named}, as {answers.why_unread}"
     if answers.is_coded:
         return f"{named} look like codes, which do not say what was answered"
     if mangled := next(filter(_is_like_a_date, texts), None):

@@ -12,10 +12,9 @@ import pandas as pd
 from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.data.answer import Band, Habit, Period
 from surveyclv.errors import InputError
-from surveyclv.ingest.answers import ladder
 from surveyclv.ingest.answers.grammar import Vague
 from surveyclv.ingest.answers.labels import Label, look_like_codes, unread
-from surveyclv.ingest.answers.ladder import Bounds, Rung
+from surveyclv.ingest.answers.ladder import Bounds, Ladder, with_rolling_periods
 from surveyclv.ingest.answers.paces import Pace, pace_ladder
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
@@ -32,6 +31,8 @@ MOST_STRAY_SHARE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Answers:
+    """A column read as the answers to the question that has a `role`."""
+
     table: Table
     role: str
     column: Column
@@ -45,12 +46,12 @@ class Answers:
     is_vague: bool = False
     """Whether the answers are a ladder of habits that are all vague, and so unread."""
     is_mapped: bool = False
-    """Whether a mapping lists the ladder. The rare labels are then those that it does not list."""
-    doubt: str = ""
+    """Whether the options come from a mapping, so that these rows may be only an extract."""
+    why_unread: str = ""
     """Why the unread labels are so, where their words are clear enough."""
 
     def said(self, *claims: object) -> Bools:
-        """The rows whose answer makes one of these claims. None is for the unreadable."""
+        """Return the rows whose answer makes one of these claims. None is for the unreadable."""
         if not any(label.claim in claims for label in self.labels):
             return np.zeros(len(self.codes), bool)
         is_said = np.array([label.claim in claims for label in self.labels])[self.codes]
@@ -58,13 +59,7 @@ class Answers:
 
     def offers(self, *claims: object) -> bool:
         """Return whether an option, chosen or not, makes one of these claims."""
-        listed = (label for i, label in enumerate(self.labels) if i not in self.unlisted)
-        return any(label.claim in claims for label in listed)
-
-    @cached_property
-    def unlisted(self) -> frozenset[int]:
-        """The places of the labels that a mapping does not list."""
-        return frozenset(i for i, x in enumerate(self.labels) if x.is_rare and self.is_mapped)
+        return any(label.claim in claims and not label.is_unlisted for label in self.labels)
 
     @cached_property
     def is_typed(self) -> Bools:
@@ -73,16 +68,15 @@ class Answers:
         return np.zeros(len(self.codes), bool) if self.amounts is None else ~np.isnan(self.amounts)
 
     @cached_property
-    def rungs(self) -> dict[int, Rung]:
-        """The labels that are bands, by their place."""
-        rungs = {}
-        for i, label in enumerate(self.labels):
-            claim = label.claim
-            if claim == "longer_ago":
-                rungs[i] = Rung(None, label.is_rare, False, i in self.unlisted)
-            elif isinstance(claim, Range | Period | Named | Band) and self.role != "how_often":
-                rungs[i] = Rung(claim, label.is_rare, label.is_fixed, i in self.unlisted)
-        return dict(zip(rungs, ladder.settle(list(rungs.values())), strict=True))
+    def rungs(self) -> dict[int, Label]:
+        """The labels that are bands of time, purchases or money, by their place."""
+        rungs = {
+            i: label
+            for i, label in enumerate(self.labels)
+            if label.claim == "longer_ago"
+            or (isinstance(label.claim, Range | Period | Named | Band) and self.role != "how_often")
+        }
+        return dict(zip(rungs, with_rolling_periods(list(rungs.values())), strict=True))
 
     @cached_property
     def paces(self) -> dict[int, Pace]:
@@ -91,12 +85,13 @@ class Answers:
         rungs = {i: c for i, c in claims.items() if isinstance(c, Range | Vague | Habit)}
         if self.role != "how_often" or not rungs:
             return {}
-        paces = pace_ladder(rungs, {i for i in rungs if self.labels[i].is_rare}, self.unlisted)
+        rare = {i for i in rungs if self.labels[i].is_rare}
+        paces = pace_ladder(rungs, rare, {i for i in rare if self.labels[i].is_unlisted})
         slowest = Pace(math.nan, 0.0, min(pace.high for pace in paces.values()))
         return paces | {i: slowest for i, claim in claims.items() if claim in ("never", "lapsed")}
 
     def stated_pace(self) -> Floats:
-        """Each row's purchases a year, or NaN where its answer states none."""
+        """Return each row's purchases a year, or NaN where its answer states none."""
         stated = np.full(len(self.labels), math.nan)
         stated[list(self.paces)] = [pace.stated for pace in self.paces.values()]
         return stated[self.codes]
@@ -129,9 +124,9 @@ class Answers:
             in_all, of_one = (max(most + 3 * math.sqrt(most), 2) for most in (in_all, of_one))
         return sum(rows) <= in_all and max(rows, default=0) <= of_one
 
-    def with_unread(self, places: Sequence[int], doubt: str) -> "Answers":
+    def with_unread(self, places: Sequence[int], reason: str) -> "Answers":
         """Return the same answers with some labels not understood, and the reason why."""
-        return replace(self, labels=unread(self.labels, places), doubt=doubt)
+        return replace(self, labels=unread(self.labels, places), why_unread=reason)
 
     @property
     def is_coded(self) -> bool:
@@ -142,29 +137,26 @@ class Answers:
         )
 
     def label_bounds(self, day: np.datetime64 | None = None) -> Bounds:
-        """Each label's bounds, as seen on `day`. A label that is no band allows anything."""
+        """Return each label's bounds, as seen on `day`. A label that is no band allows anything."""
         bounds = Bounds(np.zeros(len(self.labels)), np.full(len(self.labels), math.inf))
         bounds.high[[label.claim == "today_only" for label in self.labels]] = 1
         for place, pace in self.paces.items():
             bounds.low[place], bounds.high[place] = pace.low, pace.high
-        places, rungs = list(self.rungs), list(self.rungs.values())
-        if rungs and self.role in TIME_ROLES:
-            found = ladder.time_bounds(rungs, None if day is None else day.astype(date))
-        elif rungs:
-            found = (ladder.money_bounds if self.role == "spend" else ladder.count_bounds)(rungs)
-        else:
-            return bounds
-        bounds.low[places], bounds.high[places] = found
+        if places := list(self.rungs):
+            ladder = Ladder(list(self.rungs.values()), None if day is None else day.astype(date))
+            read = ladder.amounts if self.role == "spend" else ladder.counts
+            found = ladder.times() if self.role in TIME_ROLES else read()
+            bounds.low[places], bounds.high[places] = found
         return bounds
 
     def in_order(self, day: np.datetime64 | None) -> list[int]:
-        """The labels' places, with the bands first and from the lowest."""
+        """Return the labels' places, with the bands first and from the lowest."""
         low, high = self.label_bounds(day)
         bands = self.rungs.keys() | self.paces.keys()
         return sorted(range(len(low)), key=lambda i: (i not in bands, low[i], high[i]))
 
     def bounds(self, days: Days | None = None) -> Bounds:
-        """Each row's bounds. Dates and calendar bands need the `days` of the responses."""
+        """Return each row's bounds. Dates and calendar bands need the `days` of the responses."""
         if days is not None and self.is_calendar:
             low, high = self._bounds_by_day(days)
         else:

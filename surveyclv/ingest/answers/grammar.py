@@ -85,7 +85,7 @@ def read_labels(labels: Sequence[str], rule: Rule, topic: str | None = None) -> 
 
 
 def is_in_vocabulary(label: str, topic: str | None = None) -> bool:
-    """Whether a label is made of known words alone, and so holds nothing personal."""
+    """Return whether a label is made of known words alone, and so holds nothing personal."""
     text = words(label[:LONGEST_LABEL])
     return sum(map(str.isdigit, label)) < 9 and any(
         "X" not in shape(language.tokens(text)) for language in languages(topic)
@@ -154,7 +154,7 @@ class _Label:
 
 
 def _combine(claims: list[Claim]) -> Claim | None:
-    """What the parts of a label say together."""
+    """Return what the parts of a label say together, or None if they disagree."""
     if len(claims) < 2:
         return next(iter(claims), None)
     if "first_time" in claims:
@@ -177,7 +177,7 @@ def _combine(claims: list[Claim]) -> Claim | None:
 
 @cache
 def time_rule(unit: float | None) -> Rule:
-    """The rule for a time, where the question says that bare numbers count `unit` days."""
+    """Return the rule for a time, where the question says that bare numbers count `unit` days."""
 
     def read(tokens: Tokens) -> Claim | None:
         if claim := no_answer(tokens) or first_or_never(tokens):
@@ -219,6 +219,7 @@ def read_count(tokens: Tokens) -> Claim | None:
 
 
 def read_money(tokens: Tokens) -> Claim | None:
+    """Read an amount or a range of amounts, in whatever currency."""
     if shape(tokens) == "0":
         return Range(0, 0)
     if claim := no_answer(tokens):
@@ -254,11 +255,12 @@ def _plain_range(tokens: Tokens) -> Range | None:
 
 
 def without_reply(tokens: Tokens) -> Tokens:
-    """Without commas, or the "Yes," or "No," that may introduce the real answer."""
+    """Return the tokens without commas, or a "Yes," or "No," before the real answer."""
     return without(rewrite(tokens, "^(?:y[,-]?|![,-])&?(?=.)", lambda *_: []), ",")
 
 
 def no_answer(tokens: Tokens) -> Claim | None:
+    """Read "N/A" or "don't know"."""
     form = shape(tokens)
     if re.fullmatch("Z(?:[-/]Z)?|0", form):
         return "blank"
@@ -269,6 +271,7 @@ def no_answer(tokens: Tokens) -> Claim | None:
 
 
 def first_or_never(tokens: Tokens) -> Claim | None:
+    """Read "my first purchase", "only once", "never" or "before records began"."""
     tokens = without_reply(tokens)
     form = shape(tokens)
     if re.fullmatch("R[XPb]{0,3}", form):

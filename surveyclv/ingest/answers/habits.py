@@ -123,7 +123,7 @@ def _numbers(tokens: Tokens, unit: float) -> tuple[float, float]:
 
 
 def _few(unit: float) -> float:
-    """A few times a year is halfway, in logs, from yearly to monthly."""
+    """Return how many "a few" are in a period: for a year, halfway in logs from 1 to 12."""
     finer = max((days for days in (1.0, WEEK, MONTH) if days < unit), default=1.0)
     return max(math.sqrt(unit / finer), 2.5)
 

@@ -51,6 +51,8 @@ class Label:
     """Given its meaning by a questionnaire."""
     is_rare: bool = False
     """So seldom given that it may have been typed into an "other" box."""
+    is_unlisted: bool = False
+    """Missing from a mapping's options. It is then rare too, and moves no other label's band."""
     topic: str | None = None
     """The vocabulary that it is read with, beyond the usual one."""
 
@@ -59,10 +61,10 @@ class Label:
         return (self.is_rare or self.claim is None) and not is_in_vocabulary(self.text, self.topic)
 
 
-def gather(
+def labels_in(
     table: Table, column: Column, question: Question, most_rare: float
 ) -> tuple[Ints, list[Label]]:
-    """Return each row's label, among those given and then those on offer that nobody chose.
+    """Return each row's place among the labels, and the labels. Those that nobody chose come last.
 
     A label that is not on offer is rare if it has at most `most_rare` rows.
     """
@@ -87,11 +89,12 @@ def gather(
 
 
 def look_like_codes(texts: Iterable[str]) -> bool:
+    """Return whether a column's distinct texts are a few options' numbers, such as 2 or A3."""
     given = list(filter(None, texts))
     return 0 < len(given) <= MOST_CODES and all(map(_CODE.fullmatch, given))
 
 
-def worded(label: Label, question: Question) -> str:
+def option_words(label: Label, question: Question) -> str:
     """Return the words of the option that a label or a code stands for, or else its own."""
     option = question.option_for(label.text)
     return option.label if option else label.text
@@ -153,7 +156,7 @@ def _times(texts: list[str], unit: float | None) -> list[Claim | None]:
 
 
 def _with_full_years(texts: list[str]) -> list[str]:
-    """Excel saves "March 2024" as "Mar-24", but also "3-24". The other labels tell which."""
+    """Return the labels with "Mar-24" as "Mar 2024", unless it may be Excel's form of "3-24"."""
     months = [_SHORT_MONTH.fullmatch(text) for text in texts]
     others = [text for text, month in zip(texts, months, strict=True) if not month]
     if len(texts) - len(others) < 3 or any(map(is_relative, others)):
@@ -165,12 +168,12 @@ def _with_full_years(texts: list[str]) -> list[str]:
 
 
 def is_relative(text: str) -> bool:
-    """Whether a label has a number, and no year."""
+    """Return whether a label has a number, and no year."""
     return bool(re.search(r"\d", text)) and not re.search(r"\d{4}", text)
 
 
 def _repeats(texts: list[str]) -> list[Claim | None]:
-    """Yes or no, to having bought more than once. 1 and 0 are those; other numbers are codes."""
+    """Return the claims on buying more than once. 1 and 0 are yes and no, unless among codes."""
     claims = read_labels(texts, read_repeat)
     numbers = {plain(text) for text in texts if _CODE.fullmatch(text)}
     for i, (text, claim) in enumerate(zip(texts, claims, strict=True)):

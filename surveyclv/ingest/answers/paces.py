@@ -10,7 +10,7 @@ from surveyclv.data.answer import Habit
 from surveyclv.ingest.answers.grammar import Vague
 from surveyclv.ingest.answers.ranges import Range
 
-Rung: TypeAlias = Range | Vague | Habit
+PaceClaim: TypeAlias = Range | Vague | Habit
 _ROOM = 2.0
 """A rung reaches this many times its pace towards a vague neighbour."""
 _NUDGE = 1e-6
@@ -25,7 +25,7 @@ class Pace(NamedTuple):
 
 
 def pace_ladder(
-    rungs: Mapping[int, Rung], rare: Collection[int], unlisted: Collection[int]
+    rungs: Mapping[int, PaceClaim], rare: Collection[int], unlisted: Collection[int]
 ) -> dict[int, Pace]:
     """Return each rung's pace. A listed one must state a rate.
 

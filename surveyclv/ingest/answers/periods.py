@@ -40,7 +40,7 @@ class Named:
 
 
 def month_start(year: int, month: int) -> date:
-    """The first day of a month, which may run over into another year."""
+    """Return the first day of a month, which may run over into another year."""
     return date(year + (month - 1) // 12, (month - 1) % 12 + 1, 1)
 
 
@@ -101,7 +101,7 @@ def _one(tokens: Tokens) -> Period | None:
 
 
 def _two(tokens: Tokens) -> Period | None:
-    """A range, whose first end may borrow the year of the second: "January to March 2024"."""
+    """Read a range, whose first end may borrow the second's year: "January to March 2024"."""
     if shape(tokens) == "Y-n" and tokens[2].value < 100:
         tokens = [*tokens[:2], Token("Y", tokens[0].value // 100 * 100 + tokens[2].value)]
     if shape(tokens)[0] in "s≥":

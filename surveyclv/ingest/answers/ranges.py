@@ -37,7 +37,7 @@ class Range:
 
 
 def read_range(tokens: Tokens, unit: float | None) -> Range | None:
-    """The range that the tokens spell, in days if they hold units. `unit` is for bare numbers."""
+    """Return the range that tokens spell, in days if they hold units. `unit` is a bare number's."""
     tokens = _quantities(tokens)
     match = _CLAUSES.fullmatch(shape(tokens))
     if not match:
@@ -72,7 +72,7 @@ def _one_bound(clause: str, value: float, step: float) -> Range | None:
 
 
 def _joins(match: re.Match[str]) -> bool:
-    """Whether two clauses are the ends of one range."""
+    """Return whether two clauses are the ends of one range."""
     first, join, second = f"{match[1]}q{match[2]}", match[3], f"{match[4]}q{match[5]}"
     if not join:
         return _side(first) != "high" and _side(second) == "high" and "l" not in second.lower()
@@ -118,7 +118,7 @@ def _quantities(tokens: Tokens) -> Tokens:
 
 
 def _share_multiple(low: Token, join: Token, high: Token, multiple: Token) -> Tokens:
-    """In "5-10k" both ends are thousands, and in "500-1k" only one is."""
+    """Return "5-10k" with both ends in thousands, and "500-1k" as it is."""
     return [low, *([multiple] if low.value < high.value else []), join, high, multiple]
 
 
@@ -128,7 +128,7 @@ def _last_first(run: Tokens) -> Tokens:
 
 
 def _without_restatement(*run: Token) -> Tokens:
-    """One quantity for "a month (4 weeks)". The 11 months of "1 year 11 months" are too far off."""
+    """Return one quantity for "a month (4 weeks)", but both for "1 year 11 months"."""
     one, other = run[0], run[-1]
     if not (one.unit and other.unit) or one.unit == other.unit:
         return list(run)
@@ -137,7 +137,7 @@ def _without_restatement(*run: Token) -> Tokens:
 
 
 def _compound(run: Tokens) -> Tokens:
-    """One quantity for "1 year and 6 months"."""
+    """Return one quantity for "1 year and 6 months"."""
     large, small = run[0], run[-1]
     if large.unit and small.unit and small.value * small.unit < large.unit:
         return [Token("q", large.value * large.unit / small.unit + small.value, small.unit)]

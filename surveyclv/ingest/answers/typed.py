@@ -21,13 +21,11 @@ class Dates:
     """Whether each stands for its month, as when a spreadsheet has stored "March 2024"."""
 
     def before(self, days: Days) -> Bounds:
-        """The days from each date to the day of its response."""
+        """Return the days from each date to the day of its response."""
         ago = (days - self.start) / ONE_DAY
         if not self.are_months:
             return Bounds(ago, ago)
-        following = (self.start.astype("datetime64[M]") + np.timedelta64(1, "M")).astype(
-            "datetime64[D]"
-        )
+        following = (self.start.astype("M8[M]") + np.timedelta64(1, "M")).astype("M8[D]")
         return Bounds(np.maximum((days - following) / ONE_DAY + 1, 0), ago + 1)
 
 
@@ -50,7 +48,7 @@ def _without_options(column: Column, question: Question) -> Column:
 
 
 def typed_amounts(table: Table, column: Column) -> tuple[Floats | None, Column]:
-    """A column's amounts of money, and the column without them."""
+    """Return a column's amounts of money, and the column without them."""
     amounts = parse_numbers(table, column, money=True, strict=False)
     is_amount = (amounts >= 0) & table.kept
     if not is_amount.any():

@@ -109,18 +109,19 @@ Tokens: TypeAlias = list[Token]
 
 
 def fold(text: str) -> str:
-    """Text in lower case, without accents, and with one kind of dash and apostrophe."""
+    """Return a text in lower case, without accents, and with one kind of dash and apostrophe."""
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_RESPELLED)))
     return text.casefold()
 
 
 def words(text: str) -> list[str]:
-    """The folded words, numbers and signs of a text."""
+    """Return the folded words, numbers and signs of a text."""
     return _WORD.findall(fold(text))
 
 
 def shape(tokens: Iterable[Token]) -> str:
+    """Return the tokens' symbols as one text, for a pattern to match."""
     return "".join([token.symbol for token in tokens])
 
 
@@ -144,7 +145,7 @@ class Language:
         self.topic = topic
 
     def tokens(self, text: list[str], names: frozenset[str] = frozenset()) -> Tokens:
-        """The tokens for some `words`, less fillers. `names` are words written with a capital."""
+        """Return the tokens for some `words`, less fillers. `names` were written with capitals."""
         tokens, start = [], 0
         while start < len(text):
             word = text[start]
@@ -214,7 +215,7 @@ class Language:
 
 @cache
 def languages(topic: str | None = None) -> tuple[Language, ...]:
-    """Every language. A table is read only when it is first needed."""
+    """Return every language. A table is read only when it is first needed."""
     return tuple(Language(code, topic) for code in LANGUAGES)
 
 
@@ -253,7 +254,7 @@ def _unlisted(word: str, names: frozenset[str]) -> Token:
 
 
 def _number(digits: str) -> Token:
-    """Nobody labels a band with three decimals, so three digits after a mark are thousands."""
+    """Return a number's token. Three digits after a mark are thousands, and no decimals."""
     whole, fraction = digits, "0"
     grouped = _GROUPED.fullmatch(digits)
     if not (grouped and grouped[1] in (None, grouped[2])) and not digits.isdecimal():

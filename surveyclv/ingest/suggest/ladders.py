@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 from typing import cast, get_args
 
 import numpy as np
@@ -15,14 +16,14 @@ from surveyclv.ingest.answers.labels import (
     TOO_MANY,
     Label,
     claims_of,
-    gather,
     interpret,
     is_relative,
+    labels_in,
     look_like_codes,
+    option_words,
     unread,
-    worded,
 )
-from surveyclv.ingest.answers.ladder import FEWEST_TYPED_POINTS, Rung, days_ago, loose_points
+from surveyclv.ingest.answers.ladder import days_ago
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
 from surveyclv.ingest.answers.typed import Dates, typed_amounts, typed_dates
@@ -33,6 +34,8 @@ from surveyclv.ingest.text import as_text, tidy
 from surveyclv.questionnaire.definition import TIME_ROLES, Option, Question, plain
 from surveyclv.units import DAYS_IN
 
+_FEWEST_TYPED_POINTS = 12
+"""So many single values were typed in, and are no list of options."""
 _MOST_MANGLED_BANDS = 12
 _AFTER_EVERY_PERIOD = np.datetime64("2200-01-01")
 
@@ -40,7 +43,7 @@ _AFTER_EVERY_PERIOD = np.datetime64("2200-01-01")
 def guess_answers(
     table: Table, column: Column, role: str, question: Question | None = None, coded: bool = False
 ) -> Answers:
-    """Read a column, leaving unread what is not certain. `coded` is for a file that holds codes."""
+    """Return a column's answers, with any uncertain one unread. A `coded` file holds codes."""
     is_typed_in = question is not None and not question.options
     question = question or Question()
     is_numbered = coded and not is_typed_in and _holds_codes(table, column)
@@ -54,12 +57,16 @@ def guess_answers(
     elif role == "spend" and not (is_numbered or question.has_numbers):
         amounts, rest = typed_amounts(table, column)
     answered = int(np.count_nonzero(column.is_filled & table.kept))
-    codes, labels = gather(table, rest, question, min(max(2, answered / 200), answered / 50))
+    codes, labels = labels_in(table, rest, question, min(max(2, answered / 200), answered / 50))
     # The commonest answers tell the column's language.
-    texts = [worded(label, question) for label in sorted(labels, key=lambda label: -label.rows)]
+    texts = [
+        option_words(label, question) for label in sorted(labels, key=lambda label: -label.rows)
+    ]
     said = dict(zip(texts, claims_of(texts, role, unit), strict=True))
     is_inverted = role == "repeat" and asks_if_only_once(column.heading)
-    labels = [interpret(x, said[worded(x, question)], role, question, is_inverted) for x in labels]
+    labels = [
+        interpret(x, said[option_words(x, question)], role, question, is_inverted) for x in labels
+    ]
     labels = unread(
         labels, _unexplained_codes(labels, question, is_numbered and role not in TIME_ROLES)
     )
@@ -72,8 +79,8 @@ def guess_answers(
         return answers
     vague = [i for i, label in enumerate(labels) if isinstance(label.claim, Vague)]
     is_vague = sum(labels[i].rows for i in vague) > sum(each.rows for each in answers.unreadable)
-    doubt = 'no answer gives a rate. Ask how often with answers such as "About once a month"'
-    return replace(answers.with_unread(vague, doubt * is_vague), is_vague=is_vague)
+    reason = 'no answer gives a rate. Ask how often with answers such as "About once a month"'
+    return replace(answers.with_unread(vague, reason * is_vague), is_vague=is_vague)
 
 
 def question_for(answers: Answers, given: Question) -> Question:
@@ -92,7 +99,7 @@ def _meanings(answers: Answers, question: Question) -> Iterator[tuple[str, Meani
     """Yield the labels to list, from the lowest band. Typed numbers and free text are not."""
     claims = [rung.claim for rung in answers.rungs.values()]
     reads_numbers = not question.has_codes if answers.role == "count" else question.unit
-    are_numbers = reads_numbers and len(claims) > FEWEST_TYPED_POINTS
+    are_numbers = reads_numbers and len(claims) > _FEWEST_TYPED_POINTS
     are_numbers = are_numbers and all(isinstance(c, Range) and c.is_point for c in claims)
     low, high = answers.label_bounds(_AFTER_EVERY_PERIOD)
     for i in answers.in_order(_AFTER_EVERY_PERIOD):
@@ -161,16 +168,23 @@ def _doubtful_times(labels: Sequence[Label], has_unit: bool) -> list[int]:
     """Return the places of the labels that do not say for certain how long ago."""
     claims = [label.claim for label in labels]
     ranges = {i: claim for i, claim in enumerate(claims) if isinstance(claim, Range)}
-    places = list(ranges)
-    doubtful = [
-        places[i] for i in loose_points([Rung(c, labels[i].is_rare) for i, c in ranges.items()])
-    ]
+    doubtful = _loose_points(ranges, labels)
     if not has_unit and look_like_codes(label.text for label in labels if label.rows):
         # Under "How many months ago?", 1 to 6 could be months, but with no 0 they are more likely
         # the options' numbers.
         numbers = {round(claim.low / claim.step) for claim in ranges.values()}
         if 0 not in numbers and max(numbers, default=0) <= min(len(numbers) + 2, 11):
-            doubtful = places
+            doubtful = list(ranges)
     if not any(isinstance(claim, Range | Period | Named | Band) for claim in claims):
         doubtful += [i for i, claim in enumerate(claims) if claim == "longer_ago"]
     return doubtful
+
+
+def _loose_points(ranges: dict[int, Range], labels: Sequence[Label]) -> list[int]:
+    """Return the places of options such as "1 month, 3 months, 6 months", which leave gaps."""
+    if sum(claim.is_point for claim in ranges.values()) >= _FEWEST_TYPED_POINTS:
+        return []
+    points = {i: c for i, c in ranges.items() if c.is_point and not labels[i].is_rare}
+    following = dict(pairwise(sorted({claim.low for claim in ranges.values()})))
+    loose = sum(following.get(c.low, 0) > c.low + 1.5 * c.step for c in points.values())
+    return list(points) if loose >= max(2, len(points) / 2) else []

@@ -18,9 +18,9 @@ from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import name_key, quote
 from surveyclv.options import option
 
-Role: TypeAlias = Literal["segment", "covariate"]
+TraitRole: TypeAlias = Literal["segment", "covariate"]
 
-MOST_COLUMNS: dict[Role, int] = {"segment": 2, "covariate": 20}
+MOST_COLUMNS: dict[TraitRole, int] = {"segment": 2, "covariate": 20}
 COVARIATE_PREFIX = "covariate."
 """Marks a covariate's column in the customer table."""
 
@@ -35,7 +35,7 @@ _INCIDENTAL = ("id", "customer_id", "weight", "source", "segment", "covariate", 
 
 @dataclass(frozen=True, eq=False)
 class Trait:
-    role: Role
+    role: TraitRole
     typed: str
     """The option's value that asks for it."""
     name: str
@@ -73,7 +73,7 @@ class Traits:
             tuple(replace(t[0], values=np.concatenate([each.values for each in t])) for t in alike)
         )
 
-    def asked_for(self, role: Role, typed: str) -> list[Trait]:
+    def asked_for(self, role: TraitRole, typed: str) -> list[Trait]:
         return [trait for trait in self.each if (trait.role, trait.typed) == (role, typed)]
 
     def take(self, rows: Ints | Bools | slice) -> Traits:
@@ -94,7 +94,7 @@ def read_traits(
     table: Table, options: ReadOptions | None = None, *, may_lack: bool = False
 ) -> Traits:
     """Return the traits of every row. With `may_lack`, a column may be in another file instead."""
-    found: dict[Role, dict[str, Trait]] = {"segment": {}, "covariate": {}}
+    found: dict[TraitRole, dict[str, Trait]] = {"segment": {}, "covariate": {}}
     for role, typed in wanted_traits(options or table.options):
         requests = requests_in(table, typed)
         if not (requests or may_lack):
@@ -110,16 +110,16 @@ def read_traits(
     return Traits(tuple(trait for traits in found.values() for trait in traits.values()))
 
 
-def wanted_traits(options: ReadOptions) -> list[tuple[Role, str]]:
+def wanted_traits(options: ReadOptions) -> list[tuple[TraitRole, str]]:
     """Return each value of `--by` and `--covariate`, with its role."""
-    given: dict[Role, tuple[str, ...] | None] = {
+    given: dict[TraitRole, tuple[str, ...] | None] = {
         "segment": options.by,
         "covariate": options.covariates,
     }
     return [(role, typed) for role, each in given.items() for typed in each or ()]
 
 
-def no_such_column(table: Table, role: Role, typed: str) -> InputError:
+def no_such_column(table: Table, role: TraitRole, typed: str) -> InputError:
     given = option(column_option(role), quote(typed))
     return table.error(f"{given} matches no column. {table.list_columns()}")
 
@@ -149,7 +149,7 @@ def _columns(table: Table, name: str) -> list[Column]:
     return table.called(name) or table.named(COVARIATE_PREFIX + name)
 
 
-def _trait(table: Table, role: Role, typed: str, request: Request) -> Trait:
+def _trait(table: Table, role: TraitRole, typed: str, request: Request) -> Trait:
     column = table.choose(role, _columns(table, request.name))
     assert column is not None
     word = request.grouping if request.grouping.isalpha() else ""

@@ -1,7 +1,7 @@
 """A trait as numbers, or as levels: its own labels, or bins of its numbers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ from surveyclv.ingest.options import column_option
 from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.text import as_text, is_missing, level_key, quote
 from surveyclv.ingest.traits.columns import Trait
-from surveyclv.ingest.traits.ladders import in_order
+from surveyclv.ingest.traits.order import in_order
 from surveyclv.options import option
 
 MOST_UNBINNED = 12
-"""A column with more different numbers than this is a measure, and no list of kinds."""
+"""A column with more different numbers than this is a measure, and no list of categories."""
 MOST_STRAY_SHARE = 0.05
 
 _MOST_NON_ANSWERS = 20
@@ -48,18 +48,28 @@ class Grouped(NamedTuple):
 def labelled(values: Texts, listed: Sequence[str] = (), known: Sequence[str] = ()) -> Levels:
     """Return a level for each label, whatever its letter case and spacing, as most spell it.
 
-    Those that are `known` come first, in that order and spelling.
+    The `known` labels come first, in that order and spelling.
     """
     codes, distinct = pd.factorize(values)
     texts, counts = list(map(as_text, distinct)), np.bincount(codes, minlength=len(distinct))
-    spellings: dict[str, str] = {}
     taken = set(map(level_key, known))
-    for _, text in sorted(zip(-counts, texts, strict=True)):
-        if level_key(text) not in _EMPTY and level_key(text) not in taken:
-            spellings.setdefault(level_key(text), text)
-    names = (*known, *in_order(list(spellings.values()), listed))
+    new = [name for name in commonest_spellings(texts, counts) if level_key(name) not in taken]
+    names = (*known, *in_order(new, listed))
+    return Levels(places_among(names, texts)[codes], names)
+
+
+def commonest_spellings(labels: Iterable[str], counts: Ints) -> list[str]:
+    """Return one of each set of labels that differ only in case or spacing, unless it is empty."""
+    spellings: dict[str, str] = {}
+    for _, label in sorted(zip(-counts, labels, strict=True)):
+        spellings.setdefault(level_key(label), label)
+    return [label for key, label in spellings.items() if key not in _EMPTY]
+
+
+def places_among(names: Sequence[str], labels: Iterable[str]) -> Ints:
+    """Return the place of each label's level among the names, or -1."""
     place = {level_key(name): i for i, name in enumerate(names)}
-    return Levels(np.array([place.get(level_key(t), -1) for t in texts], int)[codes], names)
+    return np.array([place.get(level_key(label), -1) for label in labels], int)
 
 
 def trait_numbers(trait: Trait) -> Floats | None:
@@ -114,7 +124,7 @@ def _shown(number: float) -> str:
 
 
 def _rating(value: object) -> float:
-    """The ends of a rating scale carry words, as in "10 - Extremely likely"."""
+    """Return the number in a label such as "10 - Extremely likely", or NaN."""
     match = _SCORE.fullmatch(str(value))
     return float(match[1] or match[2]) if match else np.nan
 

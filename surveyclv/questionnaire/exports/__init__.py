@@ -98,7 +98,7 @@ def save(
 
 
 def choose_format(format: str | None, path: PathLike | None = None) -> str:
-    """The key in `FORMATS` that a user's format and file name agree on."""
+    """Return the key in `FORMATS` that a user's format and file name agree on."""
     suffix = ".txt" if path is None else Path(path).suffix.lower()
     fitting = [name for name, entry in FORMATS.items() if suffix in entry.suffixes]
     if format is None:

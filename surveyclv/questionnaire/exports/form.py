@@ -74,7 +74,7 @@ def _suffixes(brands: Sequence[str]) -> list[str]:
 
 
 def code(field: Field, option: Option, *, numeric: bool = False) -> str:
-    """The code that the platform will record. Making one up would leave its answers unreadable."""
+    """Return the code that the platform will record. One made up could not be read back."""
     given = option.code or ""
     if not (
         given.isascii() and (given.isdecimal() if numeric else given.replace("_", "").isalnum())

@@ -66,5 +66,5 @@ def _typed(field: Field) -> list[str]:
 
 
 def _literal(text: str) -> str:
-    """In ASCII, which survives any editor on the way to the browser."""
+    """Return a JavaScript string in ASCII, which survives any editor on the way to the browser."""
     return json.dumps(text)

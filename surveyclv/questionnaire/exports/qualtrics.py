@@ -27,6 +27,6 @@ def qualtrics(questionnaire: Questionnaire) -> bytes:
 
 
 def _literal(text: str) -> str:
-    """HTML on one line, in which nothing is a [[tag]] or ${piped text}."""
+    """Return a text as HTML on one line, in which nothing is a [[tag]] or ${piped text}."""
     escaped = html.escape(" ".join(text.split()), quote=False)
     return re.sub(r"[\[\]{}]", lambda mark: f"&#{ord(mark[0])};", escaped)

@@ -45,12 +45,12 @@ def xlsform(questionnaire: Questionnaire) -> bytes:
 
 
 def _literal(text: str) -> str:
-    """Labels are Markdown, in which a backslash turns off only these four marks."""
+    """Return a text as Markdown, in which a backslash turns off only four marks."""
     return _break_up(re.sub(r"[\\*_#]", r"\\\g<0>", text))
 
 
 def _break_up(text: str) -> str:
-    """References, links and HTML have no escape, so part them with an invisible character."""
+    """Return a text with an invisible character in any reference, link or HTML, to defuse it."""
     marks = r"\$(?=\{)|instance(?=\()|\](?=\()|<(?=\S)|&(?=[\\#\w]+;)"
     return re.sub(marks, rf"\g<0>{_WORD_JOINER}", text)
 

@@ -7,17 +7,17 @@ import numpy as np
 
 from surveyclv.data.answer import Band, Habit, Period
 from surveyclv.errors import name_rows, name_some
-from surveyclv.ingest.answers.account import overlap, remedy, why_unreadable
+from surveyclv.ingest.answers.account import overlap, remedy, unreadable_error
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.answers.grammar import Claim, Vague
 from surveyclv.ingest.answers.labels import (
     Label,
     claims_of,
-    gather,
     interpret,
+    labels_in,
     look_like_codes,
+    option_words,
     unread,
-    worded,
 )
 from surveyclv.ingest.answers.periods import Named
 from surveyclv.ingest.answers.ranges import Range
@@ -39,20 +39,29 @@ def read_answers(
         dates = dates and replace(dates, are_months=are_months)
     elif role == "spend" and not question.has_numbers:
         amounts, rest = typed_amounts(table, column)
-    codes, labels = gather(table, replace(rest, options=()), question, most_rare=math.inf)
+    codes, labels = labels_in(table, replace(rest, options=()), question, most_rare=math.inf)
+    labels = [replace(label, is_unlisted=label.is_rare) for label in labels]
     open_ones = [each.label for each in question.options if not (each.meaning or each.leave_out)]
     said = dict(zip(open_ones, claims_of(open_ones, role, unit), strict=True))
     is_inverted = role == "repeat" and _is_inverted(question)
 
     def claim(label: Label) -> Claim | None:
-        if not label.is_rare:
-            return said.get(worded(label, question))
+        if not label.is_unlisted:
+            return said.get(option_words(label, question))
         is_code = question.has_codes and not unit and look_like_codes([label.text])
         return None if is_code else claims_of([label.text], role, unit)[0]
 
     labels = [interpret(label, claim(label), role, question, is_inverted) for label in labels]
     return Answers(
-        table, role, column, _placed(labels, role), codes, dates, amounts, unit, is_mapped=True
+        table,
+        role,
+        column,
+        _without_adrift(labels, role),
+        codes,
+        dates,
+        amounts,
+        unit,
+        is_mapped=True,
     )
 
 
@@ -60,7 +69,7 @@ def check_answers(answers: Answers, day: np.datetime64 | None) -> None:
     """Refuse answers of which the mapping leaves many unclear, and note any few."""
     table, heading = answers.table, quote(answers.column.heading)
     if not answers.is_readable:
-        raise answers.error(why_unreadable(answers), answers.said(None), remedy(answers))
+        raise unreadable_error(answers)
     if strays := sum(label.rows for label in answers.unreadable):
         rows = name_rows(table.rows[answers.said(None)])
         table.notes.append(
@@ -69,11 +78,11 @@ def check_answers(answers: Answers, day: np.datetime64 | None) -> None:
     if answers.dates is not None and answers.dates.are_months:
         table.notes.append(f"Each date in {heading} is read as its whole month.")
     bands = [i for i, rung in answers.rungs.items() if not _is_a_number(rung.claim)]
-    new = [answers.labels[i] for i in (*bands, *answers.paces) if i in answers.unlisted]
+    new = [answers.labels[i] for i in (*bands, *answers.paces) if answers.labels[i].is_unlisted]
     if answers.are_strays([label.rows for label in new]):
         return
     # Where a ladder nests, each answer means less than it says.
-    is_tidy = not overlap(answers, set(bands) - answers.unlisted, day)
+    is_tidy = not overlap(answers, (i for i in bands if not answers.labels[i].is_unlisted), day)
     if is_tidy and (pair := overlap(answers, bands, day)):
         raise answers.error(
             f"{pair} overlap, and the mapping lacks one of them.", None, remedy(answers)
@@ -93,10 +102,11 @@ def _is_inverted(question: Question) -> bool:
     return any({x.meaning, claim} == {"yes", "no"} for x, claim in zip(meant, said, strict=True))
 
 
-def _placed(labels: list[Label], role: str) -> list[Label]:
-    """Return the labels, with those unread that have a meaning only beside rungs not listed."""
+def _without_adrift(labels: list[Label], role: str) -> list[Label]:
+    """Return the labels, with "longer ago" and any habits unread unless some band is listed."""
     if any(
-        isinstance(x.claim, Range | Band | Period | Named | Habit) and not x.is_rare for x in labels
+        isinstance(x.claim, Range | Band | Period | Named | Habit) and not x.is_unlisted
+        for x in labels
     ):
         return labels
     is_habit = role == "how_often"

@@ -45,6 +45,8 @@ def ruling_on(table: Table, mapping: SurveyMapping, column: Column) -> Question:
 
 @dataclass(frozen=True, eq=False)
 class Asked:
+    """A sample's answers to the questions on buying."""
+
     table: Table
     mapping: SurveyMapping
     answers: dict[str, Answers]
@@ -74,7 +76,7 @@ class Asked:
         return self.mapping.answers.spend_days or 0.0
 
     def among(self, *roles: str) -> list[Answers]:
-        """Return the answers for those of the roles that were asked."""
+        """Return the answers to each of these questions that was asked."""
         return [self.answers[role] for role in roles if role in self.answers]
 
     def said(self, *claims: object, to: tuple[str, ...] = MAIN_ROLES) -> Bools:

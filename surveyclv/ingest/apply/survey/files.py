@@ -6,7 +6,7 @@ from pathlib import Path
 
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
-from surveyclv.ingest.apply.survey.gathering import gather
+from surveyclv.ingest.apply.survey.gathering import join_waves
 from surveyclv.ingest.apply.survey.samples import MOST_SAMPLES
 from surveyclv.ingest.options import Source
 
@@ -24,7 +24,7 @@ def named_sources(sources: Sequence[Source] | Mapping[str, Source]) -> dict[str,
 
 
 def gather_files(waves: Mapping[str, Customers]) -> Customers:
-    """Return what `gather` does, or the only file's customers."""
+    """Return the latest file's customers, with every file's as their peers if there are several."""
     if len(waves) == 1:
         return next(iter(waves.values()))
     audits = [customers.audit for customers in waves.values() if customers.audit]
@@ -40,4 +40,4 @@ def gather_files(waves: Mapping[str, Customers]) -> Customers:
                 f"{seen[audit.checksum]} and {audit.source} are the same. Give each wave once."
             )
         seen |= {audit.checksum: audit.source} if audit.checksum else {}
-    return gather(waves)
+    return join_waves(waves)

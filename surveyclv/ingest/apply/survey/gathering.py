@@ -10,7 +10,7 @@ from surveyclv.data.panel import brand_peers, wave_peers
 from surveyclv.data.peers import Peers
 from surveyclv.errors import InputError
 from surveyclv.ingest.apply.survey.respondents import read_sample
-from surveyclv.ingest.apply.survey.samples import Sample, brands_of, listed, waves_of
+from surveyclv.ingest.apply.survey.samples import Sample, brands_of, quoted_names, waves_of
 from surveyclv.ingest.id_types import id_heading, with_ids_like
 from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.options import ReadOptions
@@ -31,10 +31,10 @@ def apply_survey(table: Table, mapping: SurveyMapping) -> Customers:
             each[wave.wave] = _read_brands(wave, table.options)
         except InputError as error:
             raise InputError(f"In the wave {quote(wave.wave)}: {error}") from None
-    return gather(each)
+    return join_waves(each)
 
 
-def gather(waves: Mapping[str, Customers]) -> Customers:
+def join_waves(waves: Mapping[str, Customers]) -> Customers:
     """Return the latest wave's customers, with all as their peers. Undated waves keep their order.
 
     Where the waves hold brands, the peers are the latest wave's brands, each with its own waves.
@@ -70,7 +70,9 @@ def _with_waves(waves: Mapping[str, Customers]) -> Customers:
             f"as one wave with {option('wave_column', 'none')}."
         )
     days = [customers.as_of for customers in waves.values()]
-    notes = [f"There are {len(waves)} waves: {listed(list(waves))}. The latest is {quote(latest)}."]
+    notes = [
+        f"There are {len(waves)} waves: {quoted_names(list(waves))}. The latest is {quote(latest)}."
+    ]
     if None in days or len(set(days)) == 1:
         notes.append(
             "The waves have no dates of their own, so they are taken to run in that order."
@@ -97,7 +99,7 @@ def _read_brands(wave: Sample, given: ReadOptions) -> Customers:
             if sample.brand == own or len(unread) == len(brands) - 1:
                 raise
             unread[sample.brand] = str(error)
-    notes = [f"There are {len(brands)} brands: {listed([each.brand for each in brands])}."]
+    notes = [f"There are {len(brands)} brands: {quoted_names([each.brand for each in brands])}."]
     notes += [f"{quote(name)} has no figures: {reason}" for name, reason in unread.items()]
     samples = {
         name: _noting(customers, f"These rows and answers are those for {quote(name)}.", *notes)

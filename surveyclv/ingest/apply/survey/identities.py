@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import Bools, Floats, Ints, Texts
+from surveyclv.arrays import Bools, Ints, Texts
 from surveyclv.ingest.apply.survey.asked import column_for, columns_for
 from surveyclv.ingest.dates import Days, parse_dates
 from surveyclv.ingest.mapping.survey import SurveyMapping
-from surveyclv.ingest.rows import ids_in, weights_in
-from surveyclv.ingest.table import Table
+from surveyclv.ingest.rows import ids_in
+from surveyclv.ingest.table import Column, Table
 from surveyclv.ingest.text import are_personal, quote
 from surveyclv.ingest.traits import read_traits
 from surveyclv.ingest.traits.levels import labelled
@@ -23,14 +23,15 @@ _NO_DATE = np.datetime64("1980-01-01")
 
 
 def response_ids(table: Table, mapping: SurveyMapping) -> Texts | Ints:
-    """Return each row's ID, or its row number. Of those with one ID, the fullest is kept."""
+    """Return each row's ID or row number, and leave out all but the fullest row for each ID."""
     if table.shares is not None:
         return np.arange(1, len(table) + 1)
     if (column := column_for(table, mapping, "customer")) is None:
         return table.rows
     # Another file of the same layout may have names where this one had codes.
-    first = table.ids(column.at(np.arange(min(len(table), _IDS_JUDGED)))).values
-    is_personal = mapping.ids == "personal" or (mapping.ids == "codes" and are_personal(first))
+    is_personal = mapping.ids == "personal" or (
+        mapping.ids == "codes" and holds_personal_ids(table, column)
+    )
     ids, keys = ids_in(table, column, is_personal)
     if keys is None:
         return ids
@@ -49,6 +50,11 @@ def response_ids(table: Table, mapping: SurveyMapping) -> Texts | Ints:
     return ids
 
 
+def holds_personal_ids(table: Table, column: Column) -> bool:
+    """Return whether a column's first IDs are names, addresses or phone numbers."""
+    return are_personal(table.ids(column.at(np.arange(min(len(table), _IDS_JUDGED)))).values)
+
+
 def _refuse_stacked(table: Table, keys: Ints, is_repeat: Bools) -> None:
     """Refuse many repeats that a column tells apart, as it does with brands or waves."""
     if is_repeat.sum() < max(_FEWEST_STACKED, table.kept.sum() / 5):
@@ -63,10 +69,6 @@ def _refuse_stacked(table: Table, keys: Ints, is_repeat: Bools) -> None:
                 f"{option('brand_column')}, {option('wave_column')} or {option('by', heading)}, or "
                 f"take one with {option('where', first)}."
             )
-
-
-def response_weights(table: Table, mapping: SurveyMapping) -> Floats:
-    return weights_in(table, column_for(table, mapping, "weight"))
 
 
 def response_days(table: Table, mapping: SurveyMapping) -> Days | None:

@@ -24,7 +24,9 @@ MANY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Purchases:
+class History:
+    """Each row's first and last purchase in days ago, and 1, 0 or NaN for a repeat purchase."""
+
     first: Bounds
     """Open-ended until the opening date is applied."""
     last: Bounds
@@ -39,7 +41,7 @@ def first_timers(asked: Asked, never: Bools) -> Bools:
     return asked.is_buying & says_so
 
 
-def settle_purchases(asked: Asked, dates: StatedDates, is_first_timer: Bools) -> Purchases:
+def settle_purchases(asked: Asked, dates: StatedDates, is_first_timer: Bools) -> History:
     """Return each row's history, and leave out the rows whose dates cannot be."""
     table, first, last, is_buying = asked.table, dates.first, dates.last, asked.is_buying
     for role, bounds in zip(TIME_ROLES, (first, last), strict=True):
@@ -60,7 +62,7 @@ def settle_purchases(asked: Asked, dates: StatedDates, is_first_timer: Bools) ->
     is_exact = (first.low == first.high) & (last.low == last.high) & ~is_buying
     repeat = np.where(is_exact & (repeat != 0), first.low > last.low, repeat)
     if not is_buying.any():
-        return Purchases(first, last, repeat)
+        return History(first, last, repeat)
 
     for answers in asked.among(*MAIN_ROLES):
         is_never_before = asked.never_means_first and answers.role == "last_purchase"
@@ -71,7 +73,7 @@ def settle_purchases(asked: Asked, dates: StatedDates, is_first_timer: Bools) ->
     # One who also gives an earlier date keeps it, and so is left out as impossible.
     is_new = is_first_timer & (first.low == 0) & (last.low == 0)
     today = Bounds(np.zeros(1), np.zeros(1))
-    return Purchases(today.where(is_new, first), today.where(is_new, last), repeat)
+    return History(today.where(is_new, first), today.where(is_new, last), repeat)
 
 
 def _one_purchase(asked: Asked, first: Bounds, last: Bounds, once: Bools) -> tuple[Bounds, Bounds]:
@@ -90,12 +92,12 @@ def _latest_band(firsts: Answers | None) -> float:
     """Return the days in the most recent band that is listed, or else a month."""
     if firsts is None or firsts.is_calendar:
         return MONTH
-    ends = firsts.label_bounds().high[list(firsts.rungs.keys() - firsts.unlisted)]
+    ends = firsts.label_bounds().high[[i for i, x in firsts.rungs.items() if not x.is_unlisted]]
     return min((float(end) for end in ends if 0 < end < math.inf), default=MONTH)
 
 
 def close_first(
-    asked: Asked, bought: Purchases, days: Days | None, years_open: float | None
+    asked: Asked, bought: History, days: Days | None, years_open: float | None
 ) -> tuple[Floats, Bools | None]:
     """Return the first purchase's upper bound, and where it rests on a presumed opening date."""
     table, first = asked.table, bought.first

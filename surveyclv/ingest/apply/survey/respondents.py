@@ -14,21 +14,19 @@ from surveyclv.ingest.apply.survey import exclusions
 from surveyclv.ingest.apply.survey.answers import check_answers
 from surveyclv.ingest.apply.survey.asked import Asked, column_for
 from surveyclv.ingest.apply.survey.counted import expand_counted_rows
-from surveyclv.ingest.apply.survey.identities import response_ids, response_weights
+from surveyclv.ingest.apply.survey.identities import response_ids
 from surveyclv.ingest.apply.survey.purchases import (
-    Purchases,
+    History,
     close_first,
     first_timers,
     settle_purchases,
 )
 from surveyclv.ingest.apply.survey.samples import Sample
-from surveyclv.ingest.apply.survey.screening import screening_of
 from surveyclv.ingest.apply.survey.stated_dates import StatedDates, stated_dates
 from surveyclv.ingest.checks import keep_possible
-from surveyclv.ingest.currency import (
-    refuse_several_currencies,
-)
+from surveyclv.ingest.currency import refuse_several_currencies
 from surveyclv.ingest.mapping.survey import EVERYONE
+from surveyclv.ingest.rows import weights_in
 from surveyclv.ingest.slips import LARGEST_AMOUNT
 from surveyclv.ingest.text import quote
 from surveyclv.options import option
@@ -41,20 +39,21 @@ FEWEST_CONTRADICTIONS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Histories:
+class Responses:
     """What a sample's rows say of their purchases, before the opening date closes the first."""
 
     asked: Asked
     dates: StatedDates
-    bought: Purchases
+    bought: History
     ids: Texts | Ints
     weight: Floats
     day: np.datetime64 | None
-    """That of the latest response."""
+    """The day of the latest response."""
     never_bought: float | None
+    """The weight of those who are no customers, or None if nobody could say so."""
 
 
-def histories_of(sample: Sample) -> Histories:
+def responses_in(sample: Sample) -> Responses:
     """Return a sample's histories, and leave out the rows that have none."""
     table, mapping = sample.table, sample.mapping
     expand_counted_rows(table, mapping)
@@ -63,13 +62,13 @@ def histories_of(sample: Sample) -> Histories:
     asked = Asked.read(table, mapping)
     dates = stated_dates(asked)
     exclusions.leave_out_marked(table, mapping, *asked.answers, "source")
-    weight = response_weights(table, mapping)
+    weight = weights_in(table, column_for(table, mapping, "weight"))
     eligible, days = table.kept, dates.days
     day = None if days is None else days[eligible].max(initial=days.min())
     for answers in asked.answers.values():
         check_answers(answers, day)
 
-    screening = screening_of(asked, dates, sample.brand)
+    screening = exclusions.screening_of(asked, dates, sample.brand)
     never = exclusions.never_bought(asked, dates) | screening.failed
     outsiders = exclusions.leave_out_non_customers(asked, never)
     is_first_timer = first_timers(asked, never)
@@ -79,11 +78,12 @@ def histories_of(sample: Sample) -> Histories:
     _note_recruitment(asked)
     counted = screening.rebalanced(weight, ~asked.skipped(*MAIN_ROLES))
     total = None if outsiders is None else float(counted[outsiders & eligible].sum())
-    return Histories(asked, dates, bought, ids, weight, day, total)
+    return Responses(asked, dates, bought, ids, weight, day, total)
 
 
 def read_sample(sample: Sample) -> Customers:
-    table, mapping, found = sample.table, sample.mapping, histories_of(sample)
+    """Return the customers of one brand in one wave, with their audit."""
+    table, mapping, found = sample.table, sample.mapping, responses_in(sample)
     asked, bought, days, day = found.asked, found.bought, found.dates.days, found.day
     if not mapping.closed:
         table.options = replace(table.options, closed=None)
@@ -189,7 +189,7 @@ def _spend(asked: Asked) -> dict[str, Any]:
 
 
 def _with_counts(customers: Customers, asked: Asked, dates: StatedDates) -> Customers:
-    """Add the counts that agree with the dates. People remember dates better."""
+    """Return the customers with the counts that fit their dates, which are recalled better."""
     table, count_days = asked.table, asked.count_days
     low, high = asked.answers["count"].bounds()
     if asked.includes_today("count") and asked.is_buying.any():

@@ -16,9 +16,10 @@ from surveyclv.ingest.mapping.base import names_in
 from surveyclv.ingest.mapping.survey import SurveyMapping
 from surveyclv.ingest.options import column_option
 from surveyclv.ingest.table import Column, Table
-from surveyclv.ingest.text import as_text, level_key, name_key, quote, tidy
+from surveyclv.ingest.text import name_key, quote, tidy
 from surveyclv.ingest.traits.columns import Request, requests_in
-from surveyclv.ingest.traits.levels import Levels, labelled
+from surveyclv.ingest.traits.levels import Levels, commonest_spellings, places_among
+from surveyclv.ingest.traits.order import in_order
 from surveyclv.options import option
 from surveyclv.questionnaire.definition import ANSWER_ROLES
 
@@ -53,9 +54,7 @@ def waves_of(table: Table, mapping: SurveyMapping) -> list[Sample]:
 def brands_of(wave: Sample) -> tuple[list[Sample], str | None]:
     """Return each brand of a wave, and the name of the user's own. One business has no name."""
     table, mapping = wave.table, wave.mapping
-    if len(mapping.brands) > MOST_SAMPLES:
-        count = len(mapping.brands)
-        raise table.error(f"this asks about {count:,} brands, and the most is {MOST_SAMPLES}")
+    refuse_too_many_brands(table, len(mapping.brands))
     parts = _divided(table, mapping, "brand") or {
         brand: _with_traits_of(table, mapping, brand) for brand in mapping.brands
     }
@@ -68,14 +67,17 @@ def brands_of(wave: Sample) -> tuple[list[Sample], str | None]:
     return samples or [wave], own
 
 
+def refuse_too_many_brands(table: Table, count: int) -> None:
+    if count > MOST_SAMPLES:
+        raise table.error(f"this asks about {count:,} brands, and the most is {MOST_SAMPLES}")
+
+
 def levels_of(table: Table, column: Column) -> Levels:
-    """Return the levels of the rows in use. Other rows belong to a level if they have its value."""
+    """Return the levels of the rows in use, in no order. Any other row with that value has one."""
     codes, labels = table.labels(column)
-    names = labelled(labels[codes]).names
-    place = {level_key(name): i for i, name in enumerate(names)}
+    names = tuple(commonest_spellings(labels, np.bincount(codes, minlength=len(labels))))
     codes, cells = column.distinct
-    places = [place.get(level_key(tidy(as_text(cell))), -1) for cell in cells]
-    return Levels(np.array(places, int)[codes], names)
+    return Levels(places_among(names, map(tidy, cells))[codes], names)
 
 
 def requests_of(table: Table, typed: Iterable[str] | None) -> Iterator[Request]:
@@ -92,6 +94,7 @@ def copied(table: Table) -> Table:
 
 
 def at_rows(table: Table, places: Ints) -> Table:
+    """Return a copy of the table with only the rows at these places, and their account."""
     part = replace(
         copied(table), columns=[c.at(places) for c in table.columns], rows=table.rows[places]
     )
@@ -102,7 +105,7 @@ def at_rows(table: Table, places: Ints) -> Table:
     return part
 
 
-def listed(names: list[str]) -> str:
+def quoted_names(names: list[str]) -> str:
     return name_some(names, _MOST_NAMES_SHOWN, quote)
 
 
@@ -124,7 +127,7 @@ def _divided(table: Table, mapping: SurveyMapping, role: str) -> dict[str, Table
     )
     in_file_order = dict.fromkeys(codes[codes >= 0].tolist())
     parts = {}
-    for code in in_file_order if role == "brand" else range(len(names)):
+    for code in in_file_order if role == "brand" else map(names.index, in_order(names)):
         places = np.flatnonzero((codes == code) | (codes < 0))
         parts[names[code]] = part = at_rows(table, places)
         part.leave_out(codes[places] < 0, f"no {role}")
@@ -157,7 +160,7 @@ def _with_traits_of(table: Table, mapping: SurveyMapping, brand: str) -> Table:
 
 
 def _twin(table: Table, mapping: SurveyMapping, brand: str, name: str) -> str | None:
-    """Return a brand's column in the grid of the one named, or that itself if it is in no grid."""
+    """Return the name of a brand's column in the same grid as `name`, or `name` if in no grid."""
     heading = next(
         (name_key(NUMBERING.sub("", column.heading)) for column in table.called(name)), ""
     )
@@ -185,5 +188,5 @@ def _own_brand(table: Table, wanted: str | None, names: list[str]) -> str | None
     found = [name for name in names if name_key(name) == key]
     found = found or [name for name in names if name_key(name).startswith(key)]
     if len(found) != 1:
-        raise table.error(f"{option('brand', quote(wanted))} must be one of {listed(names)}.")
+        raise table.error(f"{option('brand', quote(wanted))} must be one of {quoted_names(names)}.")
     return found[0]

@@ -22,6 +22,8 @@ MOST_CANDIDATES = 20
 
 @dataclass(frozen=True, eq=False)
 class Match(Generic[T]):
+    """The column that was chosen for a role, and the evidence for it."""
+
     column: Column
     reading: Reading[T]
     strength: Strength
@@ -29,25 +31,28 @@ class Match(Generic[T]):
     """The columns that were joined to make it, if any were."""
     ties: tuple[Column, ...] = ()
     """Other columns with as good a claim."""
-    rivals: tuple[Column, ...] = ()
+    runners_up: tuple[Column, ...] = ()
     """Other usable columns that are as plainly worded, and hold something else."""
 
-    def note_on_rival(self, role: Role[T]) -> list[str]:
+    def note_on_runner_up(self, role: Role[T]) -> list[str]:
+        """Return a note that names the next best column, if there is one."""
         return [
             f"{quote(self.column.heading)} is taken for the {role.title}, and not "
-            f"{quote(rival.heading)}. For another column, give {role.option()}."
-            for rival in self.rivals[:1]
+            f"{quote(other.heading)}. For another column, give {role.option()}."
+            for other in self.runners_up[:1]
         ]
 
 
-def candidates(table: Table, role: Role[T], strength: Strength) -> list[Column]:
-    """Return the columns whose headings point to a role with just this strength."""
-    if strength is Strength.NAMED:
-        columns = table.named(*role.names)
-    else:
-        columns = [c for c in table.columns if role.in_metadata or not c.is_metadata]
-        columns = [c for c in columns[:MOST_HEADINGS] if role.strength(c.heading) is strength]
-    return [column for column in columns if role.may_be_personal or not column.is_personal]
+def candidates(table: Table, role: Role[T], *strengths: Strength) -> list[Column]:
+    """Return the columns whose headings point to a role with each of these strengths in turn."""
+    found: list[Column] = []
+    readable = [c for c in table.columns if role.in_metadata or not c.is_metadata][:MOST_HEADINGS]
+    for strength in strengths:
+        if strength is Strength.NAMED:
+            found += table.named(*role.names)
+        else:
+            found += [c for c in readable if role.strength(c.heading) is strength]
+    return [c for c in dict.fromkeys(found) if role.may_be_personal or not c.is_personal]
 
 
 def find_all(table: Table, role: Role[T], taken: Collection[Column] = ()) -> list[Column]:
@@ -65,7 +70,7 @@ def find(table: Table, role: Role[T], **context: Any) -> Match[T] | None:
     match = best_match(table, role, **context)
     if match and (match.reading.is_usable or match.strength is Strength.NAMED):
         table.choose(role.name, [match.column, *match.ties])
-        table.notes += match.note_on_rival(role)
+        table.notes += match.note_on_runner_up(role)
     return match
 
 
@@ -94,10 +99,9 @@ def best_match(
         columns = candidates(table, role, strength)
         if strength is Strength.NAMED:
             columns = list(named) or columns
-        elif strength is Strength.HINTED:
-            columns = [column for column in columns if column not in taken and is_backed(column)]
         else:
-            columns = [column for column in columns if column not in taken]
+            is_worded = strength is Strength.WORDED
+            columns = [c for c in columns if c not in taken and (is_worded or is_backed(c))]
         columns, branches = columns[:MOST_CANDIDATES], ()
         if role.is_asked and _are_branches(columns := _without_side_boxes(columns)):
             columns, branches = [joined(columns)], tuple(columns)
@@ -123,10 +127,10 @@ def _best(
     column = best[0]
     if column not in usable and strength is not Strength.NAMED:
         return Match(column, readings[column], strength)
-    ties, rivals = (
+    ties, others = (
         tuple(c for c in each if not c.cells.equals(column.cells)) for each in (best, usable)
     )
-    return Match(column, readings[column], strength, ties=ties, rivals=rivals)
+    return Match(column, readings[column], strength, ties=ties, runners_up=others)
 
 
 def _preferred(

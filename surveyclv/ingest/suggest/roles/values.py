@@ -109,18 +109,23 @@ def is_ladder(column: Column) -> bool:
     """Return whether a column's first rows hold a few texts, as options would be. It is cheap."""
     if column.cells.dtype.kind != "O":
         return False
-    return 1 < len(Distinct.of(column.cells.iloc[:_SAMPLE]).values) <= _MOST_LABELS_IN_A_LADDER
+    return 1 < variety(column) <= _MOST_LABELS_IN_A_LADDER
+
+
+def variety(column: Column) -> int:
+    """Return how many distinct values a column's first rows hold."""
+    return len(Distinct.of(column.cells.iloc[:_SAMPLE]).values)
 
 
 def choices(table: Table, column: Column) -> Reading[Distinct | None]:
     """Return the labels of a column that divides the rows into a few groups."""
-    if len(Distinct.of(column.cells.iloc[:_SAMPLE]).values) > MOST_CHOICES:
+    if variety(column) > MOST_CHOICES:
         return Reading(None, "it holds free text", is_akin=False)
     return Reading(table.labels(column))
 
 
 def weights(table: Table, column: Column) -> Reading[None]:
-    """A survey's weights are numbers. Beside a height, they are people's own."""
+    """Judge a column as survey weights: numbers, but not people's own beside their height."""
     numbers = _numbers(table, column)[table.kept]
     is_bodily = any(wording_of(other.heading).fits("body name") for other in table.questions)
     is_bodily &= bool(np.count_nonzero((numbers > 30) & (numbers < 500)) > 0.9 * len(numbers))
@@ -136,15 +141,15 @@ def tallies(table: Table, column: Column) -> Reading[Floats]:
 
 
 def keys(table: Table, column: Column) -> Reading[None]:
-    """IDs differ from row to row."""
-    sample = column.cells.iloc[:_SAMPLE]
-    is_akin = len(Distinct.of(sample).values) > 0.9 * len(sample)
+    """Judge a column as IDs, which differ from row to row."""
+    is_akin = variety(column) > 0.9 * min(len(column.cells), _SAMPLE)
     return Reading(None, "" if is_akin else "its values repeat", is_akin)
 
 
 def fieldwork(table: Table, column: Column) -> Reading[None]:
-    """Responses come within a few years. Beside no question, such a date is the customer's own,
-    unless it has a survey platform's heading and spans only some weeks.
+    """Judge a column as the days of the responses, which come within a few years.
+
+    In a file with no questions, it must have a survey platform's heading and span only some weeks.
     """
     is_asked = any(_QUESTION.match(other.heading) for other in table.questions)
     if is_asked or any(name_key(each) in column.keys for x in LAYOUTS for each in x.dates[:1]):

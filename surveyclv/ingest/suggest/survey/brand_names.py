@@ -94,7 +94,7 @@ def brands_in_headings(table: Table, are_expected: bool) -> list[str]:
     grouped = {column for family in found for column in family.columns.values()}
     others = [wording_of(c.heading) for c in _plain_questions(table, families) if c not in grouped]
     wording = str(main.template)
-    says_so = _mentions_brands(wording) or all(map(_mentions_brands, names))
+    says_so = mentions_brands(wording) or all(map(mentions_brands, names))
     is_repeated = len({f.template for f in found if len(f.columns.keys() & set(names)) > 1}) > 1
     # Beside a question about one business, a grid is only detail. One on a category is not that.
     if any(each.has("us", "plain", "name") for each in others) or _asks_about_us(wording, names):
@@ -114,7 +114,7 @@ def question_in(heading: str) -> str:
     return question if name in question and "?" not in name else heading
 
 
-def _mentions_brands(text: str) -> bool:
+def mentions_brands(text: str) -> bool:
     return mentions(text, "brand") or mentions(text, "sellers")
 
 
@@ -128,10 +128,9 @@ def _asks_about_us(wording: str, names: Sequence[str]) -> bool:
 def _family(table: Table, role: str) -> Family | None:
     """Return the largest set of columns that put one question alike, if that is several."""
     headings = {column: question_in(column.heading) for column in table.questions[:MOST_HEADINGS]}
-    seeds = [
-        *candidates(table, QUESTIONS[role], Strength.WORDED),
-        *filter(_asks, candidates(table, QUESTIONS[role], Strength.HINTED)),
-    ]
+    hinted = candidates(table, QUESTIONS[role], Strength.HINTED)
+    seeds = candidates(table, QUESTIONS[role], Strength.WORDED)
+    seeds += [column for column in hinted if wording_of(column.heading).has(*ASKING)]
     templates = dict.fromkeys(
         Template.shared_by(headings[seed], other)
         for seed in [seed for seed in seeds if seed in headings][:MOST_CANDIDATES]
@@ -142,7 +141,8 @@ def _family(table: Table, role: str) -> Family | None:
     for template in filter(lambda each: _puts(each, role), templates):
         named = [(template.name_in(heading), column) for column, heading in headings.items()]
         columns = {name: column for name, column in named if name}
-        if len(columns) > 1 and sum(_are_answers(table, role, list(columns.values()))) > 1:
+        readings = (QUESTIONS[role].read(table, c) for c in [*columns.values()][:MOST_CANDIDATES])
+        if len(columns) > 1 and sum(reading.is_akin for reading in readings) > 1:
             families.append(Family(template, columns))
 
     def merit(family: Family) -> tuple[object, ...]:
@@ -171,28 +171,20 @@ def _begin_or_end_alike(one: str, other: str) -> bool:
     return one[:8] == other[:8] or one[-8:] == other[-8:]
 
 
-def _asks(column: Column) -> bool:
-    return wording_of(column.heading).has(*ASKING)
-
-
 def _puts(template: Template, role: str) -> bool:
     """Return whether a template asks the question whatever the name. Its verb may be unknown."""
     wording, strength = str(template), QUESTIONS[role].strength(str(template))
     is_hinted = strength is Strength.HINTED and wording_of(wording).has(*ASKING)
-    return strength is Strength.WORDED or (is_hinted and _mentions_brands(wording))
-
-
-def _are_answers(table: Table, role: str, columns: Sequence[Column]) -> Iterator[bool]:
-    for column in columns[:MOST_CANDIDATES]:
-        yield QUESTIONS[role].read(table, column).is_akin
+    return strength is Strength.WORDED or (is_hinted and mentions_brands(wording))
 
 
 def _plain_questions(table: Table, families: dict[str, Family | None]) -> Iterator[Column]:
     """Yield the columns that tell as much as the best of the brands' questions, or more."""
     for role in TELLING_ROLES:
-        for strength in (Strength.NAMED, Strength.WORDED):
-            columns = candidates(table, QUESTIONS[role], strength)[:MOST_CANDIDATES]
-            yield from (c for c in columns if QUESTIONS[role].read(table, c).is_usable)
+        columns = candidates(table, QUESTIONS[role], Strength.NAMED, Strength.WORDED)
+        yield from (
+            c for c in columns[:MOST_CANDIDATES] if QUESTIONS[role].read(table, c).is_usable
+        )
         if families[role]:
             return
 

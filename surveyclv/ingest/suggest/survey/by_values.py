@@ -16,6 +16,7 @@ from surveyclv.ingest.suggest.roles.catalogue import QUESTIONS
 from surveyclv.ingest.suggest.roles.finding import Match
 from surveyclv.ingest.suggest.roles.role import Reading, Strength
 from surveyclv.ingest.suggest.survey.draft import Draft, thinned
+from surveyclv.ingest.suggest.survey.subjects import asks_questions
 from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.suggest.wording import unit_of, wording_of
 from surveyclv.ingest.table import Column, Table
@@ -26,7 +27,8 @@ _FEWEST_ROWS, _ROWS_TRIED = 10, 6_000
 _MOST_COLUMNS, _MOST_DATES = 100, 6
 _NEARLY_ALL = 0.9
 _HIGHEST_SCORE = 5
-_ROLES = ("first_purchase", "last_purchase", "count")
+_FIRST, _LAST = TIME_ROLES
+_LATEST_SALE = "latest revenue|sales|spend|payment|paid|delivered"
 
 
 def find_by_values(draft: Draft, worded: Mapping[str, Match[Answers]]) -> dict[str, Match[Answers]]:
@@ -38,7 +40,9 @@ def find_by_values(draft: Draft, worded: Mapping[str, Match[Answers]]) -> dict[s
         for name, match in worded.items()
         if name in TIME_ROLES or match.strength is Strength.NAMED or not match.reading.objection
     }
-    for name, place in (list_columns(table, known) if set(_ROLES) - known.keys() else {}).items():
+    if known.keys() >= {*TIME_ROLES, "count"}:
+        return {}
+    for name, place in list_columns(table, known).items():
         if name not in known and draft.named(name) is None:
             answers = guess_answers(table, table.columns[place], name)
             if answers.is_readable:
@@ -54,55 +58,38 @@ def list_columns(table: Table, known: Mapping[str, int]) -> dict[str, int]:
     They agree if the two dates are one day just where the count is 1. Two dates with no count
     need a heading that calls the later a purchase, since "Last modified" agrees with a first too.
     """
-    if (
-        table.layout
-        or table.options.questionnaire
-        or any("?" in c.heading for c in table.questions)
-    ):
+    if table.layout or table.options.questionnaire or asks_questions(table):
         return {}
     sample = thinned(table, _ROWS_TRIED)
     columns = {i: c for i, c in enumerate(sample.columns[:_MOST_COLUMNS]) if not c.is_personal}
 
     def may_be(name: str, place: int) -> bool:
-        is_free = place not in known.values() and not QUESTIONS[name].is_ruled_out(
-            columns[place].heading
-        )
-        return known[name] == place if name in known else is_free
+        if name in known or place in known.values():
+            return known.get(name) == place
+        return not QUESTIONS[name].is_ruled_out(columns[place].heading)
 
     dated = [i for i, column in columns.items() if _may_be_times(column)][:_MOST_DATES]
-    times = {
-        i: days
-        for i in dated
-        if len(dated) > 1 and (days := _times(sample, columns[i])) is not None
-    }
+    if len(dated) < 2:
+        return {}
+    times = {i: days for i in dated if (days := _times(sample, columns[i])) is not None}
     found = []
     for first, last in permutations(times, 2):
         gaps, terms = times[last] - times[first], terms_of(columns[last].heading)
-        if not (
-            may_be(_ROLES[0], first) and may_be(_ROLES[1], last) and _are_spans_of_buying(gaps)
-        ):
+        if not (may_be(_FIRST, first) and may_be(_LAST, last) and _are_spans_of_buying(gaps)):
             continue
-        counts = [
-            i
-            for i, column in columns.items()
-            if may_be("count", i) and _is_count(sample, gaps, column)
-        ]
-        is_headed = _ROLES[1] in known or terms.fits(
-            "latest revenue|sales|spend|payment|paid|delivered"
-        )
-        if is_headed or (counts and not (_ROLES[0] in known and terms.has("bare"))):
-            found.append(
-                dict(zip(_ROLES, (first, last, *counts * (len(counts) == 1)), strict=False))
-            )
+        counts = [i for i in columns if may_be("count", i) and _is_count(sample, gaps, columns[i])]
+        is_headed = _LAST in known or terms.fits(_LATEST_SALE)
+        if is_headed or (counts and not (_FIRST in known and terms.has("bare"))):
+            count = {"count": counts[0]} if len(counts) == 1 else {}
+            found.append({_FIRST: first, _LAST: last} | count)
     return found[0] if len(found) == 1 else {}
 
 
 def _may_be_times(column: Column) -> bool:
     """Return whether a column's first cells are dates, or its heading counts days. It is cheap."""
     texts = [text for cell in column.cells.iloc[:40] if (text := as_text(cell))]
-    is_dated = 2 * sum(not text.isdecimal() and bool(read_date(text)) for text in texts) > len(
-        texts
-    )
+    dates = [text for text in texts if not text.isdecimal() and read_date(text)]
+    is_dated = 2 * len(dates) > len(texts)
     return is_dated or unit_of(column.heading) == 1 or terms_of(column.heading).has("date")
 
 

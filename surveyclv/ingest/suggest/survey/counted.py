@@ -76,10 +76,8 @@ def _tally(draft: Draft) -> Column | None:
     match = best_match(table, RESPONDENTS, taken=draft.named("count") or (), is_backed=bool)
     if match is None:
         return None
-    people, is_plain = (
-        np.nan_to_num(match.reading.values[table.kept]),
-        match.strength is Strength.WORDED,
-    )
+    people = np.nan_to_num(match.reading.values[table.kept])
+    is_plain = match.strength is Strength.WORDED
     is_telling = people.sum() >= FEWEST_PEOPLE and (is_plain or np.ptp(people))
     if not (is_telling and _are_combinations(table, match.column)):
         return None

@@ -11,11 +11,13 @@ from surveyclv.ingest.apply.survey.customer_list import are_all_dates
 from surveyclv.ingest.apply.survey.identities import response_days
 from surveyclv.ingest.apply.survey.samples import MOST_SAMPLES, levels_of, requests_of
 from surveyclv.ingest.suggest.roles.finding import MOST_HEADINGS
+from surveyclv.ingest.suggest.roles.values import variety
+from surveyclv.ingest.suggest.survey.brand_names import mentions_brands
 from surveyclv.ingest.suggest.survey.draft import Draft
-from surveyclv.ingest.suggest.survey.recognition import tried
+from surveyclv.ingest.suggest.survey.recognition import likely_answers
 from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.suggest.wording import wording_of
-from surveyclv.ingest.table import Column, Distinct
+from surveyclv.ingest.table import Column
 from surveyclv.ingest.text import name_key, quote
 from surveyclv.ingest.traits.levels import Levels
 from surveyclv.options import option
@@ -25,7 +27,6 @@ SHORTEST_TRACKER = 80
 """Days from the first wave to the last. Sooner than that, they are batches of one fieldwork."""
 SMALLEST_WAVE = 100
 """Smaller waves are more use pooled, unless the user or their IDs say otherwise."""
-_ROWS_TRIED = 2_000
 
 
 def find_waves(draft: Draft) -> None:
@@ -34,11 +35,8 @@ def find_waves(draft: Draft) -> None:
         questions = draft.table.questions[:MOST_HEADINGS]
         short = [c for c in questions if wording_of(c.heading).fits("name !buy !first !last")]
         columns = (c for word in ("wave", "season") for c in short if mentions(c.heading, word))
-        found = [
-            c
-            for c, levels in _dividing(draft, dict.fromkeys(columns))
-            if _are_waves(draft, c, levels)
-        ]
+        groups = _dividing(draft, dict.fromkeys(columns))
+        found = [column for column, levels in groups if _are_waves(draft, column, levels)]
     draft.take("wave", *found[:1])
 
 
@@ -48,11 +46,8 @@ def find_brand_rows(draft: Draft) -> bool:
         draft.take("brand", *found)
         return True
     wanted = name_key(draft.mapping.brand or "")
-    columns = [
-        column
-        for column in draft.table.questions[:MOST_HEADINGS]
-        if wanted or mentions(column.heading, "brand") or mentions(column.heading, "sellers")
-    ]
+    questions = draft.table.questions[:MOST_HEADINGS]
+    columns = [column for column in questions if wanted or mentions_brands(column.heading)]
     for column, levels in _dividing(draft, columns):
         has_own = any(name_key(name).startswith(wanted) for name in levels.names)
         if has_own and _are_brands(draft, column, levels):
@@ -63,15 +58,11 @@ def find_brand_rows(draft: Draft) -> bool:
 
 def _dividing(draft: Draft, columns: Iterable[Column]) -> Iterator[tuple[Column, Levels]]:
     """Yield the columns that give a few groups and leave few rows over, with their levels."""
-    for column in columns:
-        if len(Distinct.of(column.cells.iloc[:_ROWS_TRIED]).values) <= 2 * MOST_SAMPLES:
-            levels = levels_of(draft.table, column)
-            is_filled = (
-                np.count_nonzero((levels.codes >= 0) & draft.table.kept)
-                > 0.9 * draft.table.kept.sum()
-            )
-            if is_filled and 1 < len(levels.names) <= MOST_SAMPLES:
-                yield column, levels
+    for column in (column for column in columns if variety(column) <= 2 * MOST_SAMPLES):
+        levels = levels_of(draft.table, column)
+        is_filled = (levels.codes[draft.table.kept] >= 0).sum() > 0.9 * draft.table.kept.sum()
+        if is_filled and 1 < len(levels.names) <= MOST_SAMPLES:
+            yield column, levels
 
 
 def _repeats_ids(draft: Draft, levels: Levels) -> bool | None:
@@ -131,7 +122,7 @@ def _are_brands(draft: Draft, column: Column, levels: Levels) -> bool:
         return False
     if draft.mapping.brand or (is_segment and repeats_ids is not None):
         return bool(draft.mapping.brand)
-    answers = tried(draft.table)
+    answers = likely_answers(draft.table)
     is_ours = any(
         wording_of(answers[r].column.heading).has("us") for r in MAIN_ROLES if r in answers
     )

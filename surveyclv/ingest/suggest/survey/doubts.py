@@ -63,7 +63,7 @@ def weigh_ties(draft: Draft) -> None:
                 ("columns", name), f"Several columns could be the {role.title}. Which is?", choices
             )
         else:
-            draft.note(*match.note_on_rival(role))
+            draft.note(*match.note_on_runner_up(role))
 
 
 def weigh_doubts(
@@ -82,12 +82,14 @@ def weigh_doubts(
         )
     for name, role in QUESTIONS.items():
         if name in matches:
-            if doubt := _doubt(table, name, matches):
+            if caveat := _caveat(table, name, matches):
                 draft.note(
                     f"{quote(matches[name].column.heading)} is taken for the {role.title}. "
-                    f"{doubt}, give {role.option('none')}."
+                    f"{caveat}, give {role.option('none')}."
                 )
-        elif draft.named(name) is None and (column := unbacked(table, name, taken, not has_enough)):
+        elif draft.named(name) is None and (
+            column := hinted_column(table, name, taken, not has_enough)
+        ):
             taken.add(column)
             if name in (TIME_ROLES if has_enough else TELLING_ROLES):
                 _ask_about(draft, guess_answers(table, column, name), has_enough)
@@ -108,7 +110,7 @@ def weigh_doubts(
                 note_unused(draft, name, column, "its heading does not say that it is")
 
 
-def unbacked(
+def hinted_column(
     table: Table, name: str, taken: Collection[Column] = (), by_values: bool = False
 ) -> Column | None:
     """Return a column whose wording and values suit a role, though its subject is in doubt."""
@@ -174,8 +176,8 @@ def _ask_for_any(draft: Draft) -> None:
     )
 
 
-def _doubt(table: Table, name: str, matches: Mapping[str, Match[Answers]]) -> str:
-    """Return the case in which a column is the wrong one, or "" if there is no doubt."""
+def _caveat(table: Table, name: str, matches: Mapping[str, Match[Answers]]) -> str:
+    """Return the "If ..." under which a role's column is the wrong one, or "" if it is sure."""
     match = matches[name]
     if match.strength is Strength.NAMED or match.reading.objection:
         return ""

@@ -33,10 +33,13 @@ MOST_JUDGED = 50_000
 
 @dataclass(eq=False)
 class Draft:
+    """What is known of a survey so far, and the mapping that records it."""
+
     whole: Table
     table: Table
     """The rows that are judged. Each column has the place of one in the `whole`."""
     given: Questionnaire
+    """The user's questionnaire, which is empty if they gave none."""
     mapping: SurveyMapping
     answers: dict[str, Answers] = field(default_factory=dict)
     matches: dict[str, Match[Answers]] = field(default_factory=dict)
@@ -84,11 +87,9 @@ class Draft:
     def place(self, column: Column) -> int:
         """Return a column's place from 0. One joined from several has that of the first."""
         columns = self.table.columns
-        return (
-            columns.index(column)
-            if column in columns
-            else [c.code for c in columns].index(column.code)
-        )
+        if column in columns:
+            return columns.index(column)
+        return [each.code for each in columns].index(column.code)
 
     def names(self, column: Column) -> list[str]:
         """Return the name in the mapping of a column, or of each in its grid."""
@@ -134,7 +135,7 @@ class Draft:
         options: Iterable[Option],
         leave_out_others: str | None = None,
     ) -> None:
-        """Give a column a role by which its answers rule respondents out, and list those."""
+        """Give a column a role by which answers rule respondents out, and enter its options."""
         distinct = {plain(option.label): option for option in options}
         question = questionnaire.Question(
             options=tuple(distinct.values()), leave_out_others=leave_out_others
@@ -153,7 +154,7 @@ class Draft:
         return choice._replace(entry=self.whole.name_of(self.whole.columns[place]))
 
     def named(self, role: str) -> list[Column] | None:
-        """Return the user's columns for a role, which may be none. None if they did not say."""
+        """Return the user's columns for a role, which is [] for "none" and None if unsaid."""
         if (wanted := self.table.options.column_for(role)) is None:
             return None
         return [] if wanted == NO_COLUMN else [self.mapping.column_in(self.table, role, wanted)]

@@ -9,7 +9,7 @@ from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Recruited
 from surveyclv.errors import InputError
 from surveyclv.ingest.answers.ladder import Bounds
-from surveyclv.ingest.apply.survey.respondents import Histories, histories_of
+from surveyclv.ingest.apply.survey.respondents import Responses, responses_in
 from surveyclv.ingest.apply.survey.samples import brands_of, waves_of
 from surveyclv.ingest.mapping.questions import Question
 from surveyclv.ingest.mapping.survey import EVERYONE, SurveyMapping
@@ -35,11 +35,12 @@ def with_estimates(table: Table, mapping: SurveyMapping) -> SurveyMapping:
     ages: dict[str, float | None] = {}
     limits, table = [], table.draft()
     table.options = mapping.completing(table.options)
-    for sample in (each for wave in waves_of(table, mapping) for each in brands_of(wave)[0]):
+    unvetted = replace(mapping, ids="shown")  # No ID leaves this function.
+    for sample in (each for wave in waves_of(table, unvetted) for each in brands_of(wave)[0]):
         with suppress(InputError):  # Reading will say what is wrong.
             judged = thinned(sample.table)
             times = len(sample.table) / len(judged)
-            found = histories_of(sample._replace(table=judged))
+            found = responses_in(sample._replace(table=judged))
             is_open = np.isinf(found.bought.first.high) & judged.kept
             if lacks_age and not sample.mapping.opened and (is_open.any() or times > 1):
                 ages[sample.name or EVERYONE] = _age(found)
@@ -60,7 +61,7 @@ def with_estimates(table: Table, mapping: SurveyMapping) -> SurveyMapping:
     )
 
 
-def _age(found: Histories) -> float | None:
+def _age(found: Responses) -> float | None:
     """Return the business's age in days, or None if first purchases are all too old to show it."""
     asked, bought, kept = found.asked, found.bought, found.asked.table.kept
     listed = kept & (asked.recruited == Recruited.LIST)

@@ -58,11 +58,8 @@ def find_strangers(draft: Draft) -> None:
         _note_doubtful_endings(draft, column)
     used = draft.used
     for column in table.questions[:_MOST_COLUMNS] if draft.named("exclusion") is None else ():
-        if (
-            column in used
-            or not is_ladder(column)
-            or not 1 < len(groups := _groups(table, column)) <= _MOST_KINDS
-        ):
+        groups = _groups(table, column) if column not in used and is_ladder(column) else {}
+        if not 1 < len(groups) <= _MOST_KINDS:
             continue
         tests = list(filter(names_a_test_account, groups))
         if 0 < sum(map(groups.__getitem__, tests)) < MOST_TESTS * table.kept.sum():
@@ -90,9 +87,8 @@ def _enter_marks(
             f"Which answers to {heading} leave a response out? Give those a reason in a mapping, "
             f"and delete leave_out from the others. Or else use {option('where')}.",
         )
-    elif (
-        role == "exclusion" and len(labels) == len(groups) == 1
-    ):  # All passed, but the next may not.
+    elif role == "exclusion" and len(labels) == len(groups) == 1:
+        # All passed, but in the next file some may not.
         draft.take_ruling(role, column, [Option(labels[0])], leave_out_others=reason)
 
 
@@ -137,9 +133,9 @@ def _groups(table: Table, column: Column) -> dict[str, int]:
 
 
 def _is_invalid(label: str, heading: str, names_a_fault: bool) -> bool:
-    truth = {"true": "yes", "false": "no"}.get(label.lower()) or claims_of(
-        [label], "screener", None
-    )[0]
+    """Return whether a label under a check of quality, or under a fault, marks a bad response."""
+    (claim,) = claims_of([label], "screener", None)
+    truth = {"true": "yes", "false": "no"}.get(label.lower(), claim)
     if truth not in ("yes", "no"):
         return terms_of(label).fits("failed !not")
     # A bare 1 under "Attention check" could mean either.
@@ -163,9 +159,8 @@ def _weigh_outsiders(draft: Draft, column: Column, groups: dict[str, int]) -> No
     """Ask about many suppliers, or purchases made from another seller. Note staff, who do buy."""
     heading, vouched = column.heading, draft.table.options.accepts("sellers")
     # Beside no "Customer", a supplier or an employee is a respondent's job.
-    if terms_of(heading).fits("customer|holder type") or terms_of(next(iter(groups))).fits(
-        "customer alone"
-    ):
+    commonest = terms_of(next(iter(groups)))
+    if terms_of(heading).fits("customer|holder type") or commonest.fits("customer alone"):
         outsiders = [x for x in groups if terms_of(x).fits("supplier alone bare") and not vouched]
         doubtful = [x for x in groups if terms_of(x).fits("staff bare")]
     elif wording_of(heading).fits("buy !habitual !typical !hypothetical") and not vouched:

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.ingest.apply.survey.asked import TELLING_ROLES
-from surveyclv.ingest.apply.survey.samples import MOST_SAMPLES, at_rows, mapping_of
-from surveyclv.ingest.apply.survey.screening import TICKS, has_ticked, lists_brand
+from surveyclv.ingest.apply.survey.exclusions import TICKS, has_ticked, lists_brand
+from surveyclv.ingest.apply.survey.samples import at_rows, mapping_of, refuse_too_many_brands
 from surveyclv.ingest.layouts import layout_named
 from surveyclv.ingest.mapping.base import names_in
 from surveyclv.ingest.options import NO_COLUMN
@@ -54,8 +54,7 @@ def find_grids(draft: Draft) -> None:
     if is_unworded and (are_expected or layout_named(table.layout).has_unworded_grids):
         grids = _named_grids(draft)
         names = list(grids[0]) if grids else []
-    if len(names) > MOST_SAMPLES:
-        raise table.error(f"this asks about {len(names):,} brands, and the most is {MOST_SAMPLES}")
+    refuse_too_many_brands(table, len(names))
     spelled = {name_key(name): name for name in given.brands or ()}
     brands = {name: spelled.get(name_key(name), name) for name in names if _is_a_brand(name)}
     if len(brands) > 1:
@@ -113,12 +112,9 @@ def _pool(draft: Draft, grids: Sequence[Grid], brands: dict[str, str]) -> None:
             draft.ticks |= {place} if is_ticks else set()
     for place, column in enumerate(part.columns[:MOST_HEADINGS]):
         if place not in draft.grids and column in part.questions and _lists_brands(column, brands):
-            answers = pd.concat(
-                [_yes_or_no(part, column, name) for name in brands], ignore_index=True
-            )
-            if any(
-                mentions(tidy(x), "none_of_them") for x in column.distinct.values[:_CELLS_TRIED]
-            ):
+            answers = pd.concat([_yes_or_no(part, column, x) for x in brands], ignore_index=True)
+            cells_tried = column.distinct.values[:_CELLS_TRIED]
+            if any(mentions(tidy(cell), "none_of_them") for cell in cells_tried):
                 answers = answers.mask(~columns[place].is_filled, "")
             columns[place] = replace(column, cells=answers, options=())
             draft.ticks.add(place)
@@ -164,7 +160,8 @@ def _named_grids(draft: Draft) -> list[Grid]:
     rows = {
         name: each
         for name, each in rows.items()
-        if len(each) == size > 1 or any(_kind(table, column) in TELLING_ROLES for column in each)
+        if len(each) == size > 1
+        or any(_role_suited(table, column) in TELLING_ROLES for column in each)
     }
     return [
         {name: each[place] for name, each in rows.items() if place < len(each)}
@@ -174,22 +171,24 @@ def _named_grids(draft: Draft) -> list[Grid]:
 
 def _word_by_answers(draft: Draft) -> None:
     """Head each grid with the role that its answers suit, or ask where they do not tell."""
-    table, by_kind = draft.table, defaultdict(list)
+    table, by_role = draft.table, defaultdict(list)
     for place in draft.grids:
-        if not (column := table.columns[place]).is_metadata and (kind := _kind(table, column)):
-            by_kind[kind].append(column)
-    times = by_kind.pop("last_purchase", [])
+        if not (column := table.columns[place]).is_metadata and (
+            role := _role_suited(table, column)
+        ):
+            by_role[role].append(column)
+    times = by_role.pop("last_purchase", [])
     times.sort(key=lambda column: mean_answer(guess_answers(table, column, "last_purchase")))
     remedy = (
         f"give {option('brand', quote(next(iter(draft.mapping.brands))))}, and that brand's "
         f"columns with {option('last_column')}, {option('first_column')} and so on."
     )
-    if len(times) > 2 or any(len(each) > 1 for each in by_kind.values()):
+    if len(times) > 2 or any(len(each) > 1 for each in by_role.values()):
         text = "The file lacks its grids' questions, and the answers do not tell them apart."
         draft.ask(("columns", "last_purchase"), f"{text} To say which is which, {remedy}")
         return
     roles = dict(zip(times, ("last_purchase", "first_purchase"), strict=False))
-    roles |= {column: kind for kind, (column,) in by_kind.items()}
+    roles |= {column: role for role, (column,) in by_role.items()}
     table.columns = [replace(c, heading=roles[c]) if c in roles else c for c in table.columns]
     taken = ", ".join(f"{quote(c.heading)} for the {QUESTIONS[r].title}" for c, r in roles.items())
     draft.note(
@@ -198,7 +197,7 @@ def _word_by_answers(draft: Draft) -> None:
     )
 
 
-def _kind(table: Table, column: Column) -> str | None:
+def _role_suited(table: Table, column: Column) -> str | None:
     """Return the role that a column's answers suit. Both dates go as the last purchase."""
     if not is_ladder(column):
         return None

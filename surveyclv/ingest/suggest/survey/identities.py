@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
+from surveyclv.ingest.apply.survey.identities import holds_personal_ids
 from surveyclv.ingest.currency import per_unit
 from surveyclv.ingest.dates import orders_that_fit
 from surveyclv.ingest.layouts import PLAIN, layout_named
@@ -17,10 +16,8 @@ from surveyclv.ingest.suggest.roles.role import Strength
 from surveyclv.ingest.suggest.sample import sample_of
 from surveyclv.ingest.suggest.survey.draft import Draft
 from surveyclv.ingest.table import Column
-from surveyclv.ingest.text import are_personal, name_key, quote
+from surveyclv.ingest.text import name_key, quote
 from surveyclv.questionnaire.definition import TIME_ROLES
-
-_CELLS_JUDGED = 1_000
 
 
 def find_identities(draft: Draft) -> None:
@@ -47,16 +44,14 @@ def find_identities(draft: Draft) -> None:
             choices = (draft.choice(role, c, quote(c.heading)) for c in (column, *match.ties))
             draft.ask(("columns", role), f"Several columns could be the {role}. Which is?", choices)
         if role == "customer" and draft.mapping.ids != "shown":
-            first = column.at(np.arange(min(len(table), _CELLS_JUDGED)))
-            draft.enter(ids="personal" if are_personal(table.ids(first).values) else "codes")
+            draft.enter(ids="personal" if holds_personal_ids(table, column) else "codes")
     if layout is not PLAIN:
         preset = {("columns", "customer"): "preset", ("columns", "date"): "preset"}
         draft.enter(origins=preset | draft.mapping.origins)
-    _enter_order(
-        draft,
-        stamps[:1] or [m.column for m in [matches["date"]] if m and draft.mapping.has("date")],
-        "stamp_order",
-    )
+    if draft.mapping.has("date"):
+        _enter_order(
+            draft, [matches["date"].column] if matches["date"] else stamps[:1], "stamp_order"
+        )
 
 
 def find_date_orders(draft: Draft) -> None:
@@ -67,11 +62,7 @@ def find_date_orders(draft: Draft) -> None:
         for role in TIME_ROLES
         for column in draft.named(role)
         or draft.columns_asking(role)
-        or [
-            c
-            for s in (Strength.NAMED, Strength.WORDED)
-            for c in candidates(table, QUESTIONS[role], s)
-        ]
+        or candidates(table, QUESTIONS[role], Strength.NAMED, Strength.WORDED)
     ]
     _enter_order(draft, columns[:MOST_CANDIDATES], "date_order")
 

@@ -8,7 +8,6 @@ import numpy as np
 from surveyclv.arrays import Bools
 from surveyclv.data.customers import Customers
 from surveyclv.ingest.answers.column import Answers
-from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.survey.respondents import FEWEST_CONTRADICTIONS, are_too_many
 from surveyclv.ingest.apply.survey.stated_dates import StatedDates
 from surveyclv.ingest.mapping.questions import Choice
@@ -32,14 +31,14 @@ _PERIODS = {
 
 def find_periods(draft: Draft) -> None:
     """Enter the period of the count and of the spend, as given or else as worded."""
-    for role, worded in (("count", _count_days), ("spend", _spend_days)):
+    for role in ("count", "spend"):
         if (answers := draft.answers.get(role)) is None:
             continue
         question = draft.given.questions.get(role)
         days = _stated(draft, role)
         days = draft.shown_days.get(role) if days is None else days
         if days is None and (question or not _is_foreign(answers)):
-            days = worded(answers, question)
+            days = _count_days(answers) if role == "count" else _spend_days(answers, question)
         if days is not None:
             _enter(draft, role, days)
             continue
@@ -54,7 +53,7 @@ def find_periods(draft: Draft) -> None:
         )
 
 
-def test_against(draft: Draft, dates: StatedDates) -> None:
+def check_against_dates(draft: Draft, dates: StatedDates) -> None:
     """Mend or drop any reading that much of the file contradicts."""
     if not draft.asked.among("repeat", "count"):
         return
@@ -69,12 +68,12 @@ def test_against(draft: Draft, dates: StatedDates) -> None:
         once = draft.answers["repeat"].said("no") & is_possible
         _drop_if_contradicted(draft, "repeat", once & ~dated.may_be_one_time, once)
     if "count" in draft.answers:
-        counts = Bounds(*draft.answers["count"].bounds())
+        counts = draft.answers["count"].bounds()
         is_given = counts.is_known & is_possible & ~dates.predates_records
         counted = replace(dated, count_min=counts.low, count_max=counts.high).take(is_given)
         _drop_if_contradicted(draft, "count", _with_fitting_period(draft, counted), is_given)
     if "count" in draft.answers and "spend" in draft.answers:
-        _test_spend(draft)
+        _check_spend(draft)
 
 
 def _enter(draft: Draft, role: str, days: float) -> None:
@@ -99,7 +98,7 @@ def _is_foreign(answers: Answers) -> bool:
     )
 
 
-def _count_days(answers: Answers, question: Question | None) -> float | None:
+def _count_days(answers: Answers) -> float | None:
     """Return the count's period. A column with no wording counts the last 12 months."""
     heading = answers.column.heading
     days = count_period(heading)
@@ -138,8 +137,8 @@ def _with_fitting_period(draft: Draft, counted: Customers) -> Bools:
     return fewer
 
 
-def _test_spend(draft: Draft) -> None:
-    """Where the wording leaves it open, a spend that rises with the count is their total."""
+def _check_spend(draft: Draft) -> None:
+    """Enter a spend that rises with the count as their total, if its wording leaves that open."""
     asked, spends = draft.asked, draft.answers["spend"]
     heading, wording = spends.column.heading, wording_of(spends.column.heading)
     # A list's "Order value" may be the value of all their orders.

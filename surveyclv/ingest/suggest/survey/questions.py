@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from surveyclv.data.answer import Band, Habit
-from surveyclv.ingest.answers.account import overlap, remedy, why_unreadable
+from surveyclv.ingest.answers.account import overlap, unreadable_error
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.apply.survey.asked import ONCE, TELLING_ROLES, column_for
 from surveyclv.ingest.apply.survey.samples import MOST_SAMPLES
@@ -21,7 +21,7 @@ from surveyclv.ingest.suggest.summaries.recognition import score_columns
 from surveyclv.ingest.suggest.survey.by_values import find_by_values
 from surveyclv.ingest.suggest.survey.doubts import note_unused, weigh_doubts, weigh_ties
 from surveyclv.ingest.suggest.survey.draft import Draft
-from surveyclv.ingest.suggest.survey.subjects import Context, Mismatch, mismatch, parts
+from surveyclv.ingest.suggest.survey.subjects import Context, agreement, narrower_questions
 from surveyclv.ingest.suggest.wording import wording_of
 from surveyclv.ingest.table import Column
 from surveyclv.ingest.text import quote
@@ -43,7 +43,10 @@ def find_questions(draft: Draft) -> None:
 
 
 def match_questions(draft: Draft) -> tuple[dict[str, Match[Answers]], list[Column]]:
-    """Find the answers that are used or must be corrected. Return all matches, and those unfit."""
+    """Give the draft the answers that are used or must be corrected.
+
+    Return each role's match, whether used or not, and the columns that were passed over.
+    """
     table, questions, context = draft.table, draft.given.questions, Context.of(draft.table)
     matches: dict[str, Match[Answers]] = {}
     if passed_over := score_columns(table):
@@ -56,7 +59,7 @@ def match_questions(draft: Draft) -> tuple[dict[str, Match[Answers]], list[Colum
         question = questions.get(name)
         taken = [each.column for each in matches.values() if not each.reading.objection]
         main = matches.get("last_purchase") or matches.get("how_often")
-        unfit = parts(table, name, main.column) if main else {}
+        unfit = narrower_questions(table, name, main.column) if main else {}
         unfit |= {c: "it names no brand" for c in shared if _is_usable(draft, name, c)}
         read = partial(role.read, question=question, coded=_is_coded(matches))  # type: ignore[call-arg]
         match = best_match(
@@ -93,7 +96,7 @@ def list_answers(draft: Draft) -> None:
             question = _by_wave(question, answers, waves, draft.given.questions.get(role))
         draft.mapping = draft.mapping.with_question(role, question)
         if not answers.is_readable:
-            error = answers.error(why_unreadable(answers), answers.said(None), remedy(answers))
+            error = unreadable_error(answers)
             text = str(error).replace(f"{answers.table.source}, column", "In column", 1)
             draft.ask(("answers", role, "options"), text)
         elif role in TIME_ROLES:
@@ -127,8 +130,8 @@ def _named(draft: Draft, name: str, shared: list[Column]) -> list[Column]:
     """Return the columns that an option, the questionnaire or its own name gives to a role."""
     if wanted := draft.table.options.column_for(name):
         return draft.table.called(wanted)
-    plain = candidates(draft.table, QUESTIONS[name], Strength.NAMED)
-    return draft.columns_asking(name) or [column for column in plain if column not in shared]
+    by_name = candidates(draft.table, QUESTIONS[name], Strength.NAMED)
+    return draft.columns_asking(name) or [column for column in by_name if column not in shared]
 
 
 def _is_usable(draft: Draft, name: str, column: Column) -> bool:
@@ -144,10 +147,8 @@ def _in_agreement(
     main = next((each for each in earlier.values() if not each.reading.objection), None)
     if main is None or match.strength is Strength.NAMED or match.reading.objection:
         return match
-    found = mismatch(match.column, name, main.column, draft.table)
-    if found is Mismatch.OTHER:
-        return None
-    return replace(match, strength=Strength.HINTED) if found else match
+    strength = min(match.strength, agreement(match.column, name, main.column, draft.table))
+    return replace(match, strength=strength) if strength else None
 
 
 def _is_coded(matches: dict[str, Match[Answers]]) -> bool:

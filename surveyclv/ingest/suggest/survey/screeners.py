@@ -74,10 +74,8 @@ def _may_screen(draft: Draft) -> list[Column]:
         return []
     table, ours = draft.table, [answers.column for answers in draft.answers.values()]
     end = max(draft.place(answers.column) for answers in draft.asked.among(*MAIN_ROLES))
-    found = [
-        *candidates(table, SCREENER, Strength.WORDED),
-        *(c for c in candidates(table, SCREENER, Strength.HINTED) if c in table.columns[:end]),
-    ]
+    found = candidates(table, SCREENER, Strength.WORDED)
+    found += [c for c in candidates(table, SCREENER, Strength.HINTED) if c in table.columns[:end]]
     used = {*ours, *draft.used}
     return [column for column in found if column not in used][:MOST_SCREENERS]
 
@@ -106,7 +104,7 @@ def _routed(
 
 
 def _is_about_the_same(draft: Draft, column: Column) -> bool:
-    """Return whether a question asks if they buy at all what ours asks about.
+    """Return whether a screener asks about the same buying as the question on how often.
 
     A form that requires every answer makes even those who say no pick a habit.
     """

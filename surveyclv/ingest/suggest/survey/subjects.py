@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from surveyclv.ingest.answers.vocabulary import fold
 from surveyclv.ingest.apply.survey.asked import TELLING_ROLES
@@ -25,19 +24,14 @@ MEASURES = ("how_often", "count", "spend")
 """The questions whose answers a few more words can halve or double."""
 
 
+def asks_questions(table: Table) -> bool:
+    """Return whether any heading has a question mark, as a list's would not."""
+    return any("?" in column.heading for column in table.questions)
+
+
 def has_question(table: Table, *roles: str) -> bool:
     """Return whether a heading plainly asks one of these questions."""
-    return any(
-        candidates(table, QUESTIONS[role], strength)
-        for role in roles
-        for strength in (Strength.NAMED, Strength.WORDED)
-    )
-
-
-class Mismatch(Enum):
-    OTHER = auto()
-    """The question is about something else."""
-    DOUBTFUL = auto()
+    return any(candidates(table, QUESTIONS[r], Strength.NAMED, Strength.WORDED) for r in roles)
 
 
 @dataclass(frozen=True)
@@ -62,6 +56,7 @@ class Context:
         return cls(frozenset(subjects), is_on_buying and not has_question(table, *TELLING_ROLES))
 
     def backs(self, role: str, column: Column) -> bool:
+        """Return whether the rest of the survey bears out a heading that only hints at a role."""
         wording = wording_of(column.heading)
         is_on_subject = wording.subject <= self.subjects
         if not wording.has(*ASKING):
@@ -73,37 +68,40 @@ class Context:
         return is_on_subject or is_needed or wording.has("us") or wording.fits("name buy")
 
 
-def mismatch(column: Column, role: str, main: Column, table: Table) -> Mismatch | None:
-    """Return how a question's subject differs from that of the survey's main one, if it does."""
+def agreement(column: Column, role: str, main: Column, table: Table) -> Strength:
+    """Return how surely a question has the subject of the survey's `main` one.
+
+    That is WORDED if it has, HINTED if it may have, and NONE if it is about something else.
+    """
     ours, theirs = wording_of(main.heading), wording_of(column.heading)
     if theirs.has("elsewhere") and not ours.has("elsewhere"):
-        return Mismatch.OTHER
+        return Strength.NONE
     if theirs.fits("supposed hypothetical") or (theirs.has("hearsay") and not ours.has("hearsay")):
-        return Mismatch.OTHER
+        return Strength.NONE
     if theirs.sellers and not (theirs.has("us") or theirs.subject & ours.subject):
         if ours.sellers:
-            return Mismatch.OTHER
+            return Strength.NONE
         # Beside "from us", the name in "spend at Zenith" may be the business's own or a rival's.
         if ours.has("us") and role not in TIME_ROLES:
-            return Mismatch.DOUBTFUL if topic_of(table) in theirs.subject else Mismatch.OTHER
+            return Strength.HINTED if topic_of(table) in theirs.subject else Strength.NONE
     if not theirs.subject or theirs.has("us") or theirs.subject & {*ours.subject, topic_of(table)}:
-        return None
+        return Strength.WORDED
     # Beside a question on buying, "How long have you used a smartphone?" is about something else.
     if ours.has("purchase", "visit") and theirs.fits(
         "use !purchase|visit|person|channel|plain|spend"
     ):
-        return Mismatch.OTHER
+        return Strength.NONE
     if not ours.subject and (theirs.has("plain") or not ours.has("us")):
         may_be_rival = role == "spend" and ours.has("us")
-        return None if theirs.has("plain") and not may_be_rival else Mismatch.DOUBTFUL
+        return Strength.WORDED if theirs.has("plain") and not may_be_rival else Strength.HINTED
     # "Shop at Acme" and "shop at Zenith" differ. "Join Acme" and "visit the club" may not.
     is_other = theirs.has_object and theirs.verb == ours.verb
     if role == "spend":
         is_other = theirs.fits("rate|window !buy")
-    return Mismatch.OTHER if is_other else Mismatch.DOUBTFUL
+    return Strength.NONE if is_other else Strength.HINTED
 
 
-def parts(table: Table, name: str, main: Column) -> dict[Column, str]:
+def narrower_questions(table: Table, name: str, main: Column) -> dict[Column, str]:
     """Return the columns that cover only a part of what the main question does, each with why."""
     if name not in MEASURES:
         return {}

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats
+from surveyclv.errors import InputError
 from surveyclv.ingest.answers.column import Answers
 from surveyclv.ingest.apply.survey.asked import TELLING_ROLES
 from surveyclv.ingest.mapping.survey import Crosstab
@@ -29,12 +30,11 @@ from surveyclv.ingest.suggest.survey.counted import (
 from surveyclv.ingest.suggest.survey.crosstabs.blocks import MOST_LINES, Block, find_blocks
 from surveyclv.ingest.suggest.survey.crosstabs.counts import (
     Head,
-    Uncountable,
     heads_of,
     people_in,
     selections,
 )
-from surveyclv.ingest.suggest.survey.recognition import holds_answers, tried
+from surveyclv.ingest.suggest.survey.recognition import holds_answers, likely_answers
 from surveyclv.ingest.suggest.survey.subjects import ASKING
 from surveyclv.ingest.suggest.wording import wording_of
 from surveyclv.ingest.table import Column, Table
@@ -95,11 +95,11 @@ def open_crosstab(source: Source, opened: Table) -> Table | None:
         return None
     way = max(best, key=lambda each: each.merit)
     table = _counted(way.blank, way.block, way.crosstab)
-    for rival in (each for each in best if each.merit == way.merit):
-        if _differs(_counted(rival.blank, rival.block, rival.crosstab), table):
+    for other in (each for each in best if each.merit == way.merit):
+        if _differs(_counted(other.blank, other.block, other.crosstab), table):
             raise table.error(
                 f"the tables at row {way.block.answers[0].number} and at row "
-                f"{rival.block.answers[0].number} of {rival.blank.source} could each hold the "
+                f"{other.block.answers[0].number} of {other.blank.source} could each hold the "
                 f"data. Keep one, or name its sheet with {option('sheet')}."
             )
     if any(each.answers.keys() - way.answers.keys() for each in best):
@@ -161,7 +161,7 @@ def _ways(blank: CountedTable, block: Block, number: int) -> Iterator[_Way]:
             [[line.measures[0][h.places[0]].value for h in chosen] for line in block.answers]
         )
         table = _table(blank, block, entry, chosen, np.nan_to_num(figures))
-        answers = tried(table)
+        answers = likely_answers(table)
         impossible = _impossible(answers, table.columns[-1].cells.to_numpy())
         # Without titles, only the empty corner tells the two dates apart.
         is_belied = {entry.down, entry.across} == set(TIME_ROLES) and impossible > 0.05
@@ -175,15 +175,12 @@ def _is_ladder(answers: Answers, questions: list[str], group: str) -> bool:
     heading, unread = answers.column.heading, len(answers.unreadable)
     # Under "Age", 18-24 would pass for a count.
     is_across = answers.column is answers.table.columns[1]
-    if answers.is_typed.any() or (
-        answers.role == "count" and is_across and heading not in (group or heading)
-    ):
+    may_be_ages = answers.role == "count" and is_across and heading not in (group or heading)
+    if answers.is_typed.any() or may_be_ages:
         return False
-    return (
-        bool(answers.rungs or answers.paces)
-        if heading in questions
-        else 2 * unread < len(answers.labels)
-    )
+    if heading in questions:
+        return bool(answers.rungs or answers.paces)
+    return 2 * unread < len(answers.labels)
 
 
 def _questions(texts: list[str]) -> list[str]:
@@ -234,7 +231,7 @@ def _counted(blank: CountedTable, block: Block, entry: Crosstab) -> Table:
     chosen = _chosen(block, entry)
     try:
         people, missing = people_in(block, heads_of(block), chosen)
-    except Uncountable as error:
+    except InputError as error:
         raise blank.error(str(error)) from None
     table = _table(blank, block, entry, chosen, people)
     headings = " by ".join(quote(column.heading) for column in table.columns[:-1])

@@ -55,12 +55,8 @@ class Block:
     @property
     def answers(self) -> list[Line]:
         """The lines that are neither totals nor statistics, such as a mean."""
-        others = (line for line in self.lines if not is_total_label(line.label))
-        return [
-            x
-            for x in others
-            if not wording_of(x.label).fits("statistic !rate !window") and x.label.lower() != "n"
-        ]
+        lines = [x for x in self.lines if not is_total_label(x.label) and x.label.lower() != "n"]
+        return [x for x in lines if not wording_of(x.label).fits("statistic !rate !window")]
 
 
 def find_blocks(rows: Iterable[tuple[int, Sequence[object]]]) -> list[Block]:
@@ -97,12 +93,8 @@ def _figure(text: str) -> Figure | None:
     if match := _FIGURE.fullmatch(text):
         with suppress(InputError):
             number = match["number"].strip()
-            value = (
-                float(number)
-                if re.fullmatch(r"\d+\.\d+(?:[eE].*)?", number)
-                else typed_number(number)
-            )
-            return Figure(value, bool(match["sign"]))
+            is_plain = re.fullmatch(r"\d+\.\d+(?:[eE].*)?", number)
+            return Figure(float(number) if is_plain else typed_number(number), bool(match["sign"]))
     return None
 
 
@@ -119,9 +111,8 @@ def _blocks(rows: list[tuple[int, list[str]]], start: int) -> Iterator[Block]:
         figures = [_figure(cell) or Figure(math.nan, unread=cell) for cell in rest]
         unread = sum(bool(figure.unread) for figure in figures)
         # Under a label, one bad cell does not make a row a heading.
-        if not any(rest) or unread > (
-            bool(labels) and block.lines != [] and sum(map(bool, rest)) > 2
-        ):
+        most_unread = 1 if labels and block.lines and sum(map(bool, rest)) > 2 else 0
+        if not any(rest) or unread > most_unread:
             is_lettered = all(map(_LETTERS.fullmatch, rest)) and not any(map(is_measure, rest))
             is_banner = any(rest) and not (is_lettered and not any(map(is_total_label, rest)))
             context = after if block.answers else block

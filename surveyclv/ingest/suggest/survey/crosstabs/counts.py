@@ -7,6 +7,7 @@ from itertools import groupby, product
 import numpy as np
 
 from surveyclv.arrays import Floats
+from surveyclv.errors import InputError
 from surveyclv.ingest.numbers import typed_number
 from surveyclv.ingest.suggest.survey.counted import is_total_label
 from surveyclv.ingest.suggest.survey.crosstabs.blocks import Block, Line, is_measure, is_percent
@@ -19,10 +20,6 @@ _STATED_BASE = re.compile(
 _LETTER = re.compile(r" ?\([A-Za-z]\)$")
 _TOLERANCE = 0.04
 """Of a sum of rounded percentages."""
-
-
-class Uncountable(Exception):
-    """A table's figures cannot be turned into people. The message says why, and what to do."""
 
 
 @dataclass
@@ -81,7 +78,7 @@ def people_in(block: Block, heads: list[Head], chosen: list[Head]) -> tuple[Floa
         counts = _from_shares(versions[0][0], block, heads, bases)
     base = bases.sum()
     if counts.sum() > (1 + _TOLERANCE) * base + 2:
-        raise Uncountable(
+        raise InputError(
             f"the figures add up to {counts.sum():,.0f}, and the base is {base:,.0f}. Remove any "
             "rows that sum others, and check that each person gave one answer."
         )
@@ -96,7 +93,7 @@ def _figures(lines: list[Line], chosen: list[Head], row: int, column: int) -> tu
     cells = [[line.measures[row][head.places[column]] for head in chosen] for line in lines]
     for line, each in zip(lines, cells, strict=True):
         if text := next((cell.unread for cell in each if cell.unread), ""):
-            raise Uncountable(
+            raise InputError(
                 f"cannot read {quote(text)} as a number (row {line.number}). Correct it."
             )
     is_marked = chosen[0].is_percent[column] or any(c.is_percent for each in cells for c in each)
@@ -153,7 +150,7 @@ def _from_shares(shares: Floats, block: Block, heads: list[Head], bases: Floats)
     elif axis is None:
         bases = bases.sum(keepdims=True)
     if np.isnan(bases).any():
-        raise Uncountable(
+        raise InputError(
             "the figures are percentages, with no base for them. Add a row called Base with the "
             "number of people in each column, or give counts."
         )
