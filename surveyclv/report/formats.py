@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from surveyclv.arrays import ONE_DAY, Ints
+from surveyclv.data.cycle import months_later
 
 _SECTION = re.compile(r"(^|;)(\[[^]]*])?")
 
@@ -68,12 +69,7 @@ def period_ends(
     """Return a heading, and a label for each period that ends so many months from now."""
     if today is None:
         return unit, (months // length).tolist()
-    tomorrow = np.datetime64(today) + ONE_DAY
-    month = tomorrow.astype("datetime64[M]")
-    firsts, nexts = ((month + months + later).astype("datetime64[D]") for later in (0, 1))
-    return f"{unit} to", (
-        np.minimum(firsts + (tomorrow - month), nexts - ONE_DAY) - ONE_DAY
-    ).tolist()
+    return f"{unit} to", (months_later(np.datetime64(today) + ONE_DAY, months) - ONE_DAY).tolist()
 
 
 def _count(number: float) -> str:

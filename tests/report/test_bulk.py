@@ -26,11 +26,8 @@ def test_every_customer_keeps_their_id_and_number():
     ids = ["a", "007", "=1+1", ' <r>&"</r> ', "a\x01b", "_x0041_", "a\r\nb", "𝄞é", 12, "z"]
     frame = pd.DataFrame({"ID": ids, "Value": NUMBERS})
     file = BytesIO(written(Table("customers", "Customers", frame, {"Value": PRECISE})))
-    _, *rows = (
-        CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
+    book = CalamineWorkbook.from_filelike(file)
+    _, *rows = book.get_sheet_by_name("Customers", load_merged_cells=False).to_python()
     assert rows == [[i, n if np.isfinite(n) else ""] for i, n in zip(ids, NUMBERS, strict=True)]
 
 
