@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from functools import cached_property, partial, wraps
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -46,6 +46,14 @@ from surveyclv.valuation.past import against_the_model
 from surveyclv.valuation.targets import TargetYear, Years
 from surveyclv.valuation.valuation import Valuation
 
+A = TypeVar("A", bound="Analysis")
+T = TypeVar("T")
+
+
+def whatever_the_terms(method: Callable[[A], T]) -> Callable[[A], T]:
+    """Return a method whose result is worked out once for an analysis on any terms."""
+    return wraps(method)(lambda analysis: analysis._once(method, partial(method, analysis)))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis(Displayed, ABC):
@@ -65,7 +73,8 @@ class Analysis(Displayed, ABC):
     """The new customers to win each year, in place of today's rate."""
     plan: Targets | None = field(default=None, kw_only=True)
 
-    _WHATEVER_THE_TERMS: ClassVar = ("checks", "past_fit", "agreement", "verification", "_intake")
+    _shared: dict[Hashable, Any] = field(default_factory=dict, kw_only=True)
+    """Work that no term changes, which the same analysis on other terms holds too."""
 
     @property
     @abstractmethod
@@ -110,7 +119,8 @@ class Analysis(Displayed, ABC):
         """Whether nothing says how large the business is."""
         return self.known.leaves_unsized(self.customers)
 
-    @cached_property
+    @property
+    @whatever_the_terms
     @single_threaded
     def checks(self) -> Checks:
         """The checks on the data and the fit, the gravest first."""
@@ -167,7 +177,8 @@ class Analysis(Displayed, ABC):
         ends = dict(zip(("estimate", "low", "high"), won.bounds(), strict=True))
         return pd.DataFrame(ends).rename_axis("years_ago")[::-1]
 
-    @cached_property
+    @property
+    @whatever_the_terms
     @single_threaded
     def past_fit(self) -> tuple[str, pd.DataFrame] | None:
         """What the books or a log count, and how many were `actual` and `expected` in the past."""
@@ -180,9 +191,7 @@ class Analysis(Displayed, ABC):
 
     def with_terms(self, assumptions: Assumptions, new_customers: float | None) -> Self:
         """Return the analysis on other terms, with the same horizon and spend, and no new fit."""
-        found = replace(self, assumptions=assumptions, new_customers=new_customers)
-        vars(found).update(self._work_for(assumptions))
-        return found
+        return replace(self, assumptions=assumptions, new_customers=new_customers)
 
     def sources(self, group: str, name: str) -> dict[str, float]:
         """Return the standard deviation that each source of error gives a figure's logarithm."""
@@ -278,7 +287,7 @@ class Analysis(Displayed, ABC):
     def brands(self) -> Brands[Analysis] | None:
         if not self.market:
             return None
-        found = vars(self).pop("_earlier_brands", None) or Brands.of(self.market, self)
+        found = self._once("brands", partial(Brands.of, self.market, self))
         each = dict(found.each)
         for name, brand in found.each.items():
             if name == self.market.leading[0]:
@@ -331,16 +340,17 @@ class Analysis(Displayed, ABC):
         notes = [f"The total is for {self.population}.", terms, *cautions]
         return View("What the customers are worth, with 95% ranges", table, notes)
 
-    def _work_for(self, assumptions: Assumptions) -> dict[str, object]:
-        """Return what is worked out already and holds on other terms too, by its property."""
-        kept = {name: vars(self)[name] for name in self._WHATEVER_THE_TERMS if name in vars(self)}
-        return kept | ({"_earlier_brands": self.brands} if "brands" in vars(self) else {})
+    def _once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Return the result of some work, done only once for this analysis on any terms."""
+        if key not in self._shared:
+            self._shared[key] = work()
+        return self._shared[key]
 
     @property
     def _draws_by_group(self) -> Figures:
         return self.valuation.draws | {WHOLE: self.business.draws}
 
-    @cached_property
+    @property
     def _intake(self) -> Intake | None:
         return None
 

@@ -18,6 +18,7 @@ from surveyclv.data.targets import Targets
 from surveyclv.errors import InputError
 from surveyclv.fitting.given import Given, customers_in
 from surveyclv.forecast.assumptions import Assumptions
+from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.groups.market import Borrowed, Market
 from surveyclv.inference.choice import Choice
 from surveyclv.inference.estimation import estimate
@@ -69,14 +70,10 @@ def analyse(
             `orders_last_year` and `revenue_last_year`. `books_mapping`, `books_columns` and
             `books_settings` say how to read the books.
     """
-    customers, choice = (
-        customers_in(customers, known, may_be_several_brands=True),
-        Choice.of(model, prior, True, seasons, regularity),
-    )
-    spend, cost = (
-        _amount(spend, option("spend")),
-        _amount(acquisition_cost, option("acquisition_cost")),
-    )
+    customers = customers_in(customers, known, may_be_several_brands=True)
+    choice = Choice.of(model, prior, True, seasons, regularity)
+    spend = _amount(spend, option("spend"))
+    cost = _amount(acquisition_cost, option("acquisition_cost"))
     currency = _currency(
         customers,
         currency,
@@ -174,7 +171,8 @@ def _analyse_one(
     if customers.design.shows_leaving and retention is None:
         estimation = borrowed.estimation or estimate(customers, facts, choice, spend)
         customers = estimation.marginal.require_evidence().customers
-        return FittedAnalysis(customers, assumptions, facts, choice, seed, estimation)
+        sample = ScoredSample(estimation, assumptions, facts, seed)
+        return FittedAnalysis(customers, assumptions, facts, choice, seed, sample)
 
     is_listed = customers.recruited == Recruited.LIST
     if (

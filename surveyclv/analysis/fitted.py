@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from surveyclv.analysis import scores
-from surveyclv.analysis.analysis import Analysis
+from surveyclv.analysis.analysis import Analysis, whatever_the_terms
 from surveyclv.analysis.influences import Influences
 from surveyclv.analysis.sensitivity import Sensitivity, sensitivity
 from surveyclv.arrays import Floats, Ints
@@ -33,6 +33,7 @@ from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.forecast.forecast import Forecast
 from surveyclv.forecast.intake import Intake
+from surveyclv.forecast.newcomer import chance_error
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.groups.effects import effects_table
 from surveyclv.groups.grouping import Grouping
@@ -42,6 +43,7 @@ from surveyclv.inference.draws import Draws
 from surveyclv.inference.estimation import Estimation, estimate
 from surveyclv.inference.known import Known
 from surveyclv.inference.result import FittedModel
+from surveyclv.model.recent import Level
 from surveyclv.model.spend import SpendModel
 from surveyclv.threads import single_threaded
 from surveyclv.valuation.valuation import PRIOR_DECIDES, Valuation
@@ -49,11 +51,11 @@ from surveyclv.valuation.valuation import PRIOR_DECIDES, Valuation
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedAnalysis(Analysis):
-    estimation: Estimation
+    sample: ScoredSample
 
-    @cached_property
-    def sample(self) -> ScoredSample:
-        return ScoredSample(self.estimation, self.assumptions, self.known, self.seed)
+    @property
+    def estimation(self) -> Estimation:
+        return self.sample.estimation
 
     @cached_property
     def fit(self) -> Fit:
@@ -100,11 +102,13 @@ class FittedAnalysis(Analysis):
     def _given_traits(self) -> dict[str, Floats]:
         return self.fit.estimates.draws(self.seed) if self.fit.estimates else {}
 
-    @cached_property
+    @property
+    @whatever_the_terms
     def agreement(self) -> Agreement:
         return Agreement.of(self.marginal)
 
-    @cached_property
+    @property
+    @whatever_the_terms
     def verification(self) -> Verification:
         return Verification.of(self.marginal)
 
@@ -122,6 +126,10 @@ class FittedAnalysis(Analysis):
         self.fit.require_sound()
         return scores.grid(self.fit, self.assumptions)
 
+    def with_terms(self, assumptions: Assumptions, new_customers: float | None) -> Self:
+        found = super().with_terms(assumptions, new_customers)
+        return replace(found, sample=self.sample.assuming(assumptions))
+
     def _own_dict(self) -> dict[str, Any]:
         content = describe(self.fit) | super()._own_dict()
         content["mpmath_check"] = asdict(self.verification)
@@ -133,9 +141,11 @@ class FittedAnalysis(Analysis):
     def _forecast(self) -> Forecast:
         return self.sample.forecast
 
-    @cached_property
+    @property
     def _intake(self) -> Intake | None:
-        return None if self.is_only_a_sample else Intake.of(self.sample)
+        if self.is_only_a_sample:
+            return None
+        return self._once(("intake", self._months), partial(Intake.of, self.sample))
 
     @property
     def _draws(self) -> Draws:
@@ -144,10 +154,12 @@ class FittedAnalysis(Analysis):
     @cached_property
     @single_threaded
     def _influences(self) -> Influences:
-        return Influences.of(self.marginal, self.valuation)
+        return Influences.of(self.sample, self.valuation)
 
     @property
     def _books_gap(self) -> Uncertain | None:
+        if not self.known.ledger:
+            return None
         return self._influences.books_gap or super()._books_gap
 
     @cached_property
@@ -155,23 +167,10 @@ class FittedAnalysis(Analysis):
     def _sensitivity(self) -> Sensitivity:
         return sensitivity(self.marginal, self.valuation)
 
-    def _work_for(self, assumptions: Assumptions) -> dict[str, object]:
-        kept, sample = super()._work_for(assumptions), self.sample.assuming(assumptions)
-        kept |= {"sample": sample, "_samples": self._samples}
-        if np.array_equal(sample.timeline.months, self.sample.timeline.months):
-            return kept | {"_groupings": self._groupings}
-        kept.pop("_intake", None)
-        return kept
-
-    @cached_property
-    def _samples(self) -> dict[Customers, ScoredSample]:
-        """Earlier waves that were fitted alone. Analyses on other terms share them."""
-        return {}
-
-    @cached_property
-    def _groupings(self) -> dict[str, Grouping]:
-        """How segments and waves differ, which analyses with the same timeline share."""
-        return {}
+    @property
+    def _months(self) -> bytes:
+        """The timeline, as a key for work that depends on no other term."""
+        return self.sample.timeline.months.tobytes()
 
     def _parameter_draws(self) -> dict[str, Floats]:
         found = dict(zip(self._draws.model.names, np.exp(self._draws.posterior).T, strict=True))
@@ -180,16 +179,20 @@ class FittedAnalysis(Analysis):
 
     def _valued_alone(self, customers: Customers) -> Valuation:
         known = Known(growth=self.known.growth, as_of=customers.as_of)
-        sample = self._samples.get(customers) or self._scored(customers, known)
-        self._samples[customers] = sample = sample.assuming(self.assumptions)
+        sample = self._once(customers, partial(self._scored, customers, known))
+        self._shared[customers] = sample = sample.assuming(self.assumptions)
         return Valuation.of(sample.forecast, self.assumptions, known)
 
-    def _valued(self, customers: Customers) -> Valuation:
-        forecast = self._scored(customers, self.known).forecast
-        return Valuation.of(forecast, self.assumptions, self.known)
+    def _newcomer_alone(self, customers: Customers) -> Level:
+        """Return a new customer's purchases in five years, by some of the customers alone."""
+        sample = replace(self._scored(customers, self.known), seed=None)
+        new = Valuation.of(sample.forecast, self.assumptions, self.known).new
+        assert new
+        return Level(1 + float(new.total("purchases_5y")), chance_error(sample.estimation.marginal))
 
     def _scored(self, customers: Customers, known: Known) -> ScoredSample:
-        estimation = estimate(replace(customers, segment=None, covariates={}), known, self.choice)
+        plain = replace(customers, segment=None, covariates={})
+        estimation = estimate(plain, known, self.choice, self.assumptions.spend)
         Fit.of(estimation, None, None).require_sound()
         return ScoredSample(estimation, self.assumptions, known, self.seed)
 
@@ -198,14 +201,12 @@ class FittedAnalysis(Analysis):
 
     def _grouped(self, codes: Ints) -> Grouping:
         assert self.fit.estimates
-        if "segments" not in self._groupings:
-            self._groupings["segments"] = Grouping.of_fit(self.fit.estimates, codes, self.sample)
-        return self._groupings["segments"]
+        work = partial(Grouping.of_fit, self.fit.estimates, codes, self.sample)
+        return self._once(("segments", self._months), work)
 
     def _grouped_waves(self, joined: Customers, codes: Ints) -> Grouping:
-        if "waves" not in self._groupings:
-            self._groupings["waves"] = fitted_waves(self.sample, joined, codes)
-        return self._groupings["waves"]
+        work = partial(fitted_waves, self.sample, joined, codes)
+        return self._once(("waves", self._months), work)
 
     def _own_checks(self) -> Iterator[Check]:
         yield check_goodness(self.agreement, self.is_survey)
@@ -215,7 +216,7 @@ class FittedAnalysis(Analysis):
         if not self.withheld:
             yield from check_lapsing(self.marginal, self._forecast, self.is_survey)
             yield from check_biases(self.marginal) if self.is_survey else ()
-            yield from check_origins(self.customers, self._valued)
+            yield from check_origins(self.customers, self._newcomer_alone)
             yield from check_sampling(self._draws)
         yield from check_arithmetic(self.verification)
 

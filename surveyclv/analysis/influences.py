@@ -11,7 +11,7 @@ import numpy as np
 
 from surveyclv.data.log_start import as_complete
 from surveyclv.errors import SurveyCLVError
-from surveyclv.forecast.newcomer import latest_cohorts
+from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.inference.estimation import refit
 from surveyclv.inference.known import Known
@@ -51,13 +51,13 @@ class Influences:
     """The orders in the books over those that the data alone imply, where the fit used both."""
 
     @classmethod
-    def of(cls, fit: FittedModel, valuation: Valuation) -> Influences:
+    def of(cls, sample: ScoredSample, valuation: Valuation) -> Influences:
         """Return notes on what moves the headline, by refitting without each part in turn."""
-        notes, gap = [], None
+        fit, notes, gap = sample.estimation.marginal, [], None
         for cause, without in _omissions(fit):
             with suppress(SurveyCLVError):
                 notes += _notes(f"Allowing for {cause}", valuation, what_if(valuation, without()))
-        if abs(np.log(latest := latest_cohorts(fit).value)) > np.log1p(NOTABLE):
+        if abs(np.log(latest := sample.drift.latest_cohorts.value)) > np.log1p(NOTABLE):
             notes.append(
                 f"The latest customers buy again {abs(latest - 1):.0%} "
                 f"{'more' if latest > 1 else 'less'} than all of them would at the same age, and a "

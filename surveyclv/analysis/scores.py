@@ -56,6 +56,6 @@ def grid(fit: Fit, assumptions: Assumptions) -> pd.DataFrame:
         first_min=first_min, first_max=first_max, last_min=last_min, last_max=last_max
     )
     answers = pd.DataFrame(names, columns=["first_purchase", "last_purchase"])
-    anyone = replace(fit, effects=None, params=fit.marginal.params, weighting=None)
+    anyone = replace(fit, effects=None, params=fit.marginal.params, weighting=None, benchmark=None)
     scores = scored(anyone, cells, assumptions, five_years=True)
     return answers.join(scores.drop(columns=["id", "log_likelihood"]))

@@ -10,6 +10,7 @@ import numpy as np
 from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Customers
 
+# A late log that begins this many days after the fitted one keeps its own start. It is assumed.
 _SAME_START = 60
 
 

@@ -47,10 +47,8 @@ class Agreement:
         # First-timers at the till have nothing else to say.
         kinds = everyone.take(everyone.may_have_history) or everyone
         kinds = model.arrivals.unasked(kinds) if kinds.design.has_derived_starts else kinds
-        answers, first_edges = (
-            Answers.of(kinds),
-            edges_of(kinds.first_min, kinds.first_max, kinds.cycle),
-        )
+        answers = Answers.of(kinds)
+        first_edges = edges_of(kinds.first_min, kinds.first_max, kinds.cycle)
         # Those who may be older than the log have no known first purchase to go by.
         began = np.where(kinds.first_unrecorded, first_edges[-2], kinds.first_min)
         rows = np.digitize(began, first_edges[1:-1])

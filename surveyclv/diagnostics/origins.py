@@ -8,30 +8,28 @@ import numpy as np
 from surveyclv.data.customers import Customers
 from surveyclv.diagnostics.check import Check
 from surveyclv.errors import SurveyCLVError
-from surveyclv.forecast.uncertain import CHANCE
+from surveyclv.model.recent import Level
 from surveyclv.options import option
-from surveyclv.valuation.valuation import Valuation
 
 _TOPIC = "Sources of responses"
 # Both are assumed. They decide what is said, and move no figure.
 _FEWEST, _AGREE = 100, 1.5
 
 
-def check_origins(customers: Customers, value: Callable[[Customers], Valuation]) -> Iterator[Check]:
-    """Yield a check that the origins agree. `value` values some customers on their own."""
+def check_origins(customers: Customers, newcomer: Callable[[Customers], Level]) -> Iterator[Check]:
+    """Yield a check, given the purchases that some customers alone foretell for a `newcomer`."""
     origins = {name: rows for name, rows in customers.origins.items() if rows.sum() >= _FEWEST}
     alone = {}
     for name, rows in origins.items() if len(origins) > 1 else ():
         with suppress(SurveyCLVError):
-            if new := value(customers.take(rows)).new:
-                alone[name] = 1 + new.total("purchases_5y")
+            alone[name] = newcomer(customers.take(rows))
     if len(alone) < 2:
         return
-    fewest, *_, most = sorted(alone.values(), key=float)
-    by_chance = 1.96 * np.hypot(fewest.sources[CHANCE], most.sources[CHANCE])
-    each = ", and ".join(f"{float(figure):,.1f} by those {name}" for name, figure in alone.items())
+    fewest, *_, most = sorted(alone.values())
+    by_chance = 1.96 * np.hypot(fewest.error, most.error)
+    each = ", and ".join(f"{figure.value:,.1f} by those {name}" for name, figure in alone.items())
     finding = f"In five years a new customer makes this many purchases: {each}."
-    if np.log(float(most) / float(fewest)) <= max(np.log(_AGREE), by_chance):
+    if np.log(most.value / fewest.value) <= max(np.log(_AGREE), by_chance):
         yield Check(_TOPIC, "ok", f"The sources of responses agree. {finding}")
         return
     advice = (

@@ -43,10 +43,8 @@ def fit(
             and `revenue_last_year`. `books_mapping`, `books_columns` and `books_settings` say how
             to read the books.
     """
-    own, choice = (
-        customers_in(customers, known),
-        Choice.of(model, prior, counts, seasons, regularity),
-    )
+    own = customers_in(customers, known)
+    choice = Choice.of(model, prior, counts, seasons, regularity)
     facts = Known.of(own, **known)
     result = _calibrated(estimate(own, facts, choice), facts)
     result.require_sound()

@@ -55,8 +55,10 @@ class Fit(CalibratedModel, Displayed):
         scale, level = valuation and valuation.scale, valuation and valuation.price_level
         if weighting and scale and scale.customers:
             weighting = weighting.times(float(scale.customers) / len(customers))
+        own = {each.name: getattr(fitted, each.name) for each in fields(FittedModel)}
+        own["saved_spend"] = vars(fitted).get("spend", fitted.saved_spend)  # If already fitted.
         return cls(
-            **{each.name: getattr(fitted, each.name) for each in fields(FittedModel)},
+            **own,
             calibration=float(scale.buying) if scale and scale.buying else 1.0,
             price_level=price_level * float(level or 1),
             booked_spend=float(scale.spend) if scale and scale.spend and not level else None,
@@ -134,10 +136,10 @@ class Fit(CalibratedModel, Displayed):
         """
         from surveyclv.ingest.options import DECLARED
 
-        for name in options.keys() - (() if isinstance(source, Customers) else DECLARED):
+        for name in options.keys() - DECLARED:
             raise TypeError(f"There is no keyword called {name}.")
         if isinstance(source, Customers):
-            return customers_in(source), []
+            return customers_in(source, dict(options)), []
         effects, form = self.effects or Effects(()), self.survey_form
         options = {name: value for name, value in options.items() if value is not None}
         needed = {"covariates": effects.typed or effects.columns}

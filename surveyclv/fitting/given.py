@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from surveyclv.data.customers import Customers
 from surveyclv.data.panel import require_one_brand
 from surveyclv.errors import InputError
+from surveyclv.options import option
 
 if TYPE_CHECKING:
     from surveyclv.ingest.options import Source
@@ -20,13 +21,17 @@ def customers_in(
     given: Given, keywords: dict[str, Any] | None = None, may_be_several_brands: bool = False
 ) -> Customers:
     """Return customers as they are, or else read them. It takes `read`'s own out of `keywords`."""
-    if not isinstance(given, Customers):
+    keywords = {} if keywords is None else keywords
+    if keywords or not isinstance(given, Customers):
         from surveyclv.ingest import read
         from surveyclv.ingest.options import DECLARED
 
-        keywords = {} if keywords is None else keywords
-        names = [name for name in DECLARED if name in keywords]
-        given = read(given, **{name: keywords.pop(name) for name in names})
+        reading = {name: keywords.pop(name) for name in DECLARED if name in keywords}
+        if not isinstance(given, Customers):
+            given = read(given, **reading)
+        elif reading:
+            name = option(next(iter(reading)))
+            raise InputError(f"These customers are already read, so give {name} to `read`.")
     if not len(given):
         raise InputError("There are no customers to work with.")
     if not may_be_several_brands:

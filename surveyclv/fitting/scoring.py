@@ -59,8 +59,11 @@ def scored(
         pools, pool = pooled_to(kinds, _RANGE_POOLS)
         (expected,) = means_by(pool[places], plain.purchases[:1], np.ones(len(places)))
         ends = purchase_ranges(*fit.applied_to(kinds), pools, spans["purchases"], expected)
-        for end, counts in zip(("low", "high"), ends[:, pool[places]], strict=True):
-            columns[f"purchases_{end}"] = (counts * fit.calibration).round()
+        ends = (ends[:, pool[places]] * fit.calibration).round()
+        if fit.calibration != 1:  # It moves the chance of any purchase, which says if an end is 0.
+            ends = np.maximum(ends, 1) * (scores.p_buy > np.array([[0.975], [0.025]]))
+        for end, counts in zip(("low", "high"), ends, strict=True):
+            columns[f"purchases_{end}"] = counts
             if spend is not None:
                 each_one = columns["value"] / np.maximum(columns["purchases"], 1e-300)
                 columns[f"value_{end}"] = columns[f"purchases_{end}"] * each_one

@@ -20,7 +20,7 @@ from surveyclv.model.processes.process import Span
 from surveyclv.model.recent import Level, recent_ratio
 from surveyclv.units import WEEK, YEAR
 
-_DIGITS = 5
+_DIGITS, _STEP = 5, 1e-3
 _NEWCOMER = Customers.of_summary(x=0, t_x=0, T=0)
 
 
@@ -58,6 +58,17 @@ def newcomer_pattern(model: Model, points: Floats, edges: Floats) -> Floats:
     traits = model.process.traits(model.params(points))
     grid = TraitGrid.of(traits, Extent(FURTHEST), _DIGITS)
     return np.diff(grid.repeats(traits, edges / WEEK)).clip(0).T
+
+
+def chance_error(fit: FittedModel) -> float:
+    """Return the relative standard error of five years' purchases, by the delta method."""
+    evidence = fit.require_evidence()
+    point, is_chance = evidence.optimum.point, [not each.source for each in evidence.model.free]
+    points = np.vstack([point, point + _STEP * np.eye(len(point))[is_chance]])
+    (logs,) = np.log1p(newcomer_pattern(evidence.model, points, np.array([0, 5 * YEAR])))
+    gradient = (logs[1:] - logs[0]) / _STEP
+    covariance = np.linalg.pinv(evidence.optimum.hessian[np.ix_(is_chance, is_chance)])
+    return float(np.sqrt(abs(gradient @ covariance @ gradient)))
 
 
 def retention(model: Model, points: Floats, days: Floats) -> Floats:

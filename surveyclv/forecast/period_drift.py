@@ -19,12 +19,10 @@ from surveyclv.units import MONTH
 def drifting(forecast: Forecast, process: PeriodProcess) -> Forecast:
     """Return the forecast, whose streams had no drift, with that of its kind of business."""
     errors, timeline, draws = forecast.errors, forecast.timeline, forecast.draws
-    existing, new, kept, again = (
-        forecast.existing,
-        forecast.new,
-        forecast.retention,
-        forecast.bought_again,
-    )
+    existing = forecast.existing
+    new = forecast.new
+    kept = forecast.retention
+    again = forecast.bought_again
     assert draws and new and kept and forecast.p_alive  # noqa: PT018
     months, active = timeline.months[1:], float(forecast.p_alive) + 1e-300
     # The chance that one of today's customers, and that a new one, pays in each period.

@@ -183,10 +183,8 @@ class Population:
     @cached_property
     def _batches(self) -> list[tuple[Floats, Floats]]:
         """The points, and each pool's weight at each."""
-        batches, count = (
-            [self.draws.points[rows] for rows in self.draws.batches],
-            len(self.draws.posterior),
-        )
+        batches = [self.draws.points[rows] for rows in self.draws.batches]
+        count = len(self.draws.posterior)
         weights = np.tile(self.pools.customers.weight + 1e-100, (len(self.draws.points), 1))
         if self.pool is not None and count and not self.has_known_subscribers:
             logs = np.vstack(list(map(self.pools.log_likelihood, batches)))

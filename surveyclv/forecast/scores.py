@@ -92,7 +92,7 @@ def digits_for(model: Model) -> int:
 
 
 def chance_of_being_new(model: Model, params: Params, customers: Customers) -> Floats:
-    """Return the chance that each customer's first purchase in the log was their first ever."""
+    """Return the chance that each first purchase in a log was the first ever (equation 9)."""
     as_new, as_any = (
         _log_mass(model, params, each) for each in (as_if_new(model, customers), customers)
     )
@@ -185,6 +185,7 @@ def _in_closed_form(
     spans: Sequence[Span],
     digits: int,
 ) -> Floats:
+    """Return `_rows` for exact records, each as a ratio to the likelihood (equation 16)."""
     mass = records.total("likelihood", params, digits)
     own = block.without_frames()
     assert isinstance(own, ExactRecords | Tallies)

@@ -84,6 +84,8 @@ class StatedPace:
         weight, share = effective_weights(customers.weight[has_said]), standing[has_said]
         share = share / np.average(share, weights=weight)
         mean = float(np.average(share * own[has_said], weights=weight))
+        if not mean:
+            raise FitError("Nobody here bought in the period, so there is no pace to go by.")
         error = max(relative_error(share * (own[has_said] - mean), weight, mean), model.mean_error)
         leaning = np.average(own[has_said], weights=weight * further[has_said]) / mean
         return cls(np.where(has_said, own, mean), has_said, standing, mean, error, float(leaning))
@@ -162,10 +164,8 @@ class PacedSample:
         yearly *= errors.factor(STATED_PACE, priors.PACE_BIAS.sd)
 
         timeline, drift = Timeline.of(self.assumptions, for_life=True), Drift()
-        steady, factors = (
-            yearly * (np.diff(timeline.months) / 12),
-            timeline.factors(timeline.discount),
-        )
+        steady = yearly * (np.diff(timeline.months) / 12)
+        factors = timeline.factors(timeline.discount)
         existing, new = (steady * drift.lasting(errors, timeline.middles, n) for n in (False, True))
         paced = Stream(timeline, existing, factors, drift), Stream(timeline, new, factors)
 
@@ -174,6 +174,8 @@ class PacedSample:
             price = self.assumptions.spend or (self.spend_model.mean if self.spend_model else None)
             booked = Booked.of_pace(books_of(known.ledger, known, Clock(), price), yearly)
         is_current = not self.customers.design.has_lapsed
+        # Whoever counted no purchase in a year is not among the active customers.
+        is_idle = (self.customers.count_max == 0) & (self.customers.counted_days > YEAR - 1)
         return Forecast(
             self.customers,
             errors,
@@ -182,7 +184,7 @@ class PacedSample:
             None,
             None,
             one,
-            one,
+            errors.certain(np.average(~is_idle, weights=self.weight)),
             booked,
             is_current,
             paced=paced,

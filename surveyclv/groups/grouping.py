@@ -122,11 +122,9 @@ def _same_means(values: Floats, codes: Ints, weight: Floats) -> float | None:
     is_known = np.isfinite(values).all(axis=0) & (weight > 0)
     if not is_known.any():
         return None
-    values, codes, weight = (
-        values[:, is_known],
-        codes[is_known],
-        effective_weights(weight[is_known]),
-    )
+    values = values[:, is_known]
+    codes = codes[is_known]
+    weight = effective_weights(weight[is_known])
     is_large = np.bincount(codes)[codes] >= _FEWEST_TESTED
     _, codes = np.unique(np.where(is_large, codes, -1), return_inverse=True)
     gaps = values - np.average(values, axis=1, weights=weight)[:, None]

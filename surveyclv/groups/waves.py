@@ -11,7 +11,7 @@ import numpy as np
 from surveyclv.arrays import Ints
 from surveyclv.data.customers import Customers, effective_weights
 from surveyclv.data.peers import Peers
-from surveyclv.errors import FitError
+from surveyclv.errors import SurveyCLVError
 from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.groups.grouping import Grouping
 from surveyclv.groups.parts import Parts
@@ -48,7 +48,7 @@ def waves_of(
     for wave in np.flatnonzero(
         (counts > priors.MUCH_LARGER_WAVE * counts[-1]) & (not latest.known.ledger)
     ):
-        with suppress(FitError):
+        with suppress(SurveyCLVError):
             each[wave] = each[wave].valued_as(alone(samples[wave]))
     return Segments(tuple(each), grouping.p_values, changes, newest.sentence)
 

@@ -23,10 +23,8 @@ def books_of(ledger: Ledger, known: Known, clock: Clock, spend: float | None) ->
     amounts = ledger.orders
     level_error: float | None = priors.LEVEL_ERROR
     if np.isnan(amounts).all():
-        amounts, level_error = (
-            ledger.revenue / (spend or 1),
-            priors.PRICED_LEVEL_ERROR if spend else None,
-        )
+        amounts = ledger.revenue / (spend or 1)
+        level_error = priors.PRICED_LEVEL_ERROR if spend else None
     elif ledger.order_value:
         amounts = np.where(np.isnan(amounts), ledger.revenue / ledger.order_value, amounts)
     if not (amounts > 0).any():

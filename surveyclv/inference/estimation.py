@@ -98,10 +98,8 @@ def _fit(
     near: Mapping[str, float] | None = None,
     fixed: Mapping[str, float] | None = None,
 ) -> FittedModel:
-    model, (kinds, places) = (
-        specification.composed.fixing(**fixed or {}),
-        specification.kinds(customers),
-    )
+    model = specification.composed.fixing(**fixed or {})
+    (kinds, places) = specification.kinds(customers)
     likelihood = Likelihood(model, kinds)
     optimum = search(likelihood, specification.is_weak, near)
     if not optimum.converged:

@@ -43,10 +43,8 @@ def sample(
     """
 
     def bounded(points: Floats) -> Floats:
-        values, inside = (
-            np.full(len(points), -np.inf),
-            ((points > LOWEST) & (points < HIGHEST)).all(1),
-        )
+        values = np.full(len(points), -np.inf)
+        inside = ((points > LOWEST) & (points < HIGHEST)).all(1)
         if inside.any():
             values[inside] = log_density(points[inside])
         return np.where(np.isfinite(values), values, -np.inf)

@@ -18,6 +18,7 @@ from surveyclv.units import WEEK, YEAR, describe_span
 # Anyone who buys this many times in the shortest band is all but sure to answer with that band,
 # so the answers cannot tell how much faster than this they buy.
 _SATURATING_PURCHASES = 3
+# Shares of the forecast that the answers cannot resolve. Both are assumed.
 _POOR = 0.5
 NOTABLE = 0.2
 

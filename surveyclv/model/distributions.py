@@ -42,7 +42,7 @@ class GammaRate:
         return replace(self, shape=self.shape + 1)
 
     def events(self, count: int | Ints, weeks: Real) -> LogValue:
-        """Return E[λ^count e^(−λ weeks)]: the density of `count` events at given times."""
+        """Return E[λ^count e^(−λ weeks)], the density of events at given times (equation 1)."""
         power = self.shape + count
         stretch = log_stretch(weeks / self.rate, power)
         rising, by_base = log_rising(self.shape, count)

@@ -133,10 +133,8 @@ class Entries:
 
         The grid resolves up to `most` further purchases.
         """
-        steady, weeks = (
-            Model(model.process, model.arrivals),
-            (self.tally.shape[1] + days_after) / WEEK,
-        )
+        steady = Model(model.process, model.arrivals)
+        weeks = (self.tally.shape[1] + days_after) / WEEK
         cuts = np.linspace(0, self.records.first_max.max(), _AGE_CUTS)[1:-1]
         records = GridRecords(steady, self.records, weeks, tuple(cuts))
         records.resolve(most)

@@ -79,7 +79,7 @@ class Prior:
 
 
 def log_density(z: Floats, is_robust: Bools | bool = True) -> Floats:
-    """Return the log-density of a standard normal or hyperbolic variable, up to a constant.
+    """Return a standard normal or hyperbolic log-density, up to a constant (equation 23).
 
     The hyperbolic has the same peak, and exponential tails. Unlike Student's t it is log-concave,
     so a conflict with the data cannot give two optima for an estimate to jump between.

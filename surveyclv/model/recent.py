@@ -13,7 +13,7 @@ from surveyclv.arrays import Bools, Floats
 from surveyclv.model import priors
 from surveyclv.units import YEAR
 
-# A year's spread is judged as if it also had this many values with the spread of all years.
+# A year's spread is judged as if it also had so many values with all years' spread. It is assumed.
 _BORROWED = 5
 
 

@@ -74,6 +74,7 @@ class Block:
         return type(self.records)(self.model, self.customers)
 
     def given_frames(self, mass: LogValue) -> LogValue:
+        """Return each record's chance, given that it could be in the data (equation 7)."""
         if self.frames is None:
             return mass
         return mass.take(np.arange(len(self.rows))) / mass.take(self.frames)
@@ -84,10 +85,8 @@ class Block:
         if not any(map(self.model.part, stretches)):
             return density
         is_dated = (own.last_min == own.last_max) & (own.last_min < own.first_max)
-        days, logs = (
-            own.last_min[is_dated] + np.array([[0], [1]]),
-            np.zeros((len(points), len(own))),
-        )
+        days = own.last_min[is_dated] + np.array([[0], [1]])
+        logs = np.zeros((len(points), len(own)))
         for draws in whole.alike(points) if is_dated.any() else ():
             weeks = self.model.weeks_ago(whole.params(points[draws]), days, own.answered[is_dated])
             logs[np.ix_(draws, is_dated)] = np.log(WEEK * np.diff(weeks, axis=0))

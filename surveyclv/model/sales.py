@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -35,12 +34,6 @@ class Match:
     expected: Floats
     """The orders in each block."""
 
-    @classmethod
-    def joined(cls, parts: Sequence[Match]) -> Match:
-        fields = zip(*(vars(part).values() for part in parts), strict=True)
-        joined: list[Any] = [None if each[0] is None else np.concatenate(each) for each in fields]
-        return cls(*joined)
-
 
 class ExpectedSales:
     def __init__(self, model: Model) -> None:
@@ -53,6 +46,7 @@ class ExpectedSales:
         self._buyers = any_records(model.for_records(), everyone)
 
     def match(self, points: Floats, digits: int) -> Match:
+        """Return the books against the sales expected at each point (equation 22)."""
         books, every = self._books, self._model.params(points)
         orders, arrived = self._per_customer(points, digits)
         # Revenue rises with prices, which is neither growth nor loyalty.

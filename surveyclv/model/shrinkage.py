@@ -14,12 +14,12 @@ NOTABLE = 0.05
 
 
 def weight_of_chance(chance: float) -> float:
-    """Return a part's weight, which follows its chance but reaches exactly 0 and 1."""
+    """Return a part's weight, which follows its chance but reaches 0 and 1 (equation 25)."""
     return float(np.interp(chance, [NEGLIGIBLE_CHANCE, 1 - NEGLIGIBLE_CHANCE], [0, 1]))
 
 
 def weight_of_gain(gain: float, even: float, power: float = 2) -> float:
-    """Return a part's weight from its gain in log-likelihood, which is a half at the gain `even`.
+    """Return a part's weight from its gain in log-likelihood: ½ at `even` (equation 24).
 
     The odds go as a power of the gain, and not as its exponential. Real data never fit exactly,
     so a gain varies from sample to sample in proportion to its size.

@@ -1,4 +1,4 @@
-"""The ₂F₁ integral behind every Pareto/NBD record:
+"""The ₂F₁ integral behind every Pareto/NBD record (equation 2):
 
 J = ∫₀ᴸ (1 + u/A)^−p (1 + u/B)^−q du
 """

@@ -24,7 +24,7 @@ from surveyclv.valuation.valuation import Valuation
 WHOLE = "whole_business"
 WINNING_YEARS = np.arange(5) + 0.5
 """Equity counts the customers of five years, each as if won in its middle."""
-# Books that cover this much of a year speak for the whole of it.
+# Books that cover this much of a year speak for the whole of it. It is assumed.
 _MOST_OF_A_YEAR = 0.7
 
 
@@ -91,10 +91,8 @@ class WholeBusiness:
         recent, distant = ledger.recent[rows], ledger.distant[rows]
         years = len(inferred.estimate) if inferred else max(round(ledger.distant.max() / YEAR), 1)
         days = np.diff((YEAR * np.arange(years + 1)[:, None]).clip(recent, distant), axis=0)
-        counts, covered = (
-            days @ (ledger.new_customers[rows] / (distant - recent)),
-            days.sum(1) / YEAR,
-        )
+        counts = days @ (ledger.new_customers[rows] / (distant - recent))
+        covered = days.sum(1) / YEAR
         if inferred:
             return inferred * (1 - covered).clip(0) + counts
         shown = np.cumprod(covered > _MOST_OF_A_YEAR).sum()
@@ -203,10 +201,8 @@ class WholeBusiness:
 
     @cached_property
     def prices(self) -> Spend | None:
-        takings, days = (
-            self.valuation.scale.revenue_per_purchase,
-            self.valuation.assumptions.horizon_days,
-        )
+        takings = self.valuation.scale.revenue_per_purchase
+        days = self.valuation.assumptions.horizon_days
         return Spend.flat(takings).drifting(days) if takings else self.valuation.spend
 
     @property

@@ -94,7 +94,7 @@ class Valuation:
     @cached_property
     @single_threaded
     def draws(self) -> Figures:
-        """Every figure. Money is left out where no spend is known."""
+        """Every figure, with value as in equation 18, unless no spend is known."""
         spans, scale, kept = self.forecast.timeline.spans, self.scale, self.assumptions.kept
         existing = {name: self.existing.total(name) for name in spans}
         new = {name: self.new.total(name) for name in spans} if self.new else {}

@@ -22,10 +22,8 @@ def what_if(valuation: Valuation, other: FittedModel, are_forgetful: bool = Fals
     evidence, errors, known = other.require_evidence(), ErrorModel(), valuation.known
     draws = Draws.at(evidence.model, evidence.optimum.point)
     population = Population(draws, errors, evidence.kinds, covers_lapsed=known.counts_lapsed)
-    timeline, stated = (
-        Timeline.of(valuation.assumptions, other.has_lifetime),
-        valuation.forecast.spend,
-    )
+    timeline = Timeline.of(valuation.assumptions, other.has_lifetime)
+    stated = valuation.forecast.spend
     mean = population.mean_scores(list(timeline.spans.values()))
     spend = stated and stated.mapped(lambda _, each: errors.certain(float(each)))
     drift = Drift(latest_cohorts=latest_cohorts(other))

@@ -8,6 +8,8 @@ import pytest
 import surveyclv as sc
 from examples.studies import worlds
 from surveyclv.diagnostics.origins import check_origins
+from surveyclv.forecast.newcomer import chance_error
+from surveyclv.model.recent import Level
 from surveyclv.model.response.volunteers import VOLUNTEERS
 from surveyclv.simulation import Faults, simulate_population, simulate_survey
 from surveyclv.units import YEAR
@@ -82,13 +84,18 @@ def test_a_stated_pace_is_corrected_too(people):
     assert plain.estimate > 1.4 * truth
 
 
-@pytest.mark.parametrize(("factor", "status"), [(1.1, "ok"), (3, "caution")])
-def test_sources_that_disagree_are_named(declared, listed, factor, status):
-    def value(some):
-        forecast = declared.valuation.forecast
-        new = forecast.new.times(factor ** some.volunteered[0])
-        return replace(declared.valuation, forecast=replace(forecast, new=new))
+@pytest.mark.parametrize(
+    ("factor", "error", "status"), [(1.1, 0.1, "ok"), (3, 0.1, "caution"), (3, 0.5, "ok")]
+)
+def test_sources_that_disagree_are_named(listed, factor, error, status):
+    def newcomer(some):
+        return Level(4 * factor ** some.volunteered[0], error)
 
-    (check,) = check_origins(listed.changed(volunteered=np.arange(len(listed)) % 2), value)
+    (check,) = check_origins(listed.changed(volunteered=np.arange(len(listed)) % 2), newcomer)
     assert check.status == status
     assert "from the mailing list" in check.finding
+
+
+def test_the_delta_method_agrees_with_the_posterior(declared):
+    drawn = (1 + declared.valuation.new.total("purchases_5y")).sources["chance"]
+    assert chance_error(declared.marginal) == pytest.approx(drawn, rel=0.25)

@@ -132,3 +132,11 @@ def test_stated_paces_are_pooled_too():
 def test_a_column_of_names_is_no_segment(usual):
     with pytest.raises(sc.InputError, match="500 different values"):
         sc.analyse(split(usual.customers, [f"n{i}" for i in range(500)])).to_dict()
+
+
+def test_segments_leave_the_grid_of_scores_as_it_was(base):
+    customers = surveyed(base, "ordinary", 400)
+    split_up, whole = (
+        sc.analyse(each).grid for each in (customers, replace(customers, segment=None))
+    )
+    np.testing.assert_allclose(split_up["purchases"], whole["purchases"], rtol=1e-9)

@@ -64,6 +64,21 @@ def test_only_a_count_of_active_customers_scales_current_ones():
     assert any("--customer-count is not used" in note for note in everyone.notes)
 
 
+def counted(counts):
+    table = pd.DataFrame({"How many times did you buy from us in the last 12 months?": counts})
+    return sc.read(table, as_of="2025-12-31", recruited="current")
+
+
+def test_those_who_bought_nothing_are_not_among_the_active_customers():
+    analysis = sc.analyse(counted([0, 0, 2, 6] * 100), active_customers=5000)
+    assert analysis.figures["total"]["purchases"].estimate == pytest.approx(5000 * 4)
+
+
+def test_a_pace_needs_somebody_who_bought():
+    with pytest.raises(sc.FitError, match="Nobody here bought"):
+        sc.analyse(counted([0] * 100)).to_frame()
+
+
 def test_the_books_correct_the_pace():
     analysis = sc.analyse(answers(), active_customers=5000, orders_last_year=50_000)
     assert analysis.figures["per_customer"]["purchases"].estimate == pytest.approx(10)

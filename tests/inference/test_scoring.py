@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ import surveyclv as sc
 from examples.studies import worlds
 from surveyclv.simulation import Business, order_log, simulate_population, simulate_survey, summary
 from surveyclv.units import YEAR
+
+EXAMPLE = Path(__file__).parents[2] / "examples/simulated_survey.csv"
 
 LOYAL = worlds.world(0.8, 8, 0.5, 40)
 
@@ -92,3 +95,17 @@ def test_a_fit_by_segments_finds_their_column_again_or_says_that_it_is_missing(l
     assert set(result.predict(split)["segment"]) == {"north", "south"}
     with pytest.warns(UserWarning, match="the segment is missing"):
         assert "segment" not in result.predict(log)
+
+
+@pytest.mark.parametrize("calibration", [0.5, 1.9])
+def test_calibrated_ranges_agree_with_the_chance_of_buying(calibration):
+    customers = sc.read(EXAMPLE)
+    fit = replace(sc.fit(customers, model="interval"), calibration=calibration)
+    scores = fit.predict(customers, ranges=True)
+    assert ((scores["purchases_high"] > 0) == (scores["p_buy"] > 0.025)).all()
+    assert (scores["purchases_low"] <= scores["purchases_high"]).all()
+
+
+def test_a_reading_option_for_customers_already_read_is_explained():
+    with pytest.raises(sc.InputError, match="already read"):
+        sc.fit(sc.read(EXAMPLE), by="segment")

@@ -93,6 +93,12 @@ def test_key_accounts_keep_their_own_mean_and_move_nobody_else(model, first_orde
     assert 0.95 * 30 < with_them.first_purchase[0] < 1.01 * first.mean()
 
 
+def test_spend_rises_smoothly_into_a_key_account(model):
+    amounts = np.geomspace(5, 40, 200) * model.first_curve.level
+    spends = np.hstack([expected(model, 30.0, amount, 5) for amount in amounts])
+    assert 0 < np.diff(np.log(spends)).min() < np.diff(np.log(spends)).max() < 0.03
+
+
 def test_a_summary_spreads_one_time_buyers_about_the_baseline():
     customers = buyers(*simulated()).changed(spend_first=np.nan)
     published, model = fit_spend(customers), fit_spend(customers, is_published=False)

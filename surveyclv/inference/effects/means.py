@@ -14,6 +14,7 @@ from surveyclv.inference.effects.pooling import Posterior
 from surveyclv.inference.effects.terms import TraitDesign
 from surveyclv.model import priors
 
+# With fewer amounts, no effect is fitted. It is assumed.
 _FEWEST = 10
 
 

@@ -20,6 +20,7 @@ from surveyclv.inference.search import MOST_ON_THE_GRID
 from surveyclv.model.effects import WIDEST_OFFSET
 from surveyclv.model.model import Model
 
+# A group's curvature leans on everyone's as if on this many more customers. It is assumed.
 _BORROWED = 300
 _STEP, _GRID_STEP = 1e-4, 1e-3
 

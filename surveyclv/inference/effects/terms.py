@@ -15,6 +15,7 @@ from surveyclv.model.effects import Effects, Term, means_by
 from surveyclv.options import option
 
 MOST_SEGMENTS, MOST_TERMS = 100, 60
+# A level with fewer customers gets no effect of its own. It is assumed.
 _RAREST_LEVEL = 10
 
 

@@ -22,7 +22,8 @@ from surveyclv.model.response.frame import frame_of
 from surveyclv.model.response.till import Till
 
 _REGULARITIES = (1, 2, 3, 5, 8)
-# A hypothesis is built on if it has this share of the best one's chance.
+# These bounds on the search are assumed. A hypothesis is built on if it has this share of the best
+# one's chance.
 _PROMISING = 0.15
 # Gains below which an explanation, and regularity, are not tried again beside the others.
 _HOPEFUL, _HOPELESS = 1.0, -10.0

@@ -38,6 +38,7 @@ class Trend(Arrivals):
     def rate(
         self, params: Params, ages: Ages, T: Floats, with_gradient: bool = False
     ) -> LogValue | None:
+        """Return the relative rate of arrivals T weeks ago (equation 10), or None for 1."""
         if not ages.is_unrecorded.any():
             return None
         years, step = T * ages.is_unrecorded * (WEEK / YEAR), ages.is_before_records.astype(float)

@@ -198,6 +198,7 @@ class _Terms:
         return self.log_level + quiet + self.log_staying(0.0)
 
     def log_likelihood(self) -> Floats:
+        """Return each term's log-likelihood, whether still active or gone (equation 13)."""
         if isinstance(self.history, Recent):
             # Integrate over the wait for the first purchase in the window.
             return self._log_integral(left=0)

@@ -103,7 +103,7 @@ class GridRecords:
         return self.grids.serving(self._traits(params, ends), digits)
 
     def mass(self, whole: Model, points: Floats, digits: int) -> Floats:
-        """Return the chance of each record up to a factor that its frame shares, as (draws, rows).
+        """Return each record's chance, up to its frame's factor, as (draws, rows) (equation 6).
 
         The points are those of `whole`, which has at least the parts of this model.
         """
@@ -116,7 +116,7 @@ class GridRecords:
     def mass_on(
         self, grid: TraitGrid, params: Params, keep: bool = True, of_rate: Real = 1.0
     ) -> Floats:
-        """Return `mass` for draws that read records alike. `keep` keeps the kernel for later.
+        """Return `mass` for draws that read records alike (equation 8). `keep` keeps the kernel.
 
         With `of_rate`, a column with a value for each rate, it is times that value's expectation.
         """

@@ -75,7 +75,7 @@ class Sums:
         return chances if rate is None else chances * _columns(np.exp(rate.log))
 
     def total(self, params: Params, by_pattern: Floats, by_cell: Floats) -> Floats:
-        """Return each record's sum of a value of each pattern times one of each cell."""
+        """Return each record's sum of a value of each pattern times each cell's (equation 14)."""
         by_stay = self._by_stay @ by_cell
         terms = by_stay[self._stay] * self._of_lives(params, by_pattern)
         return np.asarray(self._by_row @ terms)

@@ -77,7 +77,7 @@ class _ClosedForm:
     digits: int
 
     def likelihood(self, history: History, T: Floats) -> LogValue:
-        """Return each history's likelihood: for a tally, equation 6 of Fader et al. (2005)."""
+        """Return each history's likelihood. A tally's is equation 11, and the paper's 6."""
         if isinstance(history, Tally):
             final = self.buying.events(history.count, T - history.last) * self._exit(history.count)
             return self.active(history, T) + final

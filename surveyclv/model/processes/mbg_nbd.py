@@ -46,6 +46,7 @@ class _ClosedForm:
     with_gradient: bool
 
     def likelihood(self, history: History, T: Floats) -> LogValue:
+        """Return each history's likelihood, over stayers and one-time buyers (equation 12)."""
         staying = self._staying(self.stayers.likelihood(history, T))
         return staying + self._share("a", "b") if isinstance(history, Silent) else staying
 

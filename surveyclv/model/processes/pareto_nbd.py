@@ -72,6 +72,7 @@ class _ClosedForm:
     digits: int
 
     def likelihood(self, history: History, T: Floats) -> LogValue:
+        """Return each history's probability or density at the age T (equations 3 to 5)."""
         if isinstance(history, Recent):
             # Integrate over the wait for the first purchase in the window.
             return self._integral(1, 0.0, 0, T - history.window, history.window)
@@ -81,7 +82,7 @@ class _ClosedForm:
         return _if_staying(self.buying, history, T) * self.leaving.events(0, T)
 
     def purchases(self, history: History, T: Floats, spans: Sequence[Span]) -> LogValue:
-        """Return likelihood × purchases. An active customer's dropout is Gamma(s, β + T)."""
+        """Return the likelihood times the purchases expected in each span (equation 17)."""
         weeks = tabulated(
             lambda logs: log_weeks_ahead(self.leaving.shape, np.exp(logs), spans, self.digits),
             np.log(self.leaving.rate + T),

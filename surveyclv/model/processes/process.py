@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
@@ -51,7 +52,7 @@ class Traits:
     def quickest_change(self) -> Real:
         """Roughly the shortest time, in weeks, over which a probability changes much."""
         rates = [rate for rate in (self.buying, self.leaving) if isinstance(rate, GammaRate)]
-        return np.minimum.reduce([rate.quickest_change for rate in rates])
+        return reduce(np.minimum, [rate.quickest_change for rate in rates])
 
 
 class ClosedForm(Protocol):

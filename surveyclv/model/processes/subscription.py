@@ -69,6 +69,7 @@ class Subscription(PeriodProcess):
         return np.where(missed > 0 * bought, -np.inf, 0.0)
 
     def log_staying(self, params: Params, periods: Periods) -> Floats:
+        """Return the log-chance that a subscriber stays for so many periods (equation 15)."""
         return super().log_staying(params, self._as_ordinary(params, periods))
 
     def chance_of_leaving(self, params: Params, periods: Periods) -> Floats:

@@ -29,7 +29,7 @@ class GammaGamma:
 
 
 def fit_gamma_gamma(spend: Floats, count: Floats, weight: Floats) -> GammaGamma:
-    """Fit to positive means `spend` of `count` amounts each."""
+    """Return equation 19 fitted to positive means `spend`, of `count` amounts each."""
     from scipy.optimize import OptimizeResult, minimize  # Slow to import, and only logs need it.
 
     size = weight.sum()

@@ -9,7 +9,7 @@ _LOG_ROOT_TWO_PI = np.log(2 * np.pi) / 2
 
 
 def band_means(low: Floats, high: Floats, mu: float, sigma: float) -> Floats:
-    """Return the log-normal's mean amount within each band."""
+    """Return the log-normal's mean amount within each band (equation 21)."""
     a, b = _standardise(low, mu, sigma), _standardise(high, mu, sigma)
     means = np.exp(mu + sigma**2 / 2 + _log_mass(a - sigma, b - sigma) - _log_mass(a, b))
     return np.clip(means, low, high)

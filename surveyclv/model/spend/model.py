@@ -74,7 +74,7 @@ class SpendModel:
         return np.where(has_spend(customers) & np.isfinite(customers.spend_days), own, np.nan)
 
     def as_stated(self, customers: Customers) -> Floats:
-        """Return each customer's expected amount, for whatever period the amounts cover."""
+        """Return each customer's expected amount, for the period that it covers (equation 20)."""
         low, high, count = customers.spend_min, customers.spend_max, customers.spend_count
         known = has_spend(customers) & (count != 0)
         baseline, shrinkage = self._before_repeats(customers)
@@ -92,11 +92,12 @@ class SpendModel:
             return self.baseline, self.shrinkage
         first = first_amounts(customers)
         multiple, repeats = priors.KEY_ACCOUNT
-        is_key_account = customers.spend_min > multiple * curve.level
-        is_key_account &= customers.spend_count >= repeats
+        size = np.nan_to_num(customers.spend_min) / (multiple * curve.level + 1e-300)
+        # From half that size up, a key account leans ever less on other customers.
+        leaning = np.interp(size * (customers.spend_count >= repeats), [0.5, 1], [1, 0])
         return (
             np.where(first > 0, curve(first), self.baseline),
-            np.select([is_key_account, first > 0], [0, curve.shrinkage], self.shrinkage),
+            np.where(first > 0, curve.shrinkage, self.shrinkage) * leaning,
         )
 
 
