@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import ParamSpec, TypeAlias, TypeVar
+from typing import NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,12 +24,12 @@ def option(name: str, *values: object) -> str:
     Give each value as the command takes it, so a user's own text in double quotes. Call this as
     the message is made: at import or under a cache, the wrong spelling could be kept.
     """
-    return spelling()(name, list(map(str, values)))
+    return _front_end.get().spelling(name, list(map(str, values)))
 
 
 def command(typed: str, on_a_page: str) -> str:
     """Return a sentence's words that name a command, or others for a front end that has none."""
-    return typed if spelling() in (as_flag, as_keyword) else on_a_page
+    return typed if _front_end.get().has_commands else on_a_page
 
 
 def flag(name: str) -> str:
@@ -60,31 +60,35 @@ def _literal(value: str) -> str:
     return repr(value) if '"' in value else f'"{value}"'
 
 
-_spelling: ContextVar[Spelling] = ContextVar("spelling", default=as_keyword)
+class _FrontEnd(NamedTuple):
+    spelling: Spelling = as_keyword
+    has_commands: bool = True
 
 
-def spelling() -> Spelling:
-    """Return the spelling in use in this thread."""
-    return _spelling.get()
+_PYTHON = _FrontEnd()
+_front_end = ContextVar("front_end", default=_PYTHON)
 
 
 @contextmanager
-def spelled(way: Spelling) -> Iterator[None]:
-    """Spell options this way, in this thread, until the block ends."""
-    token = _spelling.set(way)
+def spelled(way: Spelling, has_commands: bool = True) -> Iterator[None]:
+    """Spell options this way, in this thread, until the block ends.
+
+    Unless the front end `has_commands`, as a terminal does, `command` names none.
+    """
+    token = _front_end.set(_FrontEnd(way, has_commands))
     try:
         yield
     finally:
-        _spelling.reset(token)
+        _front_end.reset(token)
 
 
 def with_spelling(task: Callable[P, R]) -> Callable[P, R]:
     """Return a task that spells options as its caller does, on whichever thread or Dask worker."""
-    way = spelling()
+    front_end = _front_end.get()
 
     @wraps(task)
     def run(*args: P.args, **keywords: P.kwargs) -> R:
-        with spelled(way):
+        with spelled(*front_end):
             return task(*args, **keywords)
 
     return run

@@ -106,7 +106,7 @@ def _work(pipe: Any, folder: Path) -> None:
     sys.path[:] = [os.path.abspath(each) for each in sys.path]  # noqa: PTH100
     os.chdir(folder)
     work = Work(pipe.send)
-    with spelled(as_field), suppress(EOFError, BrokenPipeError):
+    with spelled(as_field, has_commands=False), suppress(EOFError, BrokenPipeError):
         if not pipe.poll():
             work.warm_up()
         while job := pipe.recv():
