@@ -1,30 +1,22 @@
 """What is said of an analysis: briefly for a terminal or notebook, and in full by topic."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.cohorts import cohorts
 from surveyclv.analysis.fitted import FittedAnalysis
-from surveyclv.report import brands, evidence, findings, groups, scores
+from surveyclv.report import brands, evidence, findings, groups, risks, scores
 from surveyclv.report.cohorts import cohorts_section
-from surveyclv.report.content import Block, Chart, Passage, Section
+from surveyclv.report.content import Block, Passage, Section
 from surveyclv.report.decision import decision_passage
-from surveyclv.report.doubts import doubts_table
 from surveyclv.report.forecast import forecast_section
-from surveyclv.report.headline import brief_table, headline_tables, key
-from surveyclv.report.risks import sensitivity_table
+from surveyclv.report.headline import brief_table, headline_tables, legend
 from surveyclv.report.subject import Subject
 from surveyclv.report.summary import glance
 
-_WHAT_IFS = (
-    "Each line fits the model again as if one doubt were certainly true, and shows how far the "
-    "figures would move. These are tests, and not findings: a range weighs each doubt by how "
-    "likely it is, so a line here may reach beyond it."
-)
-
 
 def overview(subject: Subject) -> Iterator[Block]:
+    """Yield the short account that a terminal or a notebook shows."""
     analysis = subject.analysis
     if analysis.withheld:
         yield findings.withheld(analysis)
@@ -42,7 +34,7 @@ def _headline(subject: Subject) -> Iterator[Block]:
     yield decision_passage(live)
     yield brief_table(analysis)
     basis = findings.basis(subject.inputs, live.spend_by_all.is_number)
-    yield Passage("", [f"{basis} {findings.RANGES} {key(live.lines.values())}".strip()])
+    yield Passage("", [f"{basis} {legend(live.lines.values())}"])
     yield from subject.business.overview() if subject.business else ()
     yield Passage("The largest doubt", [findings.largest_doubt(analysis, [live])])
     trust = findings.trust(subject)
@@ -51,16 +43,19 @@ def _headline(subject: Subject) -> Iterator[Block]:
 
 
 def sections(subject: Subject) -> Iterator[Section]:
+    """Yield the workbook's sections in order. A slide needs only the first."""
     analysis = subject.analysis
     yield from _findings(subject)
     if subject.has_headline:
         yield from _cohorts(analysis)
-        yield _risks(subject, _what_ifs(analysis))
+        yield risks.section(subject, risks.what_ifs(analysis))
         if isinstance(analysis, FittedAnalysis):
             yield scores.grid_section(analysis)
         if subject.business:
             yield subject.business.appendix()
-        yield Section("Customers", "Customers", [scores.customers_table(analysis)])
+        yield Section(
+            "Customers", "Customers", [scores.customers_table(analysis)], is_printed=False
+        )
     if analysis.brands and analysis.brands.own is None:
         yield brands.checks_section(analysis.brands)
     else:
@@ -73,32 +68,28 @@ def sections(subject: Subject) -> Iterator[Section]:
 
 def in_brief(subject: Subject) -> Iterator[Section]:
     """Yield what a page shows at once: the decision, the charts, the comparisons and the doubts."""
-    for section in _findings(subject):
-        if section.name == "Forecast":  # Its months are for a spreadsheet.
-            yield replace(section, blocks=section.blocks[:-1])
-        elif section.name != "Plan" or subject.analysis.plan:
-            yield section
+    yield from _findings(subject, can_be_typed_in=False)
     if subject.has_headline:
-        yield _risks(subject, [])
+        yield risks.section(subject, [])
 
 
 def what_ifs(subject: Subject) -> Iterator[Section]:
     """Yield the rest of a page, which takes further fits."""
     analysis = subject.analysis
-    blocks = _what_ifs(analysis) if subject.has_headline else []
+    blocks = risks.what_ifs(analysis) if subject.has_headline else []
     notes = Passage("What was assumed", analysis.notes)
     yield Section("What-ifs", "How much the assumptions matter", [*blocks, notes])
 
 
 def as_a_page(subject: Subject) -> Iterator[Section]:
+    """Yield the sections of the report as one web page."""
     yield from in_brief(subject)
     yield from _cohorts(subject.analysis) if subject.has_headline else ()
     yield from what_ifs(subject)
-    method = evidence.method_section(subject.analysis)
-    yield replace(method, blocks=method.blocks[:-1])
+    yield evidence.method_section(subject.analysis)
 
 
-def _findings(subject: Subject) -> Iterator[Section]:
+def _findings(subject: Subject, can_be_typed_in: bool = True) -> Iterator[Section]:
     analysis = subject.analysis
     title = findings.title(analysis)
     if analysis.brands and subject.brands and not subject.has_headline:
@@ -110,12 +101,13 @@ def _findings(subject: Subject) -> Iterator[Section]:
         yield Section("Summary", title, headline_tables(analysis), glance=glance(subject))
         if analysis.valuation.new:
             yield forecast_section(subject)
-        yield from subject.business.sections() if subject.business else ()
+        yield from subject.business.sections(can_be_typed_in) if subject.business else ()
         yield from brands.sections(subject, analysis.brands) if analysis.brands else ()
         yield from groups.sections(subject)
 
 
 def provenance(analysis: Analysis) -> str:
+    """Return the line under each title, which names the business and its data."""
     size, who = len(analysis.customers), "survey responses" if analysis.is_survey else "customers"
     if found := analysis.brands:
         size, who = (size, f"buyers of {found.own}") if found.own else (len(found.each), "brands")
@@ -130,22 +122,3 @@ def _cohorts(analysis: Analysis) -> Iterator[Section]:
     history = analysis.customers.history
     if history and (found := cohorts(analysis.fit)) is not None:
         yield cohorts_section(found, int(history.is_followed.sum()), len(analysis.customers))
-
-
-def _what_ifs(analysis: Analysis) -> list[Block]:
-    if not analysis.sensitivity:
-        return []
-    table = sensitivity_table(analysis)
-    title, series = "How far the figures would move", list(table.formats)
-    return [
-        replace(table, note=_WHAT_IFS),
-        Chart("sensitivity", title, "bar", table, series, "Change"),
-    ]
-
-
-def _risks(subject: Subject, what_ifs: list[Block]) -> Section:
-    analysis = subject.analysis
-    blocks: list[Block] = [doubts_table(analysis), *what_ifs]
-    cautions = [f"{c.topic}: {c.finding}" for c in analysis.checks if c.status != "ok"]
-    blocks += [Passage("Cautions", cautions), findings.next_steps(subject)]
-    return Section("Risks", "What could make the figures wrong", blocks)

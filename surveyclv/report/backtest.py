@@ -85,12 +85,13 @@ def sections(result: Backtest) -> Iterator[Section]:
     yield Section("Histograms", "How often customers bought", histograms)
     if result.spend is not None:
         yield Section("Revenue", "Revenue after the cutoff", list(_money(result, result.spend)))
-    yield Section("Customers", "Customers", [_customers(result)])
+    yield Section("Customers", "Customers", [_customers(result)], is_printed=False)
     yield Section("Model", "The methods compared", list(_models(result)))
     yield evidence.audit_section(result.audit)
+    command = evidence.command_line("backtest", result.audit, result.options)
     blocks: list[Block] = [
         Passage("Assumptions", _PERIOD_STORY if result.audit.cycle else _STORY),
-        evidence.record(result.audit, "backtest", result.options),
+        evidence.record(result.audit, command),
     ]
     yield Section("Method", "How the test was made", blocks)
 
@@ -201,7 +202,7 @@ def _models(result: Backtest) -> Iterator[Block]:
 def _by_method(
     name: str, title: str, frame: pd.DataFrame, columns: Mapping[str, tuple[str, Format]], note: str
 ) -> Table:
-    """Those of the `columns` that the frame has, each under its heading."""
+    """Return a table with a row for each method, and whichever of `columns` the frame has."""
     kept = {key: column for key, column in columns.items() if key in frame}
     headings = ["Method", *(heading for heading, _ in kept.values())]
     frame = frame[["title", *kept]].set_axis(headings, axis=1).reset_index(drop=True)

@@ -14,10 +14,11 @@ from surveyclv.options import option
 from surveyclv.report import findings, groups
 from surveyclv.report.comparison import BOUGHT_AGAIN, Column, Comparison
 from surveyclv.report.content import Block, Passage, Section, Table, shown
-from surveyclv.report.decision import in_digits
+from surveyclv.report.decision import ON_ASSUMPTIONS, in_digits
+from surveyclv.report.evidence import check_rows
 from surveyclv.report.formats import SHARE
-from surveyclv.report.formulas import BLANK, Formula, phrase, when
-from surveyclv.report.headline import ENDS, ends
+from surveyclv.report.formulas import BLANK, Formula, extreme, phrase, when
+from surveyclv.report.headline import ENDS, RANGES, ends
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE
 from surveyclv.report.subject import Subject
 
@@ -73,11 +74,7 @@ def sections(subject: Subject, brands: Brands[Analysis]) -> Iterator[Section]:
 
 
 def checks_section(brands: Brands[Analysis]) -> Section:
-    rows = [
-        (name, check.topic, check.status.capitalize(), f"{check.finding} {check.advice}".strip())
-        for name, analysis in brands.each.items()
-        for check in analysis.checks
-    ]
+    rows = [(name, *row) for name, analysis in brands.each.items() for row in check_rows(analysis)]
     frame = pd.DataFrame(rows, columns=["Brand", "Check", "Result", "Finding"])
     notes = [f"{name}: {note}" for name, analysis in brands.each.items() for note in analysis.notes]
     blocks: list[Block] = [Table("checks", "Checks", frame), Passage("Notes", notes)]
@@ -199,7 +196,6 @@ def _shares(subject: Subject, brands: Brands[Analysis]) -> Iterator[list[Formula
 
 def _lead(subject: Subject) -> Passage:
     lives, inputs = [row.live for row in subject.brands], subject.inputs
-
     values = [live.cells(NEW_VALUE)[0] for live in lives]
     money = phrase(
         "A new customer is worth from {} to {} in {} {}, depending on the brand. For a {} return, "
@@ -213,19 +209,16 @@ def _lead(subject: Subject) -> Passage:
     )
     no_spend = phrase(
         "A new customer makes from {} to {} repeat purchases {}, depending on the brand. For their "
-        "value, type the spend on one purchase on the Assumptions sheet.",
+        "value, type the spend on one purchase{}.",
         *map(in_digits, _extremes([live.cells(NEW_PURCHASES)[0] for live in lives])),
         lives[0].period,
+        ON_ASSUMPTIONS,
     )
     return Passage("The answer", [when(_has_money(subject), money, no_spend)], is_prominent=True)
 
 
-def _extremes(cells: list[Formula]) -> Iterator[Formula]:
-    values = [cell.value for cell in cells if cell.value != BLANK]
-    for name, pick in (("MIN", min), ("MAX", max)):
-        yield Formula(
-            f"{name}({','.join(cell.text for cell in cells)})", pick(values, default=BLANK)
-        )
+def _extremes(cells: list[Formula]) -> tuple[Formula, Formula]:
+    return extreme("MIN", cells), extreme("MAX", cells)
 
 
 def _doubt(subject: Subject, brands: Brands[Analysis]) -> Passage:
@@ -235,7 +228,7 @@ def _doubt(subject: Subject, brands: Brands[Analysis]) -> Passage:
 
 
 def _basis(subject: Subject) -> Formula:
-    return phrase(f"{{}} {findings.RANGES}", findings.basis(subject.inputs, _has_money(subject)))
+    return phrase(f"{{}} {RANGES}", findings.basis(subject.inputs, _has_money(subject)))
 
 
 def _has_money(subject: Subject) -> Formula:

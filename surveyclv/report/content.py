@@ -35,6 +35,8 @@ class Input:
 
 @dataclass(frozen=True)
 class Passage:
+    """Some paragraphs under a title, which may be empty."""
+
     title: str
     sentences: Sequence[str | Formula]
     is_prominent: bool = False
@@ -42,6 +44,8 @@ class Passage:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A DataFrame with the formats of its numbers. A cell may be a `Formula` or an `Input`."""
+
     name: str
     """Its key in `Report.tables`."""
     title: Text
@@ -55,6 +59,8 @@ class Table:
     """Names by which formulas refer to one column, or to those from one heading to another."""
     is_appendix: bool = False
     """Whether it goes at the foot of its sheet, which prints without it."""
+    is_on_page: bool = True
+    """Whether a web page shows it. Some detail suits only a workbook."""
 
     @property
     def headings(self) -> list[str]:
@@ -62,7 +68,7 @@ class Table:
 
     @cached_property
     def plain(self) -> Table:
-        """The same table with values in place of formulas, and NaN where an input is needed."""
+        """The table with values in place of formulas, and NaN where an input is needed."""
         frame = self.frame.copy()
         for heading, column in self.frame.items():
             cells = column.tolist() if column.dtype == object else []
@@ -72,7 +78,7 @@ class Table:
 
     @property
     def filled(self) -> Table:
-        """The same table in values, without the columns that need an input."""
+        """The table in values, without the columns that need an input."""
         plain = self.plain
         return replace(plain, frame=plain.frame.dropna(axis=1, how="all"))
 
@@ -87,7 +93,7 @@ class Table:
         return replace(self, frame=frame, formats={name: kinds[name] for name in self.formats})
 
     def format_of(self, heading: str) -> Format:
-        """That of a column of numbers, or of its first row."""
+        """Return the format of a column of numbers, or that of its first row if they vary."""
         kind = self.formats[heading]
         return kind[0] if isinstance(kind, Sequence) else kind
 
@@ -101,6 +107,7 @@ class Table:
             yield [(value, kinds[index]) for value, kinds in zip(row, by_row, strict=True)]
 
     def spelled(self) -> list[list[str]]:
+        """Return each row as text."""
         return [
             [
                 "" if value is None else kind.shown(shown(value)) if kind else str(value)
@@ -160,7 +167,7 @@ class Chart:
 
     @property
     def ticks(self) -> pd.Series[str]:
-        """Those labels, by row."""
+        """The labels that a line's axis shows, indexed by row."""
         labels = self.labels.iloc[:: self.step]
         return labels.map(lambda label: f"{label:%b %Y}" if isinstance(label, date) else str(label))
 
@@ -179,7 +186,7 @@ class Chart:
 
     @property
     def axis_format(self) -> str:
-        """Excel's code for that, without the decimals that a rounded figure has when small."""
+        """Excel's format for the values, without the decimals that a small rounded figure has."""
         excel = self.format.excel
         return re.sub(r"(\[>=1]0\.0;)?0\.00$", "General", excel) if self.format.digits else excel
 
@@ -222,13 +229,13 @@ class Glance:
     cards: Sequence[Card]
     doubt: Passage
     tables: Sequence[Table]
-    """For a new customer, an existing one, and all of those."""
+    """For a new customer, the average existing one, and all existing customers."""
     basis: Text
-    """What the money is."""
-    key: str
+    """Whether money is margin or revenue, and how it is discounted."""
+    legend: str
     """What the tables' ranges and marks mean."""
     passages: tuple[Passage, Passage]
-    """What it means, and how far to trust it."""
+    """What the figures mean, and how far to trust them."""
     chart: Chart
     business: BusinessGlance | None
 
@@ -245,10 +252,11 @@ class Section:
     extras: Sequence[Table] = ()
     """Tables for the library, which the sheet does not show."""
     is_printed: bool = True
-    """Whether it belongs to the board pack."""
+    """Whether it belongs to the board pack: the workbook's printed sheets, and the web page."""
     glance: Glance | None = None
     """What a first page shows in place of its blocks."""
 
 
 def shown(cell: Any) -> Any:
+    """Return the value that a table's cell shows."""
     return cell.value if isinstance(cell, (Formula, Input)) else cell

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from surveyclv.report.content import Card, Passage
 from surveyclv.report.formats import CHANCE, FEW, MONTHS, rounded
-from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, phrase, when
+from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, of_cells, phrase, when
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.valuation.rediscounting import weights
 
 RETENTION = "“Not gone for good” is the model's estimate of who may yet buy, even after years away."
+ON_ASSUMPTIONS = of_cells(" on the Assumptions sheet")
 _EXAMPLE_MARGIN = 0.3
 
 
 def answers(live: LiveValuation) -> tuple[Card, Card, Card]:
+    """Return a new customer's value, the most to pay for one, and the payback."""
     return _value(live), _most_to_pay(live), _payback(live)
 
 
@@ -22,16 +24,15 @@ def decision_passage(live: LiveValuation) -> Passage:
     return Passage("", list(map(str, known)))
 
 
-def prompt(live: LiveValuation, where: str = "on the Assumptions sheet") -> Formula:
+def prompt(live: LiveValuation, where: Text = ON_ASSUMPTIONS) -> Formula:
     """Return what must still be typed for a payback, or nothing."""
     spend, cost = "the spend on one purchase", "what it costs to win a customer"
     has_spend, has_cost = live.spend.is_number, live.inputs.cost.is_number
-    ask = f"For payback, type {{}} {where}.".format
-    return when(
-        has_spend,
-        when(has_cost, "", ask(cost)),
-        when(has_cost, ask(spend), ask(f"{spend}, and {cost},")),
+    of_spend, of_cost, of_both = (
+        phrase("For payback, type {}{}.", what, where)
+        for what in (spend, cost, f"{spend} and {cost}")
     )
+    return when(has_spend, when(has_cost, "", of_cost), when(has_cost, of_spend, of_both))
 
 
 def _value(live: LiveValuation) -> Card:
@@ -55,10 +56,9 @@ def _value(live: LiveValuation) -> Card:
 
 def _most_to_pay(live: LiveValuation) -> Card:
     inputs, (most, *ends) = live.inputs, live.decided("most_to_pay")
-    lower = BLANK if most.value == BLANK else most.value * _EXAMPLE_MARGIN
     before_costs = phrase(
         f"Multiply by your margin: at {_EXAMPLE_MARGIN:.0%}, pay at most {{}}. ",
-        inputs.in_words(Formula(f"({most.text}*{_EXAMPLE_MARGIN})", lower)),
+        inputs.in_words(most * _EXAMPLE_MARGIN),
     )
     caption = phrase(
         "{}For a {} return {}.",
@@ -67,10 +67,10 @@ def _most_to_pay(live: LiveValuation) -> Card:
         live.period,
     )
     in_purchases = phrase(
-        "For a {} return, the margin on {} purchases. For an amount, type the spend on one on "
-        "the Assumptions sheet.",
+        "For a {} return, the margin on {} purchases. For an amount, type the spend on one{}.",
         inputs.target,
         in_digits(_affordable(live)),
+        ON_ASSUMPTIONS,
     )
     return Card(
         phrase(
@@ -105,7 +105,8 @@ def _payback(live: LiveValuation) -> Card:
         inputs.target,
         chance_in_words(meets_target),
     )
-    latest_in_words = when(latest.is_number, phrase("{} months", latest), _lower(latest))
+    never = Formula(f"LOWER({latest.text})", str(latest).lower())
+    latest_in_words = when(latest.is_number, phrase("{} months", latest), never)
     between = when(soonest.is_number, _between(soonest, latest_in_words), "even at best")
     is_at_once = Formula(f"{latest.text}=0", latest.value == 0)
     between = when(is_at_once, "even at worst", between)
@@ -122,10 +123,6 @@ def _between(low: Text, high: Text) -> Formula:
     return phrase("95% range {} to {}", low, high)
 
 
-def _lower(text: Formula) -> Formula:
-    return Formula(f"LOWER({text.text})", str(text).lower())
-
-
 def in_digits(number: Formula) -> Formula:
     """Return a number of purchases as text."""
     kind = rounded(FEW)
@@ -134,5 +131,6 @@ def in_digits(number: Formula) -> Formula:
 
 
 def chance_in_words(share: Formula) -> Formula:
+    """Return a chance as text, which never claims certainty."""
     rest = f'IF({share.text}<0.01,"{CHANCE.spell(0)}",{as_percent(share).text})'
     return Formula(f'IF({share.text}>0.99,"{CHANCE.spell(1)}",{rest})', CHANCE.shown(share.value))

@@ -1,8 +1,6 @@
 """Where the width of a range comes from, and what would narrow it."""
 
-import math
 from collections.abc import Sequence
-from functools import partial
 
 import pandas as pd
 
@@ -30,12 +28,9 @@ from surveyclv.model.response.first_timers import FIRST_TIMERS
 from surveyclv.model.response.silence import SILENCE
 from surveyclv.model.response.till import TILL
 from surveyclv.model.response.volunteers import VOLUNTEERS
-from surveyclv.report.content import Table
-from surveyclv.report.formats import SHARE
-from surveyclv.report.headline import compared, worth
+from surveyclv.report.headline import worth
 from surveyclv.report.live import LiveValuation
 
-SOURCE = "Source of doubt"
 _SALES = "Monthly sales from the books"
 _BOOKS = f"{_SALES}, best with a count of last year's customers"
 _AT_THE_TILL = "Asking some customers at the till as well"
@@ -73,7 +68,6 @@ _SOURCES = {
     TILL_COUNT: ("The till and the other answers disagree on it", "New customers in the books"),
     SWINGS: ("Sales swing from month to month", "A longer horizon"),
 }
-_SLIGHT = 0.005
 
 
 def explained(analysis: Analysis, source: str) -> str:
@@ -83,6 +77,7 @@ def explained(analysis: Analysis, source: str) -> str:
 
 
 def remedy(analysis: Analysis, source: str) -> str:
+    """Return what would narrow a source of error, of the things that the analysis lacks."""
     found = _SOURCES.get(source, ("", NO_REMEDY))[1]
     known = analysis.known
     if source == CHANCE or (found == _BOOKS and known.books and known.has_size):
@@ -98,6 +93,7 @@ def remedy(analysis: Analysis, source: str) -> str:
 
 
 def in_plain_words(analysis: Analysis, source: str) -> str:
+    """Return the name of a source of error as a reader sees it."""
     if source == CHANCE:
         who = "answered" if analysis.is_survey else "is in the data"
         return f"Chance in who {who}"
@@ -110,22 +106,3 @@ def mean_sources(lives: Sequence[LiveValuation]) -> dict[str, float]:
     each = (v.draws["new_customer"][worth(v)].sources for v in counted)
     means = pd.DataFrame(each).fillna(0).mean().sort_values(ascending=False, kind="stable")
     return {str(source): float(size) for source, size in means.items()}
-
-
-def doubts_table(analysis: Analysis) -> Table:
-    """Return each source's share of the uncertainty in the main figures, the largest first."""
-    shares = pd.DataFrame(
-        {heading: analysis.sources(*figure) for heading, figure in compared(analysis).items()}
-    )
-    shares = (shares**2 / ((shares**2).sum() + math.ulp(1))).fillna(0)
-    largest = shares.max(axis=1).sort_values(ascending=False, kind="stable")
-    shares = shares.loc[largest.index[largest > _SLIGHT]]
-    frame = shares.assign(**{"What would narrow it": [remedy(analysis, s) for s in shares.index]})
-    frame = frame.rename(index=partial(in_plain_words, analysis)).rename_axis(SOURCE).reset_index()
-    note = "Each source's share of the uncertainty in a figure."
-    note += " No range allows for retention, which is unknown." * (
-        analysis.by_retention is not None
-    )
-    return Table(
-        "doubts", "What the ranges allow for", frame, dict.fromkeys(map(str, shares), SHARE), note
-    )

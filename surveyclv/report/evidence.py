@@ -20,8 +20,8 @@ from surveyclv.errors import name_rows
 from surveyclv.ingest.limits import LONGEST_CELL
 from surveyclv.ingest.mapping.writing import entry_lines
 from surveyclv.ingest.numbers import THOUSANDS_OR_DECIMALS
+from surveyclv.model.priors import CONSTANTS, HOW_TO_READ, Topic
 from surveyclv.options import flag
-from surveyclv.report.constants import constants_table
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.formats import HUNDREDTHS, PRECISE, WHOLE, spell_day
 from surveyclv.report.headline import ENDS
@@ -60,19 +60,22 @@ _EFFECT = "What this trait adds to the logarithm of the rate or the spend."
 _STATED = "No model is fitted. Customers are taken to buy at the pace that they state."
 
 
-def model_section(analysis: Analysis) -> Section:
-    checks = [
+def check_rows(analysis: Analysis) -> list[tuple[str, str, str]]:
+    """Return each check's topic, its result, and what it found and advises."""
+    return [
         (check.topic, _RESULTS[check.status], f"{check.finding} {check.advice}".strip())
         for check in analysis.checks
     ]
-    blocks: list[Block] = [
-        Table("checks", "Checks", pd.DataFrame(checks, columns=["Check", "Result", "Finding"])),
-    ]
+
+
+def model_section(analysis: Analysis) -> Section:
+    checks = pd.DataFrame(check_rows(analysis), columns=["Check", "Result", "Finding"])
+    blocks: list[Block] = [Table("checks", "Checks", checks)]
     notes = list(analysis.notes)
     if isinstance(analysis, FittedAnalysis):
         blocks += _agreement(analysis)
         blocks += () if analysis.withheld else _parameters(analysis)
-        notes += arithmetic(analysis)
+        notes.append(_arithmetic(analysis))
     if not analysis.withheld:
         blocks += _spend(analysis)
     blocks.append(Passage("Notes", notes))
@@ -81,15 +84,14 @@ def model_section(analysis: Analysis) -> Section:
     )
 
 
-def arithmetic(analysis: FittedAnalysis) -> list[str]:
+def _arithmetic(analysis: FittedAnalysis) -> str:
     check = analysis.verification
     found = (
         f"The likelihood of {check.records} records was worked out a second way, with mpmath. The "
         f"relative error is at most {max(check.error, 1e-16):.0e}."
     )
-    return [
-        found + f" That check leaves out {' and '.join(check.simplified)}." * bool(check.simplified)
-    ]
+    left_out = f" That check leaves out {' and '.join(check.simplified)}."
+    return found + left_out if check.simplified else found
 
 
 def audit_section(audit: Audit, brand: str | None = None, books: Sales | None = None) -> Section:
@@ -140,14 +142,38 @@ def method_section(analysis: Analysis) -> Section:
         story = [model, ASSUMED[1], *[_ANSWERED] * analysis.is_survey, *_VALUED]
     blocks: list[Block] = [
         Passage("Assumptions", story),
-        record_of(analysis),
-        constants_table(analysis),
+        record(analysis.customers.audit, report_command(analysis)),
+        _constants(analysis),
     ]
     return Section("Method", "How the figures were made", blocks)
 
 
-def record_of(analysis: Analysis) -> Table:
-    """Return the `record` of an analysis, with every option that made it."""
+def _constants(analysis: Analysis) -> Table:
+    """Return the constants of every topic that bears on these figures."""
+    customers = analysis.customers
+    applies: dict[Topic, object] = {
+        "Periods": customers.cycle,
+        "Answers": analysis.is_survey,
+        "Logs": customers.history,
+        "Arrivals": not customers.history,
+        "Plan": not analysis.withheld and analysis.business.is_known,
+        "Books": analysis.known.ledger,
+        "Seasons": (customers.history or analysis.known.books) and not customers.cycle,
+        "Spend": analysis.spend_model and not analysis.assumptions.spend,
+        "Groups": customers.covariates or customers.segment is not None or customers.peers,
+    }
+    rows = [
+        (each.topic, each.meaning, each.spelt, each.source)
+        for each in CONSTANTS
+        if applies.get(each.topic, True)
+    ]
+    frame = pd.DataFrame(rows, columns=["Topic", "Constant", "Value", "Source"])
+    title = "The constants that may shape them"
+    return Table("constants", title, frame, note=HOW_TO_READ, is_appendix=True, is_on_page=False)
+
+
+def report_command(analysis: Analysis) -> str:
+    """Return the `report` command, with every option, that makes an analysis again."""
     assumptions = analysis.assumptions
     options = {
         **analysis.choice.as_typed(),
@@ -165,7 +191,7 @@ def record_of(analysis: Analysis) -> Table:
     }
     if analysis.market:
         options["population"] = analysis.market.known.get("population")
-    return record(analysis.customers.audit, "report", options, audits(analysis.customers))
+    return command_line("report", analysis.customers.audit, options, audits(analysis.customers))
 
 
 def audits(customers: Customers) -> list[Audit]:
@@ -175,10 +201,10 @@ def audits(customers: Customers) -> list[Audit]:
     return list({audit.checksum: audit for audit in found if audit}.values())
 
 
-def record(
-    audit: Audit | None, command: str, options: Mapping[str, object], files: Sequence[Audit] = ()
-) -> Table:
-    """Return what it takes to make the same figures again."""
+def command_line(
+    command: str, audit: Audit | None, options: Mapping[str, object], files: Sequence[Audit] = ()
+) -> str:
+    """Return a command as it is typed, with the options of the reading and then `options`."""
     names = [Path(each.source).name for each in files or filter(None, [audit])]
     words = ["surveyclv", command, *(names or ["INPUT"])]
     reading = {"as_of": audit.as_of, **audit.options} if audit else {}
@@ -187,11 +213,16 @@ def record(
             text = _typed(value) if isinstance(value, float) else str(value)
             for each in text.split("\n"):  # An option that repeats has a line for each value.
                 words += [flag(name), each]
+    return shlex.join(words)
+
+
+def record(audit: Audit | None, command: str) -> Table:
+    """Return what it takes to make the same figures again."""
     facts = {
         "Input": audit and f"{Path(audit.source).name}, read as {audit.kind_name}",
         "Exported from": audit and audit.layout,
         "SHA-256 of the input": audit and audit.checksum,
-        "Command": shlex.join(words),
+        "Command": command,
         "Made with": f"surveyclv {version('surveyclv')}",
     }
     known = [(name, fact) for name, fact in facts.items() if fact]
@@ -199,13 +230,13 @@ def record(
 
 
 def _typed(number: float) -> str:
-    """With a fourth decimal where three would look like thousands."""
+    """Return a number as text, with a fourth decimal where three would look like thousands."""
     text = f"{number:.15g}"
     return text + "0" * bool(THOUSANDS_OR_DECIMALS.fullmatch(text))
 
 
 def provenance(audit: Audit | None, size: int, who: str, totals: Sequence[str] = ()) -> str:
-    """The line under each sheet's title."""
+    """Return the line under each sheet's title."""
     parts = [f"{size:,} {who}" + (f" in {Path(audit.source).name}" if audit else "")]
     if audit and (kept := audit.options.get("where")):
         parts.append(f"only where {kept}")

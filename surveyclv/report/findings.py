@@ -13,13 +13,13 @@ from surveyclv.inference.limits import NO_DROPOUT
 from surveyclv.model.response.volunteers import VOLUNTEERS
 from surveyclv.options import option
 from surveyclv.report.content import Passage
+from surveyclv.report.decision import ON_ASSUMPTIONS
 from surveyclv.report.doubts import NO_REMEDY, explained, mean_sources, remedy
-from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, cell, phrase, when
+from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, cell, of_cells, phrase, when
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, Inputs, LiveValuation
 from surveyclv.report.subject import Subject
 from surveyclv.units import MONTH, describe_span
 
-RANGES = "Low to High should hold 19 times in 20. Rounded figures may not multiply exactly."
 _FEW_MONTHS, _WORTH_NARROWING, _WORTH_ASKING = 30, 0.5, 0.05
 _WITHOUT_STATISTICS = {
     "Goodness of fit": "The model suits these customers only roughly, so budget nearer Low.",
@@ -37,6 +37,7 @@ def title(analysis: Analysis, words: str = "what a customer is worth") -> str:
 
 
 def meaning(subject: Subject) -> Passage:
+    """Return the passage on how to read the first page's figures, and whom the totals cover."""
     analysis, live = subject.analysis, subject.whole
     sentences: list[Text] = list(bought_again(live))
     if live.retention:
@@ -51,7 +52,7 @@ def meaning(subject: Subject) -> Passage:
         sentences.append("“Existing” customers count lapsed ones too. Active ones may yet buy.")
     covered = phrase("Totals cover {}, and nobody who has yet to buy.", subject.population)
     if analysis.is_only_a_sample:
-        unscaled = " For your whole base, type its size on the Assumptions sheet."
+        unscaled = phrase(" For your whole base, type its size{}.", ON_ASSUMPTIONS)
         covered = phrase("{}{}", covered, when(cell("CustomerCount", None).is_number, "", unscaled))
     if analysis.waves:
         sentences.insert(0, f"This is the latest wave. {analysis.waves.verdict}")
@@ -138,7 +139,8 @@ def next_steps(subject: Subject) -> Passage:
             size += f" or {option('customer_count')}" * (not live.retention)
             wanted.append((cell("CustomerCount", None), size))
         for typed, words in (each for each in wanted if each[0].value == BLANK):
-            yield when(typed.is_number, "", f"{words}, or the Assumptions sheet).")
+            step = phrase("{}{}).", words, of_cells(", or the Assumptions sheet"))
+            yield when(typed.is_number, "", step)
 
     return Passage("What to do next", list(steps()))
 
@@ -156,7 +158,7 @@ def withheld(analysis: Analysis) -> Passage:
 
 
 def basis(inputs: Inputs, has_money: Formula) -> Formula:
-    """Return what the money is."""
+    """Return a sentence that says whether money is margin or revenue, and how it is discounted."""
     margin = phrase(
         "margin, at {} of spend, before the cost of winning customers",
         as_percent(cell("Kept", inputs.assumptions.kept), 2),
@@ -169,8 +171,8 @@ def basis(inputs: Inputs, has_money: Formula) -> Formula:
     return when(has_money, money, "No spend is known, so the figures are purchases.")
 
 
-def fixed(analysis: Analysis) -> str:
-    """Return what a sheet says that does not follow the input cells."""
+def unchanging_note(analysis: Analysis) -> str:
+    """Return what a sheet says if its figures do not follow the input cells."""
     money = basis(Inputs(analysis.assumptions), Formula("", "value" in analysis.figures["total"]))
     return f"{money} This sheet does not follow changes on the Assumptions sheet."
 
@@ -178,12 +180,10 @@ def fixed(analysis: Analysis) -> str:
 def _spread(live: LiveValuation) -> Text:
     def between(key: tuple[str, str], what: str) -> Formula:
         estimate, *ends = live.cells(key)
+        ratios = (end / estimate - 1 for end in ends)
         gaps = (
-            Formula(
-                f"IFERROR(ABS({end.text}/{estimate.text}-1),0)",
-                abs(end.value / estimate.value - 1) if estimate.value not in (BLANK, 0) else 0,
-            )
-            for end in ends
+            Formula(f"IFERROR(ABS({each.text}),0)", 0 if each.is_blank else abs(each.value))
+            for each in ratios
         )
         template = f"A new customer's {what} could turn out about {{}} lower or {{}} higher."
         return phrase(template, *map(as_percent, gaps))
@@ -193,7 +193,7 @@ def _spread(live: LiveValuation) -> Text:
 
 
 def _months_seen(analysis: Analysis) -> int:
-    """Return the longest that the data follow anyone."""
+    """Return the most months for which the data follow any customer."""
     customers = analysis.customers
     days = np.where(customers.first_unrecorded, customers.counted_days, customers.first_max)
     return max(round(days.max() / MONTH), 1)

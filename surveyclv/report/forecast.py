@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -23,7 +24,7 @@ from surveyclv.report.formats import (
     rounded,
     suiting,
 )
-from surveyclv.report.formulas import BLANK, Formula, cell, phrase
+from surveyclv.report.formulas import Formula, cell, phrase
 from surveyclv.report.headline import ENDS
 from surveyclv.report.live import NEW_VALUE, LiveValuation
 from surveyclv.report.subject import Subject
@@ -47,7 +48,8 @@ def forecast_section(subject: Subject) -> Section:
     reading = phrase(_READING, subject.population, _PAST * bool(charts[0].series[1:]))
     unseen = "" if subject.analysis.customers.are_subscribers else f" {RETENTION}"
     retention = [share + unseen for share in bought_again(live)]
-    blocks: list[Block] = [Passage("", [reading, *retention]), years, months]
+    blocks: list[Block] = [Passage("", [reading, *retention]), years]
+    blocks.append(replace(months, is_on_page=False))
     purchases = curves.forecast(live.valuation).set_axis([_AHEAD, *ENDS], axis=1)
     extras = [Table("forecast", "Purchases a month", purchases)]
     return Section("Forecast", "The next five years", blocks, beside=charts, extras=extras)
@@ -95,7 +97,7 @@ def _sales(subject: Subject) -> Chart:
     ahead = _ahead(live, 1, 60 - 12 * years, [live.spend_by_all] if is_revenue else None)
     if not live.valuation.known.ledger:
         size = live.customers
-        past = past.map(lambda count: Formula(f"{size.text}*{count / size.value!r}", count))
+        past = past.map(lambda count: size * (count / size.value))
     headings = {"repeats": "Past repeat purchases", "purchases": "Past", "revenue": "Past"}
     frame = pd.concat([past.rename(columns=headings), ahead]).rename(columns={ENDS[0]: "Forecast"})
     frame = frame.reindex(range(-12 * years, len(ahead)))
@@ -150,13 +152,8 @@ def _with_ranges(estimates: list[Formula], figures: pd.DataFrame) -> pd.DataFram
     rows = []
     for estimate, (centre, *ends) in zip(estimates, figures.iloc[:, -3:].to_numpy(), strict=True):
         multiples = (float(end / centre) if centre > 1e-200 else 1.0 for end in ends)
-        rows.append([estimate, *(_times(estimate, multiple) for multiple in multiples)])
+        rows.append([estimate, *((estimate * multiple).guarded for multiple in multiples)])
     return pd.DataFrame(rows, columns=ENDS)
-
-
-def _times(estimate: Formula, multiple: float) -> Formula:
-    text = f'IFERROR({estimate.text}*{multiple!r},"{BLANK}")'
-    return Formula(text, BLANK if estimate.value == BLANK else estimate.value * multiple)
 
 
 def _has_size(live: LiveValuation) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class Formula:
     value: Any
     name: str | None = None
     """What other formulas call it."""
+    on_page: str | None = None
+    """What a web page says in place of the value, if that speaks of the workbook's cells."""
 
     def __str__(self) -> str:
         return str(self.value)
@@ -39,7 +41,7 @@ class Formula:
 
     @property
     def guarded(self) -> Formula:
-        """The same, but blank where it needs an input. Arithmetic on a blank cell is an error."""
+        """The formula, blank where it needs an input. Arithmetic on a blank cell is an error."""
         return Formula(f'IFERROR({self.text},"{BLANK}")', self.value)
 
     def at_least(self, lowest: float) -> Formula:
@@ -80,6 +82,7 @@ def cell(name: str, value: float | str | None) -> Formula:
 
 
 def literal(value: float | str | Formula | None) -> Formula:
+    """Return a constant as a formula, with None as a blank. A formula is returned as it is."""
     if isinstance(value, Formula):
         return value
     if not isinstance(value := BLANK if value is None else value, str):
@@ -94,17 +97,36 @@ def total(terms: Sequence[Formula]) -> Formula:
 
 
 def when(condition: Formula, then: Text, otherwise: Text = "") -> Formula:
+    """Return Excel's IF, with the value of the branch that holds now."""
     yes, no = literal(then), literal(otherwise)
-    return Formula(
-        f"IF({condition.text},{yes.text},{no.text})", (yes if condition.value else no).value
-    )
+    chosen = yes if condition.value else no
+    text = f"IF({condition.text},{yes.text},{no.text})"
+    return Formula(text, chosen.value, on_page=chosen.on_page)
 
 
 def phrase(template: str, *parts: Text) -> Formula:
     """Return the template with a part in place of each `{}`."""
     pairs = zip_longest(template.split("{}"), parts, fillvalue="")
     pieces = [literal(piece) for pair in pairs for piece in pair if piece != ""]
-    return Formula("&".join(piece.text for piece in pieces), "".join(map(str, pieces)))
+    text, value = "&".join(piece.text for piece in pieces), "".join(map(str, pieces))
+    return Formula(text, value, on_page="".join(map(for_a_page, pieces)))
+
+
+def of_cells(words: str, on_page: str = "") -> Formula:
+    """Return words that speak of the workbook's cells, with any that a web page has instead."""
+    return replace(literal(words), on_page=on_page)
+
+
+def for_a_page(text: object) -> str:
+    """Return a text as a web page shows it."""
+    return text.on_page if isinstance(text, Formula) and text.on_page is not None else str(text)
+
+
+def extreme(function: Literal["MIN", "MAX"], cells: Sequence[Formula]) -> Formula:
+    """Return the least or the greatest of some named cells, or a blank if none holds a number."""
+    names, known = ",".join(c.text for c in cells), [c.value for c in cells if not c.is_blank]
+    value = (min if function == "MIN" else max)(known, default=BLANK)
+    return Formula(f'IF(COUNT({names}),{function}({names}),"{BLANK}")', value)
 
 
 def provided(numbers: str, formula: str) -> str:

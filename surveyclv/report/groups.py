@@ -10,6 +10,7 @@ from surveyclv.groups.segments import Segments
 from surveyclv.report.comparison import Comparison
 from surveyclv.report.content import Block, Passage, Section, Table
 from surveyclv.report.formats import CHANGE
+from surveyclv.report.formulas import of_cells, phrase
 from surveyclv.report.headline import ENDS
 from surveyclv.report.subject import Subject
 
@@ -21,7 +22,7 @@ _CANCELLED = (
     "Each has its 95% range, in which doubts that both sides share have cancelled. They keep the "
     "assumptions that the analysis was made with."
 )
-_LATEST = "The other sheets are for the latest wave."
+_LATEST = phrase("The other {} are for the latest wave.", of_cells("sheets", "sections"))
 _MOST_IN_BRIEF = 6
 _ON = {"purchase": "How often they buy", "dropout": "How fast they leave", "spend": "Spend"}
 
@@ -83,7 +84,7 @@ def _waves(subject: Subject) -> Comparison:
 
 
 def _notes(segments: Segments) -> list[str]:
-    """Return how they follow the books, and one line for all that are small."""
+    """Return the segments' own notes, and one line that names all the small segments."""
     few = [segment.name or "(blank)" for segment in segments.each if segment.note]
     small = f"Small segments lean on the others' figures: {', '.join(few)}."
     return [*segments.notes, *[small] * bool(few)]

@@ -26,6 +26,7 @@ ENDS = ("Estimate", "Low", "High")
 FOR_LIFE = ("beyond_5y", "clv")
 STAYING = ("retention_1y", "retention_2y")
 SHARES = ("bought_again_1y", *STAYING, "p_alive")
+RANGES = "Low to High should hold 19 times in 20. Rounded figures may not multiply exactly."
 _NARROW = 0.1
 _LABELS = {
     "value_5y": "{money} over 5 years",
@@ -50,6 +51,8 @@ _MARKS = {
 
 @dataclass(frozen=True)
 class Line:
+    """One figure of the headline, by its group and name in `Analysis.figures`."""
+
     group: str
     name: str
     label: str
@@ -68,7 +71,7 @@ class Line:
 
     @property
     def format(self) -> Format:
-        """To two significant digits, or three where the range is narrow."""
+        """A format to two significant digits, or three where the range is narrow."""
         if self.name in SHARES:
             return SHARE
         estimate, low, high = ends(self.figure) if self.figure else (1, 0, 1)
@@ -153,12 +156,13 @@ def compared(analysis: Analysis) -> dict[str, tuple[str, str]]:
 
 
 def headline_tables(analysis: Analysis) -> list[Table]:
+    """Return a table of plain values for each group, as `Report.tables` gives them."""
     tables, money = [], money_word(analysis.assumptions)
     for group, shown in _known(analysis).items():
         rows = [(line.label.format(money=money), *ends(figure)) for line, figure in shown]
         formats = dict.fromkeys(ENDS, tuple(line.format for line, _ in shown))
         frame = pd.DataFrame(rows, columns=["Figure", *ENDS])
-        tables.append(Table(group, title(analysis, group), frame, formats))
+        tables.append(Table(group, _title(analysis, group), frame, formats))
     return tables
 
 
@@ -167,7 +171,7 @@ def brief_table(analysis: Analysis) -> Table:
     rows: list[tuple[object, ...]] = []
     formats, money = [], money_word(analysis.assumptions)
     for group, shown in _known(analysis).items():
-        rows.append((title(analysis, group), None, None, None))
+        rows.append((_title(analysis, group), None, None, None))
         formats.append(EACH)
         left_out = {*minor(analysis.valuation), *["purchases_5y"] * shown[0][0].is_money}
         if group == "per_customer" and analysis.valuation.new:
@@ -180,13 +184,14 @@ def brief_table(analysis: Analysis) -> Table:
     return Table("headline", "", frame, dict.fromkeys(ENDS, formats))
 
 
-def key(shown: Iterable[Line]) -> str:
-    """Return what the marks on these lines' labels mean."""
+def legend(shown: Iterable[Line]) -> str:
+    """Return what the ranges mean, and then each mark that these lines' labels have."""
     used = "".join(line.marks for line in shown)
-    return " ".join(f"{mark} {meaning}" for mark, meaning in _MARKS.values() if mark in used)
+    marks = (f"{mark} {meaning}" for mark, meaning in _MARKS.values() if mark in used)
+    return " ".join([RANGES, *marks])
 
 
-def title(analysis: Analysis, group: str) -> str:
+def _title(analysis: Analysis, group: str) -> str:
     population = analysis.population
     return population[0].upper() + population[1:] if group == "total" else GROUPS[group]
 
@@ -206,8 +211,5 @@ def _known(analysis: Analysis) -> dict[str, list[tuple[Line, Estimate]]]:
 def _beyond_five_years(valuation: Valuation, group: str) -> dict[str, Estimate]:
     if "clv" not in valuation.draws[group]:
         return {}
-    return {
-        "beyond_5y": valuation.estimate(
-            group, "clv", with_later(valuation.draws[group])["beyond_5y"]
-        )
-    }
+    draws = with_later(valuation.draws[group])["beyond_5y"]
+    return {"beyond_5y": valuation.estimate(group, "clv", draws)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -34,12 +34,12 @@ class Report:
     """What `surveyclv report` and `backtest -o` show, for the result of `analyse` or `backtest`."""
 
     def __init__(self, result: Analysis | Backtest) -> None:
-        self._live = None
+        self._result, self._subject = result, None
         if isinstance(result, Analysis):
-            subject = Subject(result)
-            self._live = subject
-            self._audit, self.subtitle = result.customers.audit, analysis.provenance(result)
-            self._overview, self._topics = analysis.overview(subject), analysis.sections(subject)
+            self._subject = subject = Subject(result)
+            self._audit, subtitle = result.customers.audit, analysis.provenance(result)
+            self._make_overview = partial(analysis.overview, subject)
+            self._make_sections = partial(analysis.sections, subject)
             self._wording = Wording.of(self._audit, result.customers, result.assumptions.business)
         else:
             # Imported only here, so that a report on an analysis starts sooner.
@@ -48,15 +48,16 @@ class Report:
 
             if not isinstance(result, Backtest):
                 raise InputError("Expected the result of surveyclv.analyse or surveyclv.backtest.")
-            self._audit, self.subtitle = result.audit, backtest.provenance(result)
-            self._overview, self._topics = backtest.overview(result), backtest.sections(result)
+            self._audit, subtitle = result.audit, backtest.provenance(result)
+            self._make_overview = partial(backtest.overview, result)
+            self._make_sections = partial(backtest.sections, result)
             self._wording = Wording.of(self._audit)
-        self._result, self.subtitle = result, self._wording(self.subtitle)
+        self.subtitle = self._wording(subtitle)
 
     @cached_property
     def overview(self) -> list[Block]:
         """The short account that a terminal or a notebook shows."""
-        return list(map(self._wording.block, self._overview))
+        return list(map(self._wording.block, self._make_overview()))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -108,7 +109,7 @@ class Report:
         if isinstance(everyone, Table) and len(everyone.frame) > MOST_CUSTOMERS:
             side = side_file_path(path)
             sections = _shortened(sections, everyone, side.name)
-        live = self._live if self._live and self._live.valuations else None
+        live = self._subject if self._subject and self._subject.valuations else None
         content = workbook(sections, self.subtitle, live, self._wording, side.name if side else "")
         if side and isinstance(everyone, Table):
             write_csv(everyone.frame, side, inputs)
@@ -120,9 +121,9 @@ class Report:
         """Return some of an analysis's page, as a fragment. Only the what-ifs take new fits."""
         from surveyclv.report.html import fragment
 
-        assert self._live
+        assert self._subject
         found = analysis.in_brief if part == "main" else analysis.what_ifs
-        return fragment(found(self._live), self._wording)
+        return fragment(found(self._subject), self._wording)
 
     def worded(self, text: str) -> str:
         """Return a text with the report's words for donors or subscribers."""
@@ -131,14 +132,14 @@ class Report:
     def _slide(self) -> bytes:
         from surveyclv.report.slide import slide
 
-        return slide(self._first, self.subtitle, self._wording)
+        return slide(next(self._make_sections()), self.subtitle, self._wording)
 
     def _document(self) -> bytes:
         from surveyclv.report.html import document
 
-        sections = analysis.as_a_page(self._live) if self._live else self._sections
-        # No customer's ID goes on a page, which is made to be passed round.
-        shown = [each for each in sections if each.is_printed and each.name != "Customers"]
+        sections = analysis.as_a_page(self._subject) if self._subject else self._sections
+        # A page is made to be passed round, and no printed section has a customer's ID.
+        shown = [each for each in sections if each.is_printed]
         return document(shown, self.subtitle, self._wording).encode(errors="replace")
 
     def __repr__(self) -> str:
@@ -148,12 +149,8 @@ class Report:
         return notebook.html(self.subtitle, self.overview)
 
     @cached_property
-    def _first(self) -> Section:
-        return next(self._topics)
-
-    @cached_property
     def _sections(self) -> list[Section]:
-        return [self._first, *self._topics]
+        return list(self._make_sections())
 
     @property
     def _blocks(self) -> list[Block]:
@@ -169,7 +166,7 @@ class Report:
 
 
 def _shortened(sections: list[Section], everyone: Table, file: str) -> list[Section]:
-    """With only the top customers, and word of where the rest are on the last sheet too."""
+    """Return the sections with only the top customers, and a note of where the rest are."""
     frame, by = everyone.frame, next(iter(everyone.formats))
     told = (
         f"The workbook lists only the top {TOP_CUSTOMERS:,} of {len(frame):,} customers, by "

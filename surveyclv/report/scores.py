@@ -6,7 +6,7 @@ import pandas as pd
 
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.report.content import Block, Passage, Section, Table
-from surveyclv.report.findings import fixed
+from surveyclv.report.findings import unchanging_note
 from surveyclv.report.formats import PLAIN, SHARE, Format, priced, suiting
 from surveyclv.report.headline import label, money_word, worth
 
@@ -19,7 +19,10 @@ _HOW_TO_SCORE = (
 
 
 def grid_section(analysis: Analysis) -> Section:
-    blocks: list[Block] = [Passage("", [_HOW_TO_SCORE, fixed(analysis)]), *_grids(analysis)]
+    blocks: list[Block] = [
+        Passage("", [_HOW_TO_SCORE, unchanging_note(analysis)]),
+        *_grids(analysis),
+    ]
     return Section("Score grid", "Score any customer from two dates", blocks, is_printed=False)
 
 
@@ -40,7 +43,7 @@ def customers_table(analysis: Analysis) -> Table:
         frame[heading] = values
         if values.dtype != object:
             formats[heading] = PLAIN
-    return Table("customers", "Customers", frame, formats, fixed(analysis))
+    return Table("customers", "Customers", frame, formats, unchanging_note(analysis))
 
 
 def _grids(analysis: Analysis) -> Iterator[Table]:

@@ -12,7 +12,7 @@ from surveyclv.report.decision import answers
 from surveyclv.report.forecast import new_customer_chart
 from surveyclv.report.formats import CHANCE
 from surveyclv.report.formulas import Formula, Text
-from surveyclv.report.headline import ENDS, GROUPS, Line, key, minor
+from surveyclv.report.headline import ENDS, GROUPS, Line, legend, minor
 from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, LiveValuation
 from surveyclv.report.subject import Subject
 
@@ -26,7 +26,7 @@ def glance(subject: Subject) -> Glance:
         Passage("The largest doubt", [findings.largest_doubt(analysis, [live])]),
         _tables(subject),
         basis,
-        f"{findings.RANGES} {key(live.lines.values())}".strip(),
+        legend(live.lines.values()),
         (findings.meaning(subject), findings.trust(subject, is_plain=True)),
         new_customer_chart(live) if has_life else next(groups.by_retention(subject).charts()),
         subject.business.glance() if subject.business else None,

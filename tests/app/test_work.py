@@ -90,3 +90,24 @@ def test_cancelled_work_ends_and_can_be_asked_for_again(project_of, tmp_path):
     assert isinstance(stopped, Problem)
     assert isinstance(done, Reading)
     assert done.is_settled
+
+
+def test_a_currency_code_stands_apart_from_its_amount(project_of):
+    rows = ["1 to 2 years ago,1 to 3 months ago,CHF 5 to CHF 10"] * 40
+    heading = "When did you first buy?,When did you last buy?,How much do you usually spend?"
+    totals = (
+        Work(print).reading(project_of(survey="\n".join([heading, *rows]))).files["data"].totals
+    )
+    assert "CHF 5 to CHF 10" in dict(totals)
+
+
+def test_books_of_another_time_are_questioned_at_the_reading(project_of, tmp_path):
+    books = "Month,Revenue\n" + "".join(
+        f"2005-{month:02},{900 + month}\n" for month in range(1, 13)
+    )
+    project = project_of(orders=LOG).with_files(
+        tmp_path, "books", [("b.csv", BytesIO(books.encode()))]
+    )
+    file = Work(print).reading(project).files["books"]
+    assert "cannot belong to the data" in file.problem.questions[0].text
+    assert file.columns

@@ -143,3 +143,18 @@ def test_mistakes_name_the_remedy(analysed, reported):
         reported("log").plot("pie")
     with pytest.raises(sc.InputError, match=r"surveyclv\.analyse"):
         sc.Report(analysed("log").fit)
+
+
+def test_an_interrupted_report_is_whole_when_asked_again(analysed, reported, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    again = sc.Report(analysed("log"))
+    with monkeypatch.context() as patch:
+        patch.setattr("surveyclv.report.groups.sections", interrupt)
+        patch.setattr("surveyclv.report.groups.overview", interrupt)
+        for name in ("tables", "overview"):
+            with pytest.raises(KeyboardInterrupt):
+                getattr(again, name)
+    assert again.tables.keys() == reported("log").tables.keys()
+    assert repr(again) == repr(reported("log"))

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from surveyclv.analysis.analysis import Analysis
 from surveyclv.analysis.entry import analyse, revalue
-from surveyclv.app.fields import FIELDS, TERMS
+from surveyclv.app.fields import BOOKS, FIELDS, TERMS
 from surveyclv.app.project import DATA, READING_FILE, Project
 from surveyclv.app.views import Download, Reading, Result, SurveySize
 from surveyclv.app.work import examples, surveys
@@ -19,16 +19,19 @@ from surveyclv.files import write_csv
 from surveyclv.ingest import read
 from surveyclv.ingest.mapping.loading import load_mapping
 from surveyclv.ingest.mapping.writing import dump_mapping
-from surveyclv.report.evidence import record_of
+from surveyclv.report.evidence import report_command
 from surveyclv.report.findings import title
 from surveyclv.report.report import Report
+from surveyclv.report.subject import Subject
 
 _SUFFIXES = {"workbook": ".xlsx", "slide": ".pptx", "page": ".html", "scores": "_customers.csv"}
 
 
 class Work:
+    """Each public method is a task that the page can ask for."""
+
     def __init__(self, step: Callable[[str], None]) -> None:
-        """`step` is told the name of each, as it begins."""
+        """`step` is called with the name of each step of a task, as it begins."""
         self._step = step
         self._inputs: Inputs | None = None
         self._fitted: tuple[Project, Analysis] | None = None
@@ -51,7 +54,7 @@ class Work:
         if depth:
             self._step("Fitting again under each doubt")
             html += report.html("what-ifs")
-        has_headline = not (analysis.withheld or (analysis.brands and not analysis.brands.own))
+        has_headline = Subject(analysis).has_headline
         has_rate = has_headline and analysis.business.is_known and analysis.business.is_counted
         terms = [n for n in TERMS if n != "business" and (has_rate or n != "new_customers")]
         downloads = ["workbook", "slide", "page", *["scores"] * has_headline, "command"]
@@ -67,7 +70,7 @@ class Work:
         stem = Path(project.files[DATA][-1]).name.partition(".")[0]
         if what.endswith("reading"):
             inputs = self._read(project)
-            mapping = inputs.require_mapping() if what == "reading" else inputs.books_mapping
+            mapping = inputs.require_mapping() if what == "reading" else inputs.suggest_for_books()
             return Download(f"{stem}_{what}.toml", dump_mapping(mapping).encode())
         analysis = self._analysis(project.as_valued)
         if what == "command":
@@ -100,12 +103,12 @@ class Work:
             return self._valued[1]
         if not self._fitted or self._fitted[0] != project.as_fitted:
             inputs, self._valued = self._read(project), None
-            customers, given = (
-                inputs.require_customers(),
-                keywords(project.as_fitted, of_reading=False),
-            )
+            customers = inputs.require_customers()
+            given = keywords(project.as_fitted, of_reading=False)
+            given = {name: value for name, value in given.items() if name not in BOOKS}
+            given |= {"books": inputs.books, "targets": inputs.files.get("targets")}
             self._step("Fitting the model")
-            self._fitted = project.as_fitted, analyse(customers, **given | inputs.files)
+            self._fitted = project.as_fitted, analyse(customers, **given)
         earlier = (self._valued or self._fitted)[1]
         found = revalue(earlier, **keywords(project.only(TERMS), of_reading=False))
         if not found.withheld:
@@ -119,6 +122,6 @@ class Work:
 
 
 def _command(analysis: Analysis) -> str:
-    command = str(record_of(analysis).frame.set_index("Item").loc["Command", "Detail"])
+    command = report_command(analysis)
     first = f"# First save the reading, at step 2, as {READING_FILE}.\n"
     return f"{first * (READING_FILE in command)}{command}\n"

@@ -15,6 +15,7 @@ from surveyclv.app.project import DATA, READING_FILE, Project
 from surveyclv.data.customers import Customers
 from surveyclv.data.sales import Sales
 from surveyclv.errors import InputError, inside
+from surveyclv.inference.known import books_beside
 from surveyclv.ingest import read
 from surveyclv.ingest.books import books_mapping, read_books
 from surveyclv.ingest.mapping.base import Mapping
@@ -67,7 +68,10 @@ def _number(text: str) -> float:
 
 
 class Inputs:
-    """A file that cannot be read leaves its `error`, and as much of a mapping as there can be."""
+    """A project's files as they were read.
+
+    Customers that cannot be read leave an `error`, and as much of a `mapping` as was suggested.
+    """
 
     def __init__(self, project: Project, earlier: Inputs | None) -> None:
         self.project, self._names = project, project.files[DATA]
@@ -106,20 +110,23 @@ class Inputs:
         return None
 
     @property
-    def files(self) -> dict[str, Any]:
-        """The files that `analyse` takes, by keyword."""
+    def files(self) -> dict[str, str]:
+        """The names of the books, their saved mapping and the targets, by keyword of `analyse`."""
         return self._files("books", "books_mapping", "targets")
 
     @cached_property
-    def books_mapping(self) -> Mapping:
+    def books(self) -> Sales | None:
+        """The books, if there is a file of them."""
+        file, how = self.files.get("books"), self._how_to_read_books
+        if self.customers is not None:
+            return books_beside(self.customers, file, **how)
+        return read_books(file, None, *how.values()) if file else None
+
+    def suggest_for_books(self) -> Mapping:
+        """Return the mapping for the books, which says what was guessed and what is still open."""
         if "books" not in self.files:
             raise InputError("There is no file of the books.")
-        return books_mapping(self.files["books"], *self._how_to_read_books)
-
-    @cached_property
-    def books(self) -> Sales:
-        as_of = self.customers.as_of if self.customers else None
-        return read_books(self.files["books"], as_of, *self._how_to_read_books)
+        return books_mapping(self.files["books"], *self._how_to_read_books.values())
 
     def require_customers(self) -> Customers:
         if self.customers is None:
@@ -132,9 +139,9 @@ class Inputs:
         return self.mapping
 
     @property
-    def _how_to_read_books(self) -> list[Any]:
+    def _how_to_read_books(self) -> dict[str, Any]:
         given = keywords(self.project.only(BOOKS), of_reading=False)
-        return [self.files.get("books_mapping"), *map(given.get, BOOKS)]
+        return {"books_mapping": self.files.get("books_mapping")} | {n: given.get(n) for n in BOOKS}
 
     def _read(self) -> Customers:
         names, options = self._names, self._options

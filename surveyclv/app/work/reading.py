@@ -20,12 +20,13 @@ from surveyclv.errors import InputError, name_rows
 from surveyclv.ingest.conditions import Condition
 from surveyclv.ingest.mapping.base import Mapping, names_in
 from surveyclv.ingest.mapping.editing import ANSWERS, entries
+from surveyclv.ingest.mapping.loading import load_mapping
 from surveyclv.ingest.mapping.log import FateName
 from surveyclv.ingest.opening.sheets import open_sheets
 from surveyclv.ingest.options import DECLARED, NO_COLUMN, PLUS
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import as_text, tidy
-from surveyclv.report.formats import spell_day
+from surveyclv.report.formats import HUNDREDTHS, WHOLE, priced, spell_day
 from surveyclv.report.wording import Wording
 
 _ROWS, _COLUMNS, _LETTERS, _MOST_LABELS, _FEW_VALUES = 6, 200, 80, 60, 12
@@ -66,7 +67,7 @@ def _customers(inputs: Inputs) -> FileReading:
     view.problem = Problem.of(inputs.error) if inputs.error else None
     if customers and (audit := customers.audit):
         _describe(audit, view)
-        view.totals += _usual_spend(customers, audit.currency or "") if audit.is_asked else []
+        view.totals += _usual_spend(customers, audit.currency) if audit.is_asked else []
         for peers in filter(None, (brand_peers(customers), wave_peers(customers))):
             view.totals = [] if peers.kind == "brand" else view.totals
             view.totals += [
@@ -105,22 +106,20 @@ def _describe(audit: Audit, view: FileReading) -> None:
     ]
 
 
-def _usual_spend(customers: Customers, sign: str) -> list[tuple[str, str]]:
-    """Return the middle answer, by which a wrong column shows itself."""
+def _usual_spend(customers: Customers, currency: str | None) -> list[tuple[str, str]]:
+    """Return the median answer on spend, by which a wrong column shows itself."""
     is_said = np.isfinite(customers.spend_min) & (customers.spend_days == 0)
-    if not (
-        bands := sorted(
-            zip(customers.spend_min[is_said], customers.spend_max[is_said], strict=True)
-        )
-    ):
+    bands = sorted(zip(customers.spend_min[is_said], customers.spend_max[is_said], strict=True))
+    if not bands:
         return []
-    low, high = (f"{sign}{end:,.2f}".removesuffix(".00") for end in bands[len(bands) // 2])
+    money = priced(HUNDREDTHS, currency)
+    low, high = (money.spell(end).removesuffix(".00") for end in bands[len(bands) // 2])
     upto = "" if low == high else " or more" if high.endswith("inf") else f" to {high}"
     return [(low + upto, "a purchase, as the middle answer")]
 
 
 def _first_rows(table: Table, mapping: Mapping) -> Grid:
-    """Return them with the columns that are used first."""
+    """Return a table's first rows, with the columns that are used on the left."""
     uses = [
         (in_words(role), name) for role, each in mapping.columns.items() for name in names_in(each)
     ]
@@ -155,7 +154,7 @@ def _setting(name: str, mapping: Mapping, inputs: Inputs) -> Control:
 
 
 def conditions(table: Table | None, names: dict[str, str]) -> dict[str, str]:
-    """Return a condition for each value of those of some columns that have few."""
+    """Return conditions on rows, with their words, for each named column that has few values."""
     found = {"": "All of them"}
     for name, heading in names.items():
         assert table
@@ -208,9 +207,13 @@ def _details(mapping: Mapping, start: Key, names: dict[str, str]) -> Iterator[Co
 
 
 def _books(inputs: Inputs, view: FileReading) -> None:
-    with suppress(InputError):
-        view.grid = _top_of(view.name, inputs.books_mapping.sheet)
-    mapping = inputs.books_mapping
+    try:
+        assert inputs.books
+        view.summary, view.notes = inputs.books.describe(), list(inputs.books.notes)
+        mapping = load_mapping(dict(inputs.books.mapping or {}))
+    except InputError as error:
+        view.problem, mapping = Problem.of(error), inputs.suggest_for_books()
+    view.grid = _top_of(view.name, mapping.sheet, mapping.encoding)
     names = {name: name for name in (*mapping.used, *mapping.ignored) if name != "*"}
     roles = {role: _role(("books_columns", role), role, mapping, names) for role in mapping.ROLES}
     is_main = {role: mapping.has(role) or role in ("revenue", "orders") for role in roles}
@@ -226,22 +229,22 @@ def _books(inputs: Inputs, view: FileReading) -> None:
         ),
         ("Finer points", [("", [*settings, *_details(mapping, ("books_settings",), names)])]),
     ]
-    view.summary, view.notes = inputs.books.describe(), list(inputs.books.notes)
 
 
 def _plan(inputs: Inputs, view: FileReading) -> None:
-    view.grid = _top_of(view.name, None)
+    view.grid = _top_of(view.name)
     if inputs.customers:
         books = None
         with suppress(InputError):
-            books = inputs.books if "books" in inputs.files else None
+            books = inputs.books
         plan = read_plan(view.name, inputs.customers, books)
         view.summary, view.notes = "Read as these targets for revenue.", list(plan.notes)
-        view.totals = [(f"{plan.currency or ''}{t.revenue:,.0f}", t.year) for t in plan.years]
+        money = priced(WHOLE, plan.currency)
+        view.totals = [(money.spell(target.revenue), target.year) for target in plan.years]
 
 
-def _top_of(name: str, sheet: str | None) -> Grid:
-    rows: Iterable[Sequence[object]] = open_sheets(name, sheet, None)[0].rows[: 2 * _ROWS]
+def _top_of(name: str, sheet: str | None = None, encoding: str | None = None) -> Grid:
+    rows: Iterable[Sequence[object]] = open_sheets(name, sheet, encoding)[0].rows[: 2 * _ROWS]
     return Grid((), [[_short(as_text(cell)) for cell in row[:40]] for row in rows])
 
 

@@ -15,6 +15,8 @@ from surveyclv.report.content import Block, BusinessGlance, Chart, Section, Tabl
 
 
 class BusinessContent:
+    """The whole business's part of the overview, the first page, the sheets and the workings."""
+
     def __init__(self, whole: LiveBusiness) -> None:
         self.whole, self.outcomes = whole, Outcomes(whole.analysis.years.picks)
         self._headline = Headline(whole, self.outcomes)
@@ -36,9 +38,10 @@ class BusinessContent:
             self._charts,
         )
 
-    def sections(self) -> Iterator[Section]:
+    def sections(self, can_be_typed_in: bool) -> Iterator[Section]:
+        """Yield the Business section, and the Plan if it has targets or they `can_be_typed_in`."""
         yield sales.business_section(self._headline, self._charts[0])
-        if self.plan and self._verdict:
+        if self.plan and self._verdict and (can_be_typed_in or self.whole.analysis.plan):
             yield targets.plan_section(self.plan, self._verdict.passage, self._charts[1])
 
     def appendix(self) -> Section:

@@ -14,7 +14,7 @@ from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.business.plan import LivePlan, reference
 from surveyclv.report.content import ACTUAL, PAST, WON, Block, Chart, Passage, Section, Table
 from surveyclv.report.formats import COUNT, DAY, TOTAL, WHOLE, period_ends, suiting
-from surveyclv.report.formulas import Formula, Text, literal, phrase, total, when
+from surveyclv.report.formulas import Formula, Text, literal, of_cells, phrase, total, when
 from surveyclv.report.headline import ENDS
 from surveyclv.valuation.past import past_revenue
 from surveyclv.valuation.spread import yearly_edges
@@ -30,9 +30,10 @@ _RETURNING = "Sales to existing customers include earlier ones who are not in th
 def business_section(headline: Headline, layers: Chart) -> Section:
     whole = headline.whole
     reading = phrase(
-        "New customers come at {}, which you can change on the Assumptions sheet. Sales are at "
-        "today's prices, and not discounted. Low and High are 95% ranges.",
+        "New customers come at {}{}. Sales are at today's prices, and not discounted. Low and "
+        "High are 95% ranges.",
         whole.rate_in_words,
+        of_cells(", which you can change on the Assumptions sheet"),
     )
     returning = whole.business.intake and whole.business.intake.returning
     sentences: list[Text] = [reading, _EQUITY] if headline.is_money else [reading]

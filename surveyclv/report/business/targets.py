@@ -11,19 +11,16 @@ from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.business.plan import LivePlan
 from surveyclv.report.content import Block, Chart, Passage, Section, Table
 from surveyclv.report.formats import CHANCE, CHANGE, COUNT, DAY, WHOLE, Format
-from surveyclv.report.formulas import (
-    Text,
-    cell,
-    literal,
-    phrase,
-    when,
-)
+from surveyclv.report.formulas import Text, cell, literal, of_cells, phrase, when
 from surveyclv.valuation.spread import yearly_edges
 
 _READING = (
-    "Type each year's revenue in the yellow cells. Targets are at today's prices. New customers "
-    "go on buying, so what each year needs supposes that the earlier ones just met their targets. "
-    "A year with no target wins as many as it would anyway. The ranges are 95% ones.",
+    phrase(
+        "{}Targets are at today's prices. New customers go on buying, so what each year needs "
+        "supposes that the earlier ones just met their targets. A year with no target wins as many "
+        "as it would anyway. The ranges are 95% ones.",
+        of_cells("Type each year's revenue in the yellow cells. "),
+    ),
     "The chance allows for the business changing as real ones have, and for today's rate rising or "
     "falling. A rate that you type is taken as certain. Churn is how fast customers stop for good.",
 )
@@ -39,7 +36,8 @@ _SHORT = Format(COUNT.excel, _short)
 
 def plan_section(plan: LivePlan, verdict: Passage, won: Chart) -> Section:
     lead = replace(verdict, title="", is_prominent=True)
-    blocks: list[Block] = [lead, _table(plan), Passage("", [*_READING, *_notes(plan)])]
+    notes = plan.years.targets.notes if plan.years.targets else ()
+    blocks: list[Block] = [lead, _table(plan), Passage("", [*_READING, *notes])]
     blocks += [won, yearly_table(plan.whole)]
     return Section("Plan", "What would the plan take?", blocks)
 
@@ -136,7 +134,3 @@ def _table(plan: LivePlan) -> Table:
     )
     kinds = [kind for *_, kind in rows]
     return Table("targets", "Year by year", frame, dict.fromkeys(years.names, kinds))
-
-
-def _notes(plan: LivePlan) -> Sequence[str]:
-    return plan.years.targets.notes if plan.years.targets else ()

@@ -13,13 +13,26 @@ from surveyclv.report.business.plan import LivePlan, reference
 from surveyclv.report.content import Passage, Table
 from surveyclv.report.decision import chance_in_words
 from surveyclv.report.formats import HUNDREDTHS
-from surveyclv.report.formulas import BLANK, Formula, as_percent, literal, phrase, total, when
+from surveyclv.report.formulas import (
+    Formula,
+    as_percent,
+    extreme,
+    literal,
+    of_cells,
+    phrase,
+    total,
+    when,
+)
 
-_PROMPT = "To test a plan, type each year's revenue in the yellow cells of the Plan sheet."
+_PROMPT = of_cells(
+    "To test a plan, type each year's revenue in the yellow cells of the Plan sheet."
+)
 _GROWTH_YEARS = 3
 
 
 class Verdict:
+    """The cells that sum a plan up over its years, and the sentences made of them."""
+
     def __init__(self, plan: LivePlan, headline: Headline) -> None:
         self._plan, self._in_words, whole, years = plan, headline.in_words, plan.whole, plan.cells
         self._cells: dict[str, Formula] = {}
@@ -31,8 +44,9 @@ class Verdict:
         self._cost = self._named("Cost", self._needed * whole.live.inputs.cost)
         ahead = self._sum(map(literal, middles.tolist())) / self._count
         self._growth = self._named("Growth", (self._needed / self._anyway) ** ahead**-1 - 1)
-        self._steady = self._named("Steady rate", _extreme("MAX", (y.steady for y in years)))
-        self._chance = self._named("Least chance", _extreme("MIN", (y.chance for y in years)))
+        steady, chances = [reference(y.steady) for y in years], [reference(y.chance) for y in years]
+        self._steady = self._named("Steady rate", extreme("MAX", steady))
+        self._chance = self._named("Least chance", extreme("MIN", chances))
 
     @property
     def passage(self) -> Passage:
@@ -105,14 +119,3 @@ class Verdict:
         """Return the sum over the years that have a target."""
         pairs = zip(self._plan.cells, by_year, strict=True)
         return total([when(reference(year.target).is_number, n, literal(0.0)) for year, n in pairs])
-
-
-def _extreme(function: str, cells: Iterable[Formula]) -> Formula:
-    """Return the "MIN" or "MAX" of those of some named cells that hold a number."""
-    references = list(map(reference, cells))
-    known, names = (
-        [c.value for c in references if not c.is_blank],
-        ",".join(c.text for c in references),
-    )
-    value = (min if function == "MIN" else max)(known, default=BLANK)
-    return Formula(f'IF(COUNT({names}),{function}({names}),"{BLANK}")', value)

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from surveyclv.report.content import Block, Chart, Passage, Section, Table
+from surveyclv.report.content import Block, Chart, Passage, Section
+from surveyclv.report.formulas import for_a_page
 from surveyclv.report.html.svg import Drawing
 from surveyclv.report.wording import Wording
-
-# What is said of the workbook's cells has no place on a page.
-_OF_CELLS = re.compile(
-    r"(?:, which you can change on|, or| on) the Assumptions sheet"
-    r"|(?:This sheet|Type each|To test a plan)[^.]*\. ?"
-)
 
 
 def document(sections: Iterable[Section], subtitle: str, wording: Wording) -> str:
@@ -33,20 +27,26 @@ def fragment(sections: Iterable[Section], wording: Wording) -> str:
 
 def _rendered(template: str, sections: Iterable[Section], wording: Wording, **given: Any) -> str:
     def words(text: object) -> str:
-        return _OF_CELLS.sub("", str(wording(text))).strip()
+        return str(wording(for_a_page(text))).strip()
 
-    context = {"sections": list(sections), "words": words, "shown": partial(_shown, wording)}
+    context = {
+        "sections": list(sections),
+        "words": words,
+        "paragraphs": lambda passage: list(filter(None, map(words, passage.sentences))),
+        "drawn": partial(_drawn, wording),
+    }
     return _environment().get_template(template).render(context | given)
 
 
-def _shown(wording: Wording, block: Block) -> tuple[str, object]:
-    """Return the name of a block's kind, and what its template draws."""
-    if isinstance(block, Chart):
-        return "chart", Drawing(replace(block, table=block.table.plain), wording)
-    if isinstance(block, Table):
-        return "table", block.filled
-    assert isinstance(block, Passage)
-    return "passage", block
+def _drawn(wording: Wording, blocks: Iterable[Block]) -> Iterator[tuple[str, object]]:
+    """Yield the name of the template's macro for each block that is shown, and its argument."""
+    for block in blocks:
+        if isinstance(block, Passage):
+            yield "passage", block
+        elif isinstance(block, Chart):
+            yield "chart", Drawing(replace(block, table=block.table.plain), wording)
+        elif block.is_on_page:
+            yield "table", replace(block.filled, note=block.note)
 
 
 @cache

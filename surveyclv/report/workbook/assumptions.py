@@ -186,5 +186,5 @@ def _winning(live: LiveValuation) -> Table:
         "Does winning a customer pay?",
         frame,
         formats,
-        prompt(live, "in the yellow cells"),
+        prompt(live, " in the yellow cells"),
     )

@@ -42,7 +42,7 @@ def write_summary(book: Book, title: str, page: Glance, charts: Charts) -> None:
         if business.verdict:
             _banner(sheet, business.verdict, palette.TINT)
     _tables(sheet, page.tables)
-    note = phrase("{} {}", page.basis, page.key)
+    note = phrase("{} {}", page.basis, page.legend)
     sheet.put(1, note, len(_WIDTHS), **NOTE, text_wrap=True)
     sheet.end_row(height_of(str(note), sum(_WIDTHS), _SMALL) + 4)
     _words(sheet, page.passages, page.chart, charts)
