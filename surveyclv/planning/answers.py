@@ -1,6 +1,7 @@
-"""Every set of answers that a questionnaire allows, and how often a business would get each."""
+"""The sets of questions that a plan compares, and how often each would get each set of answers."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -9,9 +10,9 @@ from surveyclv.data.customers import Customers, Recruited
 from surveyclv.data.distinct import distinct
 from surveyclv.errors import InputError
 from surveyclv.inference.likelihood import ROUGH, Likelihood
-from surveyclv.planning.business import Business
-from surveyclv.planning.questions import includes_today
-from surveyclv.questionnaire import Questionnaire
+from surveyclv.planning.business import TrueBusiness
+from surveyclv.questionnaire import Questionnaire, load
+from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
 from surveyclv.simulation.choices import band_of
 from surveyclv.units import describe_span
 
@@ -25,9 +26,47 @@ _BOUNDS = {
     "how_often": "pace",
 }
 _ANY = [(0.0, math.inf)]
+_ROLES = (*TIME_ROLES, "how_often", "repeat", "count")
 
 
-def expected_answers(asked: Questionnaire, business: Business, screened_days: float) -> Customers:
+def name_of(asked: Questionnaire) -> str:
+    """Return the questions that bear on the fit, in words."""
+    words = ", ".join(role.replace("_", " ") for role in _ROLES if role in asked.questions)
+    return words.replace("first purchase, last purchase", "dates")
+
+
+def _includes_today(asked: Questionnaire, role: str) -> bool:
+    """Return whether answers to a question take in the purchase at which they are given."""
+    return asked.sample == "purchase" and not asked.questions[role].before_today
+
+
+def alternatives(asked: Questionnaire) -> dict[str, Questionnaire]:
+    """Return a questionnaire and its neighbours by name, with lacking questions as shipped."""
+    own = {role for role in _ROLES if role in asked.questions}
+    if own.isdisjoint(MAIN_ROLES):
+        raise InputError(f"To plan, ask at least one of {', '.join(MAIN_ROLES)}.")
+    if own & set(MAIN_ROLES) == {"last_purchase"} and _includes_today(asked, "last_purchase"):
+        raise InputError(
+            "For people who answer as they buy, the last purchase is today's, which says nothing. "
+            "Ask about the one before: `surveyclv questionnaire post-purchase`."
+        )
+    is_buying, dates = asked.sample == "purchase", set(TIME_ROLES)
+    if own >= dates and "how_often" not in own and not is_buying:
+        sets = [dates, dates | {"repeat"}, dates | {"count"}, dates | {"repeat", "count"}]
+    else:
+        optional = (*TIME_ROLES, *["repeat"] * (own >= dates and not is_buying), "count")
+        sets = [own, *(own | {role} for role in optional)]
+    ordinary = load("ordinary")
+    questions = {**ordinary.questions, **(load("post-purchase").questions if is_buying else {})}
+    questions |= asked.questions
+    base = replace(asked if "count" in own else ordinary, recruited=asked.sample)
+    chosen = (replace(base, questions={role: questions[role] for role in roles}) for roles in sets)
+    return {name_of(each): each for each in chosen}
+
+
+def expected_answers(
+    asked: Questionnaire, business: TrueBusiness, screened_days: float
+) -> Customers:
     """Return a row for each set of answers, weighted by its probability among the responses."""
     every = _combinations(asked, business.open_days).changed(screened_days=screened_days)
     every = every.take(every.is_possible & every.has_possible_count)
@@ -69,12 +108,12 @@ def _combinations(asked: Questionnaire, open_days: float) -> Customers:
 
 
 def _bands(asked: Questionnaire, role: str) -> list[tuple[float, float]]:
-    """Return the bands on offer. Those of someone who is buying leave that purchase out."""
+    """Return the bands on offer. For someone who is buying, they leave that purchase out."""
     question = asked.questions.get(role)
     # Beside a count, the fit sets a stated habit aside.
     if question is None or (role == "how_often" and "count" in asked.questions):
         return _ANY
-    has_today = includes_today(asked, role)
+    has_today = _includes_today(asked, role)
     if role == "last_purchase" and has_today:
         return _ANY
     if role == "count" and not question.options:

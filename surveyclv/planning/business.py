@@ -23,7 +23,9 @@ from surveyclv.units import WEEK, describe_roughly, parse_span
 
 
 @dataclass(frozen=True)
-class Business:
+class TrueBusiness:
+    """The parameters that a plan takes for the truth."""
+
     process: ParetoNBD
     params: Mapping[str, float]
     open_days: float
@@ -33,7 +35,7 @@ class Business:
     @classmethod
     def described(
         cls, buys_every: str | None, stays: str | None, open_days: float, growth: float
-    ) -> Business:
+    ) -> TrueBusiness:
         """Return a business whose customers differ from one another as CDNOW's do."""
         params = dict(CDNOW["pareto-nbd"])
         if buys_every:
@@ -43,7 +45,7 @@ class Business:
         return cls(ParetoNBD(), params, open_days, growth)
 
     @classmethod
-    def fitted(cls, source: Fit | PathLike, open_days: float, growth: float) -> Business:
+    def fitted(cls, source: Fit | PathLike, open_days: float, growth: float) -> TrueBusiness:
         """Return a business whose customers buy and leave as a fit's do, with no other part."""
         fit = source if isinstance(source, Fit) else load(source)
         process = fit.specification.composed.process
@@ -68,10 +70,8 @@ class Business:
 
     def in_words(self) -> str:
         r, alpha, s, beta = (self.params[name] for name in ("r", "alpha", "s", "beta"))
-        between, stays = (
-            describe_roughly(alpha / r * WEEK),
-            describe_roughly(beta * _half_life(s) * WEEK),
-        )
+        between = describe_roughly(alpha / r * WEEK)
+        stays = describe_roughly(beta * _half_life(s) * WEEK)
         once = self.process.traits(self.params).one_time
         who = f"{np.mean(once):.0%} of new ones buy only once, half of the rest" if once else None
         return (

@@ -11,7 +11,7 @@ from surveyclv.inference.known import Known
 from surveyclv.inference.likelihood import ROUGH
 from surveyclv.model.books import Books
 from surveyclv.model.sales import ExpectedSales
-from surveyclv.planning.business import Business
+from surveyclv.planning.business import TrueBusiness
 from surveyclv.units import MONTH, YEAR
 
 NOTHING, ORDERS = "nothing", "last year's orders"
@@ -20,8 +20,8 @@ CUSTOMERS = 100_000
 _MOST_MONTHS = 60
 
 
-def kinds_of_knowledge(business: Business, answers: Customers) -> dict[str, Known]:
-    """Return each by name. The books are monthly orders."""
+def kinds_of_knowledge(business: TrueBusiness, answers: Customers) -> dict[str, Known]:
+    """Return each thing that the business might know, by name. The books are monthly orders."""
     months = int(np.clip(business.open_days / MONTH, 1, _MOST_MONTHS))
     edges, ones = np.round(np.arange(months + 1) * MONTH), (1.0,) * (months + 1)
     periods = Books((0, *edges[:-1]), (YEAR, *edges[1:]), orders=ones, errors=ones)

@@ -25,7 +25,7 @@ from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.arrivals.trend import ASSUMED_GROWTH
 from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.model import Model
-from surveyclv.planning.business import Business
+from surveyclv.planning.business import TrueBusiness
 from surveyclv.valuation.valuation import Valuation
 
 FIGURES = {
@@ -34,7 +34,7 @@ FIGURES = {
     "new_clv": ("new_customer", "clv"),
     "calibrated_total": ("total", "purchases"),
 }
-"""Each by its place among the report's."""
+"""Each of a plan's figures, with its group and name in `Analysis.figures`."""
 _SIZES = [digits * 10**power for power in range(1, 5) for digits in range(10, 100)]
 _TYPICAL_SIZE = 2000
 # In logs: a step along a parameter, and a prior's spread that leaves a level to the answers.
@@ -50,17 +50,17 @@ class Precision:
     per_response: Floats
     """The Fisher information of one response."""
     besides: Floats
-    """That of the prior and the books."""
+    """The information in the prior and the books."""
     is_bias: Bools
     """Which parameters the report estimates, but leaves out of its range from chance."""
     is_assumed: Bools
-    """Which it takes as known: growth, where nothing shows it."""
+    """Which parameters the report takes as known: growth, where nothing shows it."""
 
     @classmethod
     def of(
-        cls, answers: Customers, business: Business, known: Known, assumptions: Assumptions
+        cls, answers: Customers, business: TrueBusiness, known: Known, assumptions: Assumptions
     ) -> Precision:
-        """`answers` are weighted by their probability."""
+        """Return the precision of a survey whose `answers` are weighted by their probability."""
         if not answers.design.shows_leaving:
             return cls._of_stated_pace(answers, known)
         model = _reports_model(
@@ -118,7 +118,7 @@ class Precision:
         return covariance
 
 
-def _reports_model(answers: Customers, business: Business, known: Known) -> Model:
+def _reports_model(answers: Customers, business: TrueBusiness, known: Known) -> Model:
     """Return the model that a report would fit to honest answers, with growth as a parameter."""
     model = Model(business.process).with_parts(*needed_parts(answers, known, Clock(), None))
     model = model.with_parts(*checked_biases(model, answers))
@@ -133,18 +133,13 @@ def _jacobian(
     likelihood: Likelihood, point: Floats, known: Known, assumptions: Assumptions
 ) -> Floats:
     """Return the Jacobian of the log figures with respect to the log parameters."""
-    model, answers, sources = (
-        likelihood.model,
-        likelihood.customers,
-        tuple(map(Source, likelihood.model.names)),
-    )
+    model, answers = likelihood.model, likelihood.customers
+    sources = tuple(map(Source, model.names))
     draws = replace(Draws.at(model, point), sources=sources, moves=_STEP * np.eye(len(point)))
     errors, timeline = ErrorModel(sources), Timeline.of(assumptions, for_life=True)
     population = Population(draws, errors, answers, covers_lapsed=known.counts_lapsed)
-    mean, spend = (
-        population.mean_scores([*timeline.spans.values()]),
-        Spend.flat(errors.certain(1.0)),
-    )
+    mean = population.mean_scores([*timeline.spans.values()])
+    spend = Spend.flat(errors.certain(1.0))
     forecast = forecast_of(population, mean, timeline, answers, known, spend)
     figures = Valuation.of(forecast, assumptions, known).draws
     effects = np.array([figures[group][name].effects for group, name in FIGURES.values()])

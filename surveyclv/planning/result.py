@@ -25,7 +25,7 @@ class Plan:
     """
 
     business: str
-    """What was assumed of it, in words."""
+    """What was assumed of the business, in words."""
     params: Mapping[str, float]
     target: float
     stderr: pd.DataFrame

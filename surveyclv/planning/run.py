@@ -1,7 +1,7 @@
 """From a questionnaire and a guess at the business to a plan."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from surveyclv.arrays import Floats
+from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.files import PathLike
 from surveyclv.fitting.fit import Fit
 from surveyclv.forecast.assumptions import LOWEST_DISCOUNT, Assumptions
+from surveyclv.inference.resolution import NOTABLE, Resolution
 from surveyclv.ingest.options import ReadOptions
-from surveyclv.options import option
-from surveyclv.planning.answers import expected_answers
-from surveyclv.planning.business import Business
+from surveyclv.options import command, option
+from surveyclv.planning.answers import alternatives, expected_answers, name_of
+from surveyclv.planning.business import TrueBusiness
 from surveyclv.planning.knowledge import NOTHING, ORDERS, kinds_of_knowledge
-from surveyclv.planning.notes import notes_on
 from surveyclv.planning.precision import FIGURES, Precision
-from surveyclv.planning.questions import alternatives, name_of
 from surveyclv.planning.result import Plan
 from surveyclv.questionnaire import load
 from surveyclv.questionnaire.loading import Source
@@ -81,7 +81,9 @@ def plan(
     open_days = max((today - options.opened).days, 1) if options.opened else 5 * YEAR
     story = (open_days, parse_change(growth, option("growth")))
     business = (
-        Business.fitted(fit, *story) if fit else Business.described(buys_every, stays, *story)
+        TrueBusiness.fitted(fit, *story)
+        if fit
+        else TrueBusiness.described(buys_every, stays, *story)
     )
 
     own, questions = name_of(asked), alternatives(asked)
@@ -119,7 +121,7 @@ def plan(
         known_stderr=stderr,
         known_margin=margin,
         limit=pd.DataFrame(limits, pd.Index(list(knowledge), name="known"), [*FIGURES]),
-        notes=tuple(notes_on(business, answers[own], precision[own][NOTHING])),
+        notes=tuple(_notes(business, answers[own], precision[own][NOTHING])),
     )
 
 
@@ -139,3 +141,39 @@ def _by_size(
 
 def _headline(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({figure: table[figure][kind] for figure, kind in _HEADLINE.items()})
+
+
+def _notes(business: TrueBusiness, answers: Customers, alone: Precision) -> Iterator[str]:
+    """Yield what to know about the margins. `alone` is the precision with nothing else known."""
+    resolution = Resolution.of(business.process, business.params, answers)
+    if not answers.design.shows_leaving:
+        yield (
+            "These questions show how often people buy, but not how long they stay. No number of "
+            "responses gives an active share or a new customer's value."
+        )
+    elif resolution.unresolved > NOTABLE:
+        yield (
+            "The bands are too coarse for how often these customers buy, and the report would "
+            f"{'withhold' if resolution.is_poor else 'warn about'} its figures. Use shorter bands "
+            f"and a count: {command('`surveyclv plan fast`', 'the questionnaire called “fast”')}."
+        )
+    if not answers.design.has_lapsed and answers.design.shows_leaving:
+        yield (
+            "Nobody who has left can answer, so purchases are those of the average current "
+            "customer. With the customer count, they are for all who ever bought, and there is an "
+            "active share."
+        )
+    if alone.is_assumed.any():
+        yield (
+            "These answers cannot tell growth from leaving. Without the books, a margin takes "
+            "growth as known, and the one that no number of responses removes does not."
+        )
+    yield (
+        "This is chance alone. Survey bias, such as misremembered answers or lapsed customers who "
+        "do not reply, and the drift of a real business come on top. No number of responses "
+        "removes them."
+    )
+    yield (
+        "The spend question only turns purchases into money. Leave it out if you know your "
+        f"average order, and give the report {option('spend')}."
+    )

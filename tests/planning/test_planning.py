@@ -59,7 +59,7 @@ def people():
     ids=["list", "screened", "last alone", "current", "screened count", "till", "today counted"],
 )
 def test_answers_are_expected_as_often_as_they_are_simulated(people, asked, screened_days):
-    size, business = 3000, planned.Business.fitted(fit_of(MONTHLY), 5 * YEAR, growth=0.1)
+    size, business = 3000, planned.TrueBusiness.fitted(fit_of(MONTHLY), 5 * YEAR, growth=0.1)
     expected = expected_answers(asked, business, screened_days)
     right_on_average = Faults(habit_noise=0.45, habit_factor=np.exp(-(0.45**2) / 2))
     simulated = simulate_survey(
