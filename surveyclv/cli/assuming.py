@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from surveyclv.cli.console import console
 from surveyclv.errors import InputError
 from surveyclv.options import flag
 
@@ -17,7 +18,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and 
 
 
 def number(metavar: str, help: str, may_be_fine: bool = False) -> Any:
-    """An option that takes a number as people write it, with thousands marks or a currency."""
+    """Return an option that takes a number as people write it, as in 1,200 or £25."""
 
     def parse(text: str) -> float:
         from surveyclv.ingest.numbers import typed_number
@@ -109,8 +110,6 @@ class KnownFlags:
 
 
 def print_books(books: "Sales | None") -> None:
-    from surveyclv.cli.console import console
-
     if books:
         console().print(books.describe(), style="bold")
         console().print(*books.notes, "", sep="\n")

@@ -1,6 +1,5 @@
 """`surveyclv backtest`: how the models would have done on an order log."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +7,9 @@ from typing import Annotated
 import typer
 
 from surveyclv.cli.assuming import AsJson, ModelFlags
+from surveyclv.cli.console import print_json, print_report, progress
 from surveyclv.cli.reading import ReadFlags, print_audit
-from surveyclv.cli.report import print_blocks, print_written
+from surveyclv.files import check_output
 
 
 def backtest(
@@ -54,8 +54,6 @@ def backtest(
     surveyclv backtest orders.csv --cutoff 2025-06-30 --opened 2019-01-01 --json
     """
     from surveyclv import backtesting
-    from surveyclv.cli.console import console, progress
-    from surveyclv.files import check_output
     from surveyclv.report.naming import SUFFIXES
     from surveyclv.report.report import Report
 
@@ -74,15 +72,11 @@ def backtest(
         )
         report = Report(result)
         if output:
-            step("Writing the workbook")
+            step(f"Writing {output.name}")
             written = report.save(output, inputs)
 
     if as_json:
-        content = result.to_dict() | {"files": list(map(str, written))}
-        print(json.dumps(content, indent=2, allow_nan=False))
+        print_json(result.to_dict() | {"files": list(map(str, written))})
         return
     print_audit(result.audit)
-    console().print("", report.subtitle, style="bold", sep="\n")
-    print_blocks(report.overview)
-    if written:
-        print_written(written)
+    print_report(report, written)

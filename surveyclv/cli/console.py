@@ -1,16 +1,25 @@
 """The terminal. Text is printed as it is, never as markup, in whatever encoding the console has."""
 
+from __future__ import annotations
+
 import io
+import json
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+# Rich is imported at the first print, so that --help and --json do not wait for it.
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from surveyclv.report.report import Report
 
 
 def console(*, stderr: bool = False) -> Console:
+    from rich.console import Console
+
     stream = sys.stderr if stderr else sys.stdout
     if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
         stream.reconfigure(errors="replace")
@@ -27,6 +36,9 @@ def print_table(
     title: str | None = None,
 ) -> None:
     """Print a table after an empty line. The columns named in `right` are aligned as numbers."""
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in headings:
         table.add_column(heading, justify="right" if heading in right else "left", overflow="fold")
@@ -37,6 +49,32 @@ def print_table(
     if title:
         out.print(title, style="bold")
     out.print(table)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_report(report: Report, written: Sequence[Path]) -> None:
+    """Print a report's overview, and then name any files that were written."""
+    from surveyclv.report.content import Passage, Table
+
+    out = console()
+    out.print("", report.subtitle, style="bold", sep="\n")
+    for block in report.overview:
+        if isinstance(block, Table):
+            title = str(block.title)
+            print_table(block.headings, block.spelled(), right=block.formats, title=title)
+        elif isinstance(block, Passage):
+            if block.title:
+                out.print(f"\n{block.title}", style="bold")
+            out.print(*map(str, block.sentences), sep="\n")
+    if written[1:]:
+        out.print(
+            f"\nWrote {written[0]}, and {written[1]} with the customers, who are too many for it."
+        )
+    elif written:
+        out.print(f"\nWrote {written[0]}.")
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """`surveyclv fit`: estimate a model's parameters."""
 
-import json
 import math
 from dataclasses import asdict
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from surveyclv.cli.assuming import AsJson, KnownFlags, ModelFlags, print_books
+from surveyclv.cli.console import console, print_json, print_table, working
 from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
 from surveyclv.files import check_output
 
@@ -39,7 +39,6 @@ def fit(
     surveyclv fit orders.csv --model bg-nbd --profile
     surveyclv fit summary.csv --unit week --json
     """
-    from surveyclv.cli.console import console, working
     from surveyclv.fitting import entry
     from surveyclv.fitting.saved import describe
     from surveyclv.tables import as_plain
@@ -62,7 +61,7 @@ def fit(
         content = describe(result) | customers.audit.describe()
         if profile:
             content["intervals"] = as_plain(summary[["low", "high"]]).to_dict("index")
-        print(json.dumps(content, indent=2, allow_nan=False))
+        print_json(content)
         return
     _print_estimates(result, summary)
     if output:
@@ -70,8 +69,6 @@ def fit(
 
 
 def _print_estimates(result: "Fit", summary: "pd.DataFrame") -> None:
-    from surveyclv.cli.console import console, print_table
-
     headings = [_HEADINGS[name] for name in summary.columns]
     rows = [
         (str(name), *("-" if math.isnan(number) else f"{number:.5g}" for number in numbers))

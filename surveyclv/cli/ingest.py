@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from surveyclv.cli.assuming import print_books
+from surveyclv.cli.console import console, print_table, working
 from surveyclv.cli.reading import InputPaths, ReadFlags, print_audit, print_peers
 from surveyclv.errors import InputError
-from surveyclv.files import check_output
+from surveyclv.files import check_output, refuse_existing
+from surveyclv.ingest.mapping.questions import OpenQuestions
 from surveyclv.ingest.option_parsers import parse_kind
+from surveyclv.ingest.options import ReadOptions
 from surveyclv.options import flag
 
 if TYPE_CHECKING:
@@ -48,7 +52,6 @@ def ingest(
     surveyclv ingest panel.csv --brand "Acme"
     surveyclv ingest orders.xlsx --id-column Email -o customers.csv
     """
-    from surveyclv.cli.console import console, working
     from surveyclv.data.panel import require_one_brand
     from surveyclv.ingest.customer_table import write_customer_table
 
@@ -83,9 +86,6 @@ def ingest(
 
 def _save_mapping(path: Path, target: Path, reading: ReadFlags) -> None:
     """Write the mapping. Any open question then stops the run."""
-    from surveyclv.cli.console import console, working
-    from surveyclv.files import refuse_existing
-    from surveyclv.ingest.mapping.questions import OpenQuestions
     from surveyclv.ingest.suggesting import suggest
 
     refuse_existing(target)
@@ -102,9 +102,7 @@ def _save_mapping(path: Path, target: Path, reading: ReadFlags) -> None:
 
 
 def _print_books(path: Path, reading: ReadFlags) -> None:
-    from surveyclv.cli.assuming import print_books
     from surveyclv.ingest.books import read_books
-    from surveyclv.ingest.options import ReadOptions
     from surveyclv.ingest.suggesting import suggest
 
     (mapping := suggest(path, **asdict(reading))).require_answers(path.name)
@@ -113,7 +111,6 @@ def _print_books(path: Path, reading: ReadFlags) -> None:
 
 def _write_draft(path: Path, target: Path, reading: ReadFlags) -> bool:
     """Write the draft, and tell whether the responses can be read as they are."""
-    from surveyclv.cli.console import console
     from surveyclv.ingest.drafting import draft
 
     drafted = draft(path, **asdict(reading))
@@ -124,8 +121,6 @@ def _write_draft(path: Path, target: Path, reading: ReadFlags) -> bool:
 
 
 def _print_labels(audit: "Audit") -> None:
-    from surveyclv.cli.console import print_table
-
     for role in dict.fromkeys(reading.role for reading in audit.labels):
         readings = [reading for reading in audit.labels if reading.role == role]
         rows = [(r.label, r.meaning, f"{r.rows:,}") for r in readings[:MOST_LABELS_SHOWN]]
@@ -136,7 +131,6 @@ def _print_labels(audit: "Audit") -> None:
 
 
 def _print_customers(customers: "Customers") -> None:
-    from surveyclv.cli.console import print_table
     from surveyclv.ingest.customer_table import customer_table
     from surveyclv.ingest.text import tidy
 

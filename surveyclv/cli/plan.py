@@ -1,6 +1,5 @@
 """`surveyclv plan`: how many responses a survey needs."""
 
-import json
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from surveyclv.cli.assuming import AsJson
+from surveyclv.cli.console import console, print_json, print_table, working
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,7 +69,6 @@ def plan(
     surveyclv plan post-purchase --buys-every 6w --stays 2y
     surveyclv plan survey.toml --fit fit.json -n 500 -n 2000
     """
-    from surveyclv.cli.console import working
     from surveyclv.planning import run
 
     with working("Planning"):
@@ -88,14 +87,12 @@ def plan(
             discount=discount,
         )
     if as_json:
-        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+        print_json(result.to_dict())
     else:
         _print_plan(result)
 
 
 def _print_plan(result: "Plan") -> None:
-    from surveyclv.cli.console import console, print_table
-
     console().print(result.business)
     sizes, headings = result.margin.index, ("Responses", *_HEADINGS)
     margins = _rows([f"{size:,}" for size in sizes], result.margin, result.stderr, "{:.0%}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from surveyclv.cli.assuming import ValueFlags
+from surveyclv.cli.console import console, print_table, working
 from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
 from surveyclv.files import check_output, write_csv
 
@@ -38,7 +39,6 @@ def predict(
     surveyclv predict fit.json responses.csv -o scores.csv
     surveyclv predict fit.json orders.csv --horizon 6m --margin 30% -o scores.csv
     """
-    from surveyclv.cli.console import console, working
     from surveyclv.fitting.entry import load
     from surveyclv.forecast.assumptions import Assumptions
 
@@ -66,7 +66,6 @@ def predict(
 
 
 def _print_scores(scores: "pd.DataFrame") -> None:
-    from surveyclv.cli.console import print_table
     from surveyclv.ingest.text import tidy
 
     unshown = ["log_likelihood", "segment", "spend", "value_low", "value_high"]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from surveyclv.cli.console import console, print_table
 from surveyclv.errors import name_rows
 from surveyclv.ingest.options import DECLARED, Declaration
 from surveyclv.options import flag
@@ -53,14 +54,13 @@ class ReadFlags(_Flags):  # type: ignore[valid-type, misc]
         return read(paths, **asdict(self))
 
     def inputs(self, *paths: Path) -> list[Path]:
-        """Every file that is read, and so must not be written over."""
+        """Return every file that is read, and so must not be written over."""
         others = (self.signups, self.questionnaire, self.mapping)
         return [Path(file) for file in (*paths, *others) if file]
 
 
 def print_peers(customers: "Customers") -> None:
     """List the brands and the waves that were read, if there are several."""
-    from surveyclv.cli.console import print_table
     from surveyclv.data.panel import brand_peers, penetration, wave_peers
 
     for peers in filter(None, (brand_peers(customers), wave_peers(customers))):
@@ -81,7 +81,6 @@ def print_peers(customers: "Customers") -> None:
 
 def print_audit(audit: "Audit", notes: Sequence[str] = ()) -> None:
     """Say briefly what was read, and what was left out or assumed."""
-    from surveyclv.cli.console import console
     from surveyclv.report.wording import Wording
 
     layout = f" ({audit.layout} export)" if audit.layout else ""

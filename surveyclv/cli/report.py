@@ -1,10 +1,8 @@
 """`surveyclv report`: the main job."""
 
-import json
-from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,10 +15,8 @@ from surveyclv.cli.assuming import (
     number,
     print_books,
 )
+from surveyclv.cli.console import print_json, print_report, progress
 from surveyclv.cli.reading import InputPaths, ReadFlags, print_audit, print_peers
-
-if TYPE_CHECKING:
-    from surveyclv.report.content import Block
 
 
 def report(
@@ -66,7 +62,6 @@ def report(
     surveyclv report orders.csv --targets plan.xlsx -o board.pptx
     """
     from surveyclv.analysis.entry import analyse
-    from surveyclv.cli.console import console, progress
     from surveyclv.report.naming import workbook_path
     from surveyclv.report.report import Report
 
@@ -84,41 +79,15 @@ def report(
         )
         step("Working out ranges and risks")
         result = Report(analysis)
-        blocks = result.overview
+        assert result.overview  # Worked out now, under this step's name.
         step(f"Writing the {'workbook' if output.suffix.lower() == '.xlsx' else 'file'}")
         written = result.save(output, inputs)
 
     if as_json:
-        content = analysis.to_dict() | {"files": list(map(str, written))}
-        print(json.dumps(content, indent=2, allow_nan=False))
+        print_json(analysis.to_dict() | {"files": list(map(str, written))})
         return
     assert customers.audit is not None
     print_audit(customers.audit)
     print_peers(customers)
     print_books(facts["books"])
-    console().print("", result.subtitle, style="bold", sep="\n")
-    print_blocks(blocks)
-    print_written(written)
-
-
-def print_written(files: Sequence[Path]) -> None:
-    from surveyclv.cli.console import console
-
-    rest = f", and {files[1]} with the customers, who are too many for it" if files[1:] else ""
-    console().print(f"\nWrote {files[0]}{rest}.")
-
-
-def print_blocks(blocks: Iterable["Block"]) -> None:
-    from surveyclv.cli.console import console, print_table
-    from surveyclv.report.content import Passage, Table
-
-    out = console()
-    for block in blocks:
-        if isinstance(block, Table):
-            print_table(
-                block.headings, block.spelled(), right=block.formats, title=str(block.title)
-            )
-        elif isinstance(block, Passage):
-            if block.title:
-                out.print(f"\n{block.title}", style="bold")
-            out.print(*map(str, block.sentences), sep="\n")
+    print_report(result, written)

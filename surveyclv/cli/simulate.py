@@ -1,21 +1,24 @@
 """`surveyclv simulate`: make practice data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from surveyclv.cli.simulate_periods import Truth, by_period
 from surveyclv.errors import InputError
+from surveyclv.files import check_output, write_csv
+from surveyclv.ingest.options import ReadOptions
+from surveyclv.units import YEAR, parse_change
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from surveyclv.data.answer import Recruitment
-    from surveyclv.simulation import Population
+    from surveyclv.arrays import Bools, Floats
+    from surveyclv.simulation import Periodic, Population
 
 
 class Kind(StrEnum):
@@ -52,6 +55,16 @@ _QUESTIONNAIRES = {
     Recruited.PURCHASE: "post-purchase",
 }
 _BRANDS = ("Acme", "Meridian", "Zenith")
+_USUAL_YEARS = {"year": 10, "quarter": 5, "month": 5}
+_IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12}
+
+
+class _Practice(NamedTuple):
+    table: "pd.DataFrame"
+    truths: list[str]
+    """A sentence for the business, or for each brand."""
+    options: str
+    """The options with which `report` reads the table."""
 
 
 def simulate(
@@ -128,10 +141,6 @@ def simulate(
     surveyclv simulate table --model bg-bb -o practice.csv
     """
     from surveyclv import simulation
-    from surveyclv.files import write_csv
-    from surveyclv.ingest.options import ReadOptions
-    from surveyclv.questionnaire import load
-    from surveyclv.units import YEAR, parse_change
 
     for_survey = {"--questionnaire": questionnaire, "--recruited": recruited, "--awkward": awkward}
     _check_applies(kind, Kind.SURVEY, for_survey)
@@ -140,116 +149,117 @@ def simulate(
     _check_outputs([path for path in (output, signups) if path])
     today = ReadOptions.parse(as_of=as_of).as_of or simulation.AS_OF
     dates = ReadOptions.parse(as_of=today, opened=opened, records_start=records_start)
+    changes, yearly = _parse_params(params), parse_change(growth, "--growth")
     if model in (Model.BG_BB, Model.SUBSCRIPTION):
-        for name in (
-            name for name, value in (for_survey | {"--signups": signups}).items() if value
-        ):
-            raise InputError(f"{name} is not for --model {model}.")
+        if idle := [name for name, value in (for_survey | {"--signups": signups}).items() if value]:
+            raise InputError(f"{idle[0]} is not for --model {model}.")
         unit = period or (Period.YEAR if model is Model.BG_BB else Period.MONTH)
-        yearly = parse_change(growth, "--growth")
-        table, truth, options = by_period(
-            kind, model, _parse_params(params), unit, size, yearly, dates, seed
+        years = (today - dates.opened).days / YEAR if dates.opened else _USUAL_YEARS[unit]
+        people = simulation.simulate_periods(
+            size,
+            model,
+            changes,
+            period=unit,
+            periods=round(years * _IN_A_YEAR[unit]),
+            growth=yearly,
+            seed=seed,
         )
-        _deliver(table, output, [truth], options)
+        _deliver(_by_period(kind, people, today, dates.records_start), output)
         return
     if period or kind is Kind.TABLE:
         raise InputError("A table, and --period, need --model bg-bb or --model subscription.")
-    business = simulation.Business.like_cdnow(model, **_parse_params(params))
-    business = replace(business, growth=parse_change(growth, "--growth"))
+    business = replace(simulation.Business.like_cdnow(model, **changes), growth=yearly)
     if dates.opened:
         business = replace(business, open_days=(today - dates.opened).days)
     population = simulation.simulate_population(size, business, seed)
+    if kind is Kind.SURVEY:
+        _deliver(_survey(population, questionnaire, recruited, awkward, today), output)
+        return
+    if kind is Kind.SUMMARY:
+        table, options = simulation.summary_table(population), "--unit week"
+    else:
+        table = simulation.order_log(population, today, dates.records_start)
+        options = f"--as-of {today}"
+        if records_start:
+            options += f" --opened {business.opened(today)} --records-start {dates.records_start}"
+        if signups:
+            write_csv(simulation.signups(population, today), signups)
+            options += f" --signups {_quoted(signups)}"
+    _deliver(_Practice(table, [_truth(population)], options), output)
 
-    options = f"--opened {business.opened(today)}"
-    truths = {"": population}
+
+def _survey(
+    population: "Population",
+    questionnaire: str | None,
+    recruited: Recruited | None,
+    is_awkward: bool,
+    today: date,
+) -> _Practice:
+    """Return as many responses as the population has customers, about one business or several."""
+    from surveyclv.questionnaire import load
+    from surveyclv.simulation import AWKWARD, simulate_panel, simulate_survey
+    from surveyclv.simulation.panel import rival_brands
+    from surveyclv.simulation.sampling import large_enough
+
+    size, seed, faults = len(population), population.seed, AWKWARD if is_awkward else None
     asked = load(questionnaire or _QUESTIONNAIRES[recruited])
+    options = f"--opened {population.business.opened(today)}"
+    options += f" --questionnaire {_quoted(questionnaire)}" if questionnaire else ""
     if asked.brands is not None:
         if recruited not in (None, Recruited.LIST):
             raise InputError("A survey of several brands asks a panel, so leave out --recruited.")
-        truths = _rivals(asked.brands or _BRANDS, population)
-        faults = simulation.AWKWARD if awkward else None
-        table = simulation.simulate_panel(
-            truths, size, asked, as_of=today, faults=faults, seed=seed
-        )
-        options += f" --questionnaire {questionnaire} --population {size}"
-    elif kind is Kind.SURVEY:
-        asked = asked.for_business("Example Shop")
-        sample = recruited.value if recruited else asked.sample
-        truths[""] = population = _large_enough(population, sample)
-        survey = simulation.simulate_survey(
-            population,
-            asked,
-            None if sample == "list" else size,
-            recruited=sample,
-            faults=simulation.AWKWARD if awkward else None,
-            seed=seed,
-        )
-        table = survey.table(today, worded=True)
-        options += f" --questionnaire {questionnaire}" if questionnaire else ""
-        options += f" --recruited {sample}" if recruited else ""
-        options += f" --customer-count {len(population)}" if sample != "list" else ""
-    elif kind is Kind.LOG:
-        table = simulation.order_log(population, today, dates.records_start)
-        options = f"--as-of {today}" + (f" {options}" if records_start else "")
-        options += f" --records-start {dates.records_start}" if records_start else ""
-        options += f" --signups {signups}" if signups else ""
+        brands = rival_brands(asked.brands or _BRANDS, population)
+        table = simulate_panel(brands, size, asked, as_of=today, faults=faults, seed=seed)
+        truths = [_truth(each, brand) for brand, each in brands.items()]
+        return _Practice(table, truths, f"{options} --population {size}")
+    asked = asked.for_business("Example Shop")
+    sample = recruited.value if recruited else asked.sample
+    population, responses = large_enough(population, sample), None if sample == "list" else size
+    survey = simulate_survey(
+        population, asked, responses, recruited=sample, faults=faults, seed=seed
+    )
+    options += f" --recruited {sample}" if recruited else ""
+    options += f" --customer-count {len(population)}" if sample != "list" else ""
+    return _Practice(survey.table(today, worded=True), [_truth(population)], options)
+
+
+def _by_period(kind: Kind, people: "Periodic", today: date, start: date | None) -> _Practice:
+    options = f"--period {people.period} --as-of {today}"
+    if kind is Kind.SUMMARY:
+        table = people.summary()
     else:
-        table = simulation.summary_table(population)
-        options = "--unit week"
-
-    if signups:
-        write_csv(simulation.signups(population, today), signups)
-    told = [
-        Truth(brand, each.alive, each.expected_purchases(YEAR)) for brand, each in truths.items()
-    ]
-    _deliver(table, output, told, options)
+        records = people.table if kind is Kind.TABLE else people.log
+        table = people.survey(today) if kind is Kind.SURVEY else records(today, start)
+        options += f" --opened {people.opened(today)}"
+    rows = table["customer_id"].unique() - 1
+    purchases = people.expected_purchases(_IN_A_YEAR[people.period])
+    return _Practice(table, [_in_words(people.alive[rows], purchases[rows])], options)
 
 
-def _deliver(
-    table: "pd.DataFrame", output: Path | None, truths: Sequence[Truth], options: str
-) -> None:
-    from surveyclv.files import write_csv
+def _truth(population: "Population", brand: str = "") -> str:
+    return _in_words(population.alive, population.expected_purchases(YEAR), brand)
 
+
+def _in_words(alive: "Bools", purchases: "Floats", brand: str = "") -> str:
+    return (
+        f"The truth{brand and f' for {brand}'}: {alive.mean():.1%} of the {len(alive):,} "
+        "customers are active, and the average customer can be expected to make "
+        f"{purchases.mean():.2f} purchases in the next 12 months."
+    )
+
+
+def _deliver(practice: _Practice, output: Path | None) -> None:
     if output is None:
-        typer.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+        typer.echo(practice.table.to_csv(index=False, lineterminator="\n"), nl=False)
         return
-    write_csv(table, output)
-    typer.echo(f"Wrote {len(table):,} simulated rows to {output}.")
-    for brand, alive, purchases in truths:
-        typer.echo(
-            f"The truth{brand and f' for {brand}'}: {alive.mean():.1%} of the {len(alive):,} "
-            "customers are active, and the average customer can be expected to make "
-            f"{purchases.mean():.2f} purchases in the next 12 months."
-        )
-    typer.echo(f"Compare with: surveyclv report {output} {options}")
+    write_csv(practice.table, output)
+    typer.echo(f"Wrote {len(practice.table):,} simulated rows to {output}.")
+    typer.echo("\n".join(practice.truths))
+    typer.echo(f"Compare with: surveyclv report {_quoted(output)} {practice.options}")
 
 
-def _rivals(names: Sequence[str], market: "Population") -> dict[str, "Population"]:
-    """Return brands that share a market. Each has fewer customers than the last, who buy less."""
-    from surveyclv.simulation import simulate_population
-
-    rivals = {}
-    for place, name in enumerate(names):
-        standing = 1 - place / (len(names) + 1)
-        params = dict(market.business.params) | {
-            "alpha": market.business.params["alpha"] / standing
-        }
-        size = max(round(0.6 * standing * len(market)), 1)
-        seed = market.seed * len(names) + place
-        rivals[name] = simulate_population(size, replace(market.business, params=params), seed)
-    return rivals
-
-
-def _large_enough(population: "Population", sample: "Recruitment") -> "Population":
-    """Return a population in which the survey can reach as many people as this one has."""
-    from surveyclv.simulation import simulate_population
-    from surveyclv.simulation.sampling import Fieldwork, invitable
-
-    wanted = len(population)
-    while (reached := len(invitable(population, Fieldwork(sample)))) < wanted:
-        size = int(len(population) * min(1.2 * wanted / max(reached, 1), 100)) + 1
-        population = simulate_population(size, population.business, population.seed)
-    return population
+def _quoted(path: Path | str) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)
 
 
 def _parse_params(text: str) -> dict[str, float]:
@@ -267,7 +277,6 @@ def _check_applies(kind: Kind, meant_for: Kind, options: Mapping[str, object]) -
 
 
 def _check_outputs(paths: list[Path]) -> None:
-    from surveyclv.files import check_output
     from surveyclv.simulation.records import is_simulated
 
     if len({path.resolve() for path in paths}) < len(paths):

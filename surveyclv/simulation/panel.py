@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -14,7 +15,7 @@ from surveyclv.questionnaire.definition import BUSINESS
 from surveyclv.questionnaire.loading import Source
 from surveyclv.simulation.business import AS_OF
 from surveyclv.simulation.faults import Faults
-from surveyclv.simulation.population import Population, generator
+from surveyclv.simulation.population import Population, generator, simulate_population
 from surveyclv.simulation.records import MARK
 from surveyclv.simulation.survey import simulate_survey
 
@@ -53,3 +54,15 @@ def simulate_panel(
                 table.loc[is_outsider, heading] = (codes and never.code) or never.label
                 has_denied = True
     return table.assign(**MARK)
+
+
+def rival_brands(names: Sequence[str], market: Population) -> dict[str, Population]:
+    """Return brands that share a market. Each has fewer customers than the last, who buy less."""
+    rivals, business = {}, market.business
+    for place, name in enumerate(names):
+        standing = 1 - place / (len(names) + 1)
+        params = {**business.params, "alpha": business.params["alpha"] / standing}
+        size = max(round(0.6 * standing * len(market)), 1)
+        seed = market.seed * len(names) + place
+        rivals[name] = simulate_population(size, replace(business, params=params), seed)
+    return rivals

@@ -11,7 +11,7 @@ from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.answer import Recruitment
 from surveyclv.errors import InputError
 from surveyclv.simulation.faults import Faults
-from surveyclv.simulation.population import Population
+from surveyclv.simulation.population import Population, simulate_population
 
 _NOT_BUYING = -1
 
@@ -64,12 +64,21 @@ class Sample:
         return respondent[ago >= 0], ago[ago >= 0], purchases.amount[rows][ago >= 0]
 
 
-def invitable(population: Population, fieldwork: Fieldwork) -> Ints:
+def _invitable(population: Population, fieldwork: Fieldwork) -> Ints:
     """Return the places of the customers, or else of the purchases, that a survey can reach."""
     if fieldwork.recruited == "purchase":
         return _recent_purchases(population, fieldwork)
     is_current = population.alive | (fieldwork.recruited == "list")
     return np.flatnonzero(is_current & (population.last < fieldwork.screened_days))
+
+
+def large_enough(population: Population, recruited: Recruitment) -> Population:
+    """Return a population of the same business, in which a survey can reach as many as this has."""
+    wanted = len(population)
+    while (reached := len(_invitable(population, Fieldwork(recruited)))) < wanted:
+        size = int(len(population) * min(1.2 * wanted / max(reached, 1), 100)) + 1
+        population = simulate_population(size, population.business, population.seed)
+    return population
 
 
 def draw_sample(
@@ -79,7 +88,8 @@ def draw_sample(
     faults: Faults,
     rng: np.random.Generator,
 ) -> Sample:
-    willing = invitable(population, fieldwork)
+    """Return a random `responses` of the customers who are invited and reply, or else all."""
+    willing = _invitable(population, fieldwork)
     if fieldwork.recruited == "purchase":
         if math.isfinite(fieldwork.screened_days):
             raise InputError("People who answer as they buy cannot be screened.")

@@ -102,3 +102,8 @@ def test_a_mistake_writes_nothing(cli, tmp_path, monkeypatch, arguments, message
     run = cli("simulate", *arguments)
     assert (run.code, list(tmp_path.iterdir())) == (2, [])
     assert message in run.err
+
+
+def test_the_suggested_command_keeps_a_name_with_a_space_whole(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert 'report "my data.csv" --' in cli("simulate", "-n", 20, "-o", "my data.csv").out
