@@ -14,7 +14,7 @@ from matplotlib import pyplot
 
 import surveyclv as sc
 from examples.cdnow_survey import cdnow_orders
-from examples.studies import worlds
+from examples.studies import cramer_rao, worlds
 from surveyclv.backtesting.survey import answers
 from surveyclv.diagnostics.agreement import chi_squared
 from surveyclv.inference.likelihood import EXACT, LogPosterior
@@ -76,6 +76,12 @@ def one_run(world: Business, seed: int) -> Iterator[dict[str, object]]:
         }
 
 
+def bounds(weeks: int) -> pd.DataFrame:
+    """Return each parameter's Cramér–Rao bound, with a row for each model and world."""
+    each = [cramer_rao.bounds(world.params, weeks, CUSTOMERS) for world in worlds.THESIS_WORLDS]
+    return pd.concat(dict(enumerate(each)), names=["world", "model"]).swaplevel()
+
+
 def all_worlds() -> None:
     runs = pd.DataFrame(
         {"world": number, **row}
@@ -89,9 +95,15 @@ def all_worlds() -> None:
     def spread(values: pd.Series) -> pd.DataFrame:
         return values.groupby("model", sort=False).describe().drop(columns=["count", "std"])
 
-    squared = means[list(worlds.CDNOW.params)].groupby("model", sort=False).median()
-    show("Mean squared error, median over the worlds", squared)
-    show("Its root", np.sqrt(squared))
+    names, bound = list(worlds.CDNOW.params), bounds(WEEKS)
+    for title, table in {
+        "Mean squared error": means[names],
+        "Median squared error": medians[names],
+        "Cramér–Rao bound": bound,
+        "Mean squared error over that bound": (means[names] / bound).dropna(),
+        "The bound if the holdout were fitted too": bounds(2 * WEEKS),
+    }.items():
+        show(f"{title}, median over the worlds", table.groupby("model", sort=False).median(), 5)
     show("Holdout χ², mean over the runs", spread(means["chi2"]))
     show("Error in each customer's DET (%), median over the runs", spread(medians["DET each"]))
     show("Error in total DET (%), median over the runs", spread(medians["DET total"]))

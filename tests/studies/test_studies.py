@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import surveyclv as sc
 from examples.studies import (
     comparisons,
+    cramer_rao,
     drift,
     false_alarms,
     faults,
@@ -18,7 +20,7 @@ from examples.studies import (
     thesis,
     worlds,
 )
-from surveyclv.simulation import order_log, simulate_population
+from surveyclv.simulation import order_log, simulate_population, summary
 from surveyclv.units import YEAR
 
 
@@ -82,6 +84,19 @@ def test_the_models_of_the_thesis_forecast_a_simulated_cohort():
     rows = {row["model"]: row for row in thesis.one_run(thesis.FEATURED["MM"], seed=0)}
     assert rows["RF"]["chi2"] < 20
     assert max(row["DET total"] for row in rows.values()) < 25
+
+
+def test_the_bound_counts_every_record_even_in_the_busiest_world():
+    once, again = cramer_rao.chances(**thesis.FEATURED["HH"].params, weeks=2 * thesis.WEEKS)
+    assert once + again.sum() == pytest.approx(1, abs=1e-8)
+
+
+def test_standard_errors_from_the_hessian_are_at_the_bound():
+    customers = summary(thesis.cohort(thesis.FEATURED["MM"], seed=0))
+    for row, model in {"RF": "pareto-nbd", "RO": "recency-only"}.items():
+        fit = sc.fit(customers, model=model, prior="none")
+        bound = cramer_rao.bounds(fit.params, thesis.WEEKS, thesis.CUSTOMERS).loc[row]
+        assert fit.stderr == pytest.approx(np.sqrt(bound).to_dict(), rel=0.1)
 
 
 def test_the_sizes_of_drift_are_fitted_to_the_misses():
