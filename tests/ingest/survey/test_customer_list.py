@@ -85,3 +85,9 @@ def test_a_mistyped_year_does_not_move_the_as_of_date(ago, left_out):
 def test_an_as_of_date_that_would_drop_recent_buyers_is_refused(ago):
     with pytest.raises(sc.InputError, match="after the as-of date"):
         sc.read(listed(ago), as_of="2023-12-31")
+
+
+def test_a_date_mistyped_by_centuries_does_not_stop_the_reading():
+    firsts = ["1820-03-01", *[f"2023-01-{day:02}" for day in range(2, 22)], ""]
+    frame = pd.DataFrame({"first_purchase": firsts, "last_purchase": "2024-06-03"})
+    assert len(sc.read(frame, as_of="2024-12-31")) >= len(frame) - 1

@@ -90,7 +90,7 @@ def oldest_age(first: Bounds, weight: Floats, room: float) -> float | None:
     if not is_closed.any():
         return None
     if not is_oldest.any():
-        return float(first.high[is_closed].max())
+        return min(float(first.high[is_closed].max()), OLDEST_BUSINESS)
     edge = float(np.median(first.low[is_oldest]))
     low, high, closed_weight = first.low[is_closed], first.high[is_closed], weight[is_closed]
     if not (low < edge).any():
