@@ -112,6 +112,8 @@ def test_a_recommendation_gives_nps_groups():
     customers = sc.read(survey(**{NPS: answers}), by=NPS)
     assert [name[:3] for name in customers.segment] == ["Pro", "Pro", "Pas", "Pas", "Det", "Det"]
     assert len(sc.read(survey(**{NPS: [1, 2, 3, 4, 5]}), by=NPS).segment_order) == 5
+    long = "Please think back over all your visits to our shops. " * 6 + NPS
+    assert len(sc.read(survey(**{long: answers}), by=long).segment_order) == 3
 
 
 def test_two_columns_are_crossed():

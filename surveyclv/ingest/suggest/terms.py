@@ -30,7 +30,7 @@ _ONLY_LISTED = (
     *("giving", "began", "ended", "how_long", "still", "surviving", "interval", "aside"),
     *("yearly", "quarterly", "monthly", "unpaid", "recurring"),
 )
-_LONGEST_TEXT = 300
+_LONGEST_TEXT, _LONGEST_SEARCHED = 300, 2_000
 _LONGEST_WORD = 40
 _SHORTEST_HEAD, _SHORTEST_TAIL, _SHORTEST_TAIL_ALONE = 3, 2, 6
 
@@ -113,7 +113,7 @@ def uncamelled(text: str) -> str:
 
 @lru_cache(8192)
 def _spaced(text: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", fold(uncamelled(text[:_LONGEST_TEXT]))))
+    return " ".join(re.findall(r"[^\W\d_]+", fold(uncamelled(text[:_LONGEST_SEARCHED]))))
 
 
 @cache
