@@ -121,7 +121,7 @@ def interpret(
 
 
 def unread(labels: Sequence[Label], places: Iterable[int]) -> list[Label]:
-    """Return the labels, with those at some places not understood unless their meaning is given."""
+    """Return the labels with no claim at these places, unless a questionnaire gave it."""
     doubtful = set(places)
     return [
         replace(label, claim=None) if i in doubtful and not label.is_fixed else label

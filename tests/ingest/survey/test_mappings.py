@@ -9,6 +9,7 @@ import pytest
 import surveyclv as sc
 from surveyclv.ingest.layouts import LAYOUTS
 from surveyclv.ingest.mapping.questions import OpenQuestions
+from surveyclv.questionnaire import loads
 from surveyclv.units import MONTH, YEAR
 
 SIZE, AS_OF = 240, "2025-06-30"
@@ -265,3 +266,14 @@ def test_a_platforms_columns_are_preset():
         "guessed",
     ]
     assert all(layout.dates for layout in LAYOUTS)
+
+
+def test_a_questionnaire_corrects_the_meanings_in_a_mapping(responses):
+    frame = responses(("1-2 years ago", "In the last month"), ("1-2 years ago", "1-6 months ago"))
+    given = loads(
+        "format = 2\n[questions.last_purchase]\n"
+        'options = [{ label = "In the last month", under = "20d" }]'
+    )
+    mapping = sc.read(frame).audit.mapping
+    before, after = (sc.read(frame, mapping=mapping, questionnaire=q) for q in (None, given))
+    assert after.last_max.tolist() == [20, before.last_max[1]]

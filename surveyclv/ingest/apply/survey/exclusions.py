@@ -85,7 +85,7 @@ class Screening:
     passed: Bools
 
     def rebalanced(self, weight: Floats, has_answered: Bools) -> Floats:
-        """Return weights by which those who failed stand to the rest as they did at the screener.
+        """Return weights that keep the ratio of non-buyers to buyers as it was at the screener.
 
         Some who passed are not asked, or give up, and leaving them out would understate buyers.
         """

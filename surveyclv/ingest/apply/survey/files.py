@@ -12,7 +12,7 @@ from surveyclv.ingest.options import Source
 
 
 def named_sources(sources: Sequence[Source] | Mapping[str, Source]) -> dict[str, Source]:
-    """Return the sources by their files' names or, unless those all differ, as "Wave 1" etc."""
+    """Return each source under its file's name, or as "Wave 1" and so on if names repeat."""
     if not 0 < len(sources) <= MOST_SAMPLES:
         raise InputError(f"Give from 1 to {MOST_SAMPLES} inputs, not {len(sources):,}.")
     if isinstance(sources, Mapping):

@@ -37,7 +37,7 @@ _MOST_LABELS_IN_A_LADDER = 40
 def answers(
     role: str, table: Table, column: Column, question: Question | None = None, coded: bool = False
 ) -> Reading[Answers]:
-    """Return a column as the answers to one of our questions."""
+    """Return a column as the answers to a question on buying."""
     found = guess_answers(table, column, role, question, coded=coded)
     objection = ""
     if not found.answered:

@@ -1,6 +1,6 @@
 """The brands that a survey's headings name.
 
-They are whatever differs between headings that otherwise ask one of our questions alike:
+They are whatever differs between headings that otherwise ask one question on buying alike:
 
     When did you last buy from each of these? - Aurora    Qualtrics, SurveyMonkey
     When did you last buy from each of these? [Aurora]    Google Forms, LimeSurvey
@@ -74,7 +74,7 @@ class Template(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """One of our questions, as it is asked of each brand."""
+    """A question on buying, as it is asked of each brand."""
 
     template: Template
     columns: dict[str, Column]

@@ -113,7 +113,7 @@ class Draft:
         self.enter(columns=shared, brands=brands)
 
     def drop(self, role: str) -> None:
-        """Take one of our questions out of the mapping again."""
+        """Take a question on buying out of the mapping again."""
 
         def rest(entries: Any) -> Any:
             return {name: each for name, each in entries.items() if name != role}

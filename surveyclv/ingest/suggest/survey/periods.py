@@ -119,7 +119,7 @@ def _spend_days(answers: Answers, question: Question | None) -> float | None:
 
 
 def _with_fitting_period(draft: Draft, counted: Customers) -> Bools:
-    """Enter the count's period that fits the dates, and return who contradicts them still."""
+    """Enter the count's period that fits the dates, and return the rows that still do not."""
 
     def contradictions(days: float) -> Bools:
         return ~replace(counted, counted_days=np.full(len(counted), days)).has_possible_count

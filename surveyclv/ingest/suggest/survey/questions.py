@@ -1,4 +1,4 @@
-"""Which column answers which of our questions, and what its answers mean."""
+"""Which column answers each question on buying, and what its answers mean."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -32,7 +32,7 @@ MOST_NOT_APPLICABLE = 0.25
 
 
 def find_questions(draft: Draft) -> None:
-    """Enter the columns of our questions, and raise any doubt about them."""
+    """Enter the column of each question on buying, and note or ask about any in doubt."""
     matches, passed_over = match_questions(draft)
     for role, match in draft.matches.items():
         draft.take(role, *(match.branches or [match.column]))
@@ -88,7 +88,7 @@ def match_questions(draft: Draft) -> tuple[dict[str, Match[Answers]], list[Colum
 
 
 def list_answers(draft: Draft) -> None:
-    """Enter the meaning of each answer, and ask for those that are not clear."""
+    """Enter the meaning of each answer, and ask about any that is not clear."""
     for role, answers in draft.answers.items():
         given, heading = draft.given.questions.get(role, Question()), answers.column.heading
         question = replace(question_for(answers, given), text=heading, column=None)

@@ -13,7 +13,7 @@ from surveyclv.ingest.table import Table
 
 
 def is_plainly_survey(table: Table, options: ReadOptions) -> bool:
-    """Return whether the options name our questions, or the headings put them as questions."""
+    """Return whether an option names a question on buying, or a heading asks one."""
     if options.questionnaire or any(map(options.column_for, (*TELLING_ROLES, "respondents"))):
         return True
     return asks_questions(table) and has_question(table, *TELLING_ROLES)
@@ -50,7 +50,7 @@ def may_be_survey(table: Table) -> bool:
 
 
 def likely_answers(table: Table) -> dict[str, Answers]:
-    """Return the answers to our questions that a table seems to hold, if they are enough."""
+    """Return the answers on buying that a table seems to hold, if they are enough to read it."""
     try:
         draft = Draft.of(thinned(table))
         match_questions(draft)

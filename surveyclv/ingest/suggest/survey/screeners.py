@@ -1,4 +1,4 @@
-"""Questions that routed those who do not buy past ours."""
+"""Screeners: questions that routed those who do not buy past the questions on buying."""
 
 import math
 
@@ -25,7 +25,7 @@ MOST_SCREENERS = 40
 
 
 def find_screeners(draft: Draft, dates: StatedDates) -> None:
-    """Enter the questions that routed some past ours, and the answers that did so."""
+    """Enter each screener, with the answers that rule a respondent out."""
     asked, table, named = draft.asked, draft.table, draft.named("screener")
     blanks = [answers.said("blank") for answers in asked.among(*MAIN_ROLES)]
     is_blank = np.logical_and.reduce(blanks) & table.kept
@@ -69,7 +69,7 @@ def _enter(draft: Draft, column: Column, failed: Bools) -> None:
 
 
 def _may_screen(draft: Draft) -> list[Column]:
-    """Return the questions that are worded as screeners, or come before the last of ours."""
+    """Return the free columns that are worded as screeners, or precede a question on buying."""
     if draft.mapping.is_list:
         return []
     table, ours = draft.table, [answers.column for answers in draft.answers.values()]
@@ -83,7 +83,7 @@ def _may_screen(draft: Draft) -> list[Column]:
 def _routed(
     draft: Draft, column: Column, is_blank: Bools, has_nothing: Bools, is_named: bool
 ) -> Bools:
-    """Return the rows whose answer to a question is one after which nobody answered ours."""
+    """Return the rows whose answer in a column is one after which nobody told of their buying."""
     table = draft.table
     if not is_blank.any():
         return is_blank

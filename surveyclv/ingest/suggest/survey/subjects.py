@@ -19,7 +19,7 @@ from surveyclv.ingest.text import quote
 from surveyclv.questionnaire.definition import TIME_ROLES
 
 ASKING = ("when", "how_long", "often", "frequency", "how_many", "purchases", "spend")
-"""The cues with which our questions ask."""
+"""The cues with which the questions on buying ask."""
 MEASURES = ("how_often", "count", "spend")
 """The questions whose answers a few more words can halve or double."""
 
@@ -50,7 +50,7 @@ class Context:
                 subjects |= wording_of(column.heading).subject
             hints = (wording_of(c.heading) for c in candidates(table, role, Strength.HINTED))
             hinted.update({stem for each in hints if each.has(*ASKING) for stem in each.subject})
-        # Two of our questions about one unknown thing bear each other out.
+        # Two questions about one unknown thing bear each other out.
         subjects |= {stem for stem, roles in hinted.items() if roles > 1}
         is_on_buying = has_question(table, "first_purchase", "spend")
         return cls(frozenset(subjects), is_on_buying and not has_question(table, *TELLING_ROLES))

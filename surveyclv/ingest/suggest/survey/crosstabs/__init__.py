@@ -184,7 +184,7 @@ def _is_ladder(answers: Answers, questions: list[str], group: str) -> bool:
 
 
 def _questions(texts: list[str]) -> list[str]:
-    """Return the parts of some titles that may be our questions, in their order."""
+    """Return the parts of some titles that may be questions on buying, in their order."""
     parts = (part for text in texts for part in _BETWEEN_QUESTIONS.split(text))
     parts = (_TABLE_NUMBER.sub("", part).strip() for part in parts)
     return [
