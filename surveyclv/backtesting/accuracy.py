@@ -9,7 +9,6 @@ import pandas as pd
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.backtesting.baselines import own_spend
-from surveyclv.backtesting.business import business_columns
 from surveyclv.backtesting.method import AnySplit, Method
 from surveyclv.diagnostics.agreement import chi_squared
 
@@ -52,7 +51,7 @@ def at_cutoff(split: AnySplit, default: Method, *baselines: Method) -> dict[str,
             for method, other in zip(baselines, others, strict=True)
             for name in ("forecast", "error")
         },
-        **business_columns(split, default),
+        **{f"business_{name}": value for name, value in _of_business(split, default).items()},
         "note": " ".join(default.notes),
     }
 
@@ -87,6 +86,26 @@ def of_spend(split: AnySplit, modelled: Floats, mean: float) -> pd.DataFrame | N
     return pd.DataFrame.from_dict(rows, "index").rename_axis("method")
 
 
+def _of_business(split: AnySplit, default: Method) -> dict[str, Any]:
+    """Return how the forecast of all revenue did or, with no amounts, that of all purchases."""
+    is_money = split.revenue is not None and "revenue" in default.business
+    unit = "revenue" if is_money else "purchases"
+    figure = default.business.get(unit)
+    forecast, low, high = (figure.estimate, figure.low, figure.high) if figure else [math.nan] * 3
+    actual, last_year = split.all_sales(is_money), split.all_sales(is_money, a_year_before=True)
+    return {
+        "unit": unit,
+        "actual": actual,
+        "forecast": forecast,
+        "error": _error(forecast, actual),
+        "low": low,
+        "high": high,
+        "held": low <= actual <= high if figure else None,
+        "last_year_forecast": last_year,
+        "last_year_error": _error(last_year, actual),
+    }
+
+
 def _errors(forecast: Floats | None, actual: Floats) -> dict[str, Any]:
     total = math.nan if forecast is None else float(forecast.sum())
     return _total(total, actual) | _each(forecast, actual)
@@ -94,8 +113,11 @@ def _errors(forecast: Floats | None, actual: Floats) -> dict[str, Any]:
 
 def _total(forecast: float, actual: Floats | Ints) -> dict[str, Any]:
     total = float(actual.sum())
-    error = forecast / total - 1 if total > 0 else math.nan
-    return {"forecast": forecast, "actual": total, "error": error}
+    return {"forecast": forecast, "actual": total, "error": _error(forecast, total)}
+
+
+def _error(forecast: float, actual: float) -> float:
+    return forecast / actual - 1 if actual > 0 else math.nan
 
 
 def _each(forecast: Floats | None, actual: Floats | Ints) -> dict[str, Any]:

@@ -33,11 +33,11 @@ class Method:
     """Each customer's expected spend on one purchase."""
     fit: Fit | None = None
     is_naive: bool = False
-    """Fitted to `Split.naive`."""
+    """Whether it is fitted to `Split.naive`."""
     total: Estimate | None = None
     """Everyone's purchases with their ranges, which only the default method has."""
     business: Mapping[str, Estimate] = field(default_factory=dict)
-    """Likewise the figures of the whole business."""
+    """The whole business's figures, which also only the default method has."""
 
     @property
     def forecast(self) -> float:
@@ -47,7 +47,7 @@ class Method:
         return math.nan if self.purchases is None else float(self.purchases.sum())
 
     def seen(self, split: AnySplit) -> Bools | slice:
-        """Return the customers whom it is fitted to. A naive fit knows only those on record."""
+        """Return which customers the method is fitted to: if naive, only those on record."""
         return split.recorded > 0 if self.is_naive and isinstance(split, Split) else slice(None)
 
     def by(self, fit: Fit, split: AnySplit) -> Method:
@@ -60,4 +60,5 @@ class Method:
         return replace(self, purchases=purchases, fit=fit)
 
     def refused(self, error: SurveyCLVError) -> Method:
+        """Return the method with no forecast, and the error as its note."""
         return replace(self, notes=(f"It could not be fitted. {error}",))

@@ -9,6 +9,7 @@ import numpy as np
 from surveyclv.analysis.entry import analyse
 from surveyclv.arrays import Floats
 from surveyclv.backtesting.method import AnySplit, Method
+from surveyclv.backtesting.period_split import PeriodSplit
 from surveyclv.backtesting.split import Split
 from surveyclv.backtesting.survey import answers, suitable_questionnaire
 from surveyclv.data.customers import Customers
@@ -96,3 +97,17 @@ def _surveyed(
         model,
         lambda customers: answers(customers, questionnaire, count),
     )
+
+
+def published_by_period(split: PeriodSplit) -> Iterator[Method]:
+    """Yield the published models for subscribers, or else for those who give by the period."""
+    ways = [(Method("subscription", "Shifted beta-geometric"), "subscription", True)]
+    if not split.cycle.is_contract:
+        note = f"It sees only each customer's first and last {split.cycle.name}."
+        recency = Method("recency-only", "Recency-only BG/BB", (note,))
+        ways = [(Method("bg-bb", "BG/BB"), "bg-bb", True), (recency, "bg-bb", False)]
+    for method, model, counts in ways:
+        try:
+            yield method.by(fit(split.customers, model=model, counts=counts), split)
+        except SurveyCLVError as error:
+            yield method.refused(error)

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from surveyclv.arrays import ONE_DAY, Ints
+from surveyclv.arrays import ONE_DAY, Bools, Floats, Ints
 from surveyclv.backtesting.method import Method
+from surveyclv.backtesting.period_split import PeriodSplit
 from surveyclv.backtesting.split import Split
 from surveyclv.data.customers import Customers
+from surveyclv.forecast.scores import fitted_scores
 from surveyclv.model.entries import Entries
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
+from surveyclv.model.periods.records import PeriodRecords
+from surveyclv.model.processes.process import Span
+from surveyclv.units import WEEK
 
 # The last bar of a histogram is "7 or more", unless that would hold over a tenth of customers.
 _LAST_BAR = (7, 20)
+_LAST_BAR_BY_PERIOD = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +41,10 @@ class Patterns:
 
     def histograms(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return the customers by their number of purchases, before the cutoff and after it."""
-        most = self._most
-        in_sample, holdout = (
-            pd.DataFrame({"actual": np.bincount(bar, minlength=most + 1)}, bars(most))
-            for bar in np.minimum([self.before, self.split.actual], most)
-        )
+        in_sample, holdout = _observed(self)
         for name, entries, model, params in self._models():
             in_sample[name], holdout[name] = entries.histograms(
-                model, params, self.split.days_after, most
+                model, params, self.split.days_after, self.most
             )
         return in_sample, holdout
 
@@ -60,15 +62,11 @@ class Patterns:
             for name, entries, model, params in self._models()
         }
         ends = np.datetime64(split.cutoff) - ends_ago * ONE_DAY
-        index, period = pd.DatetimeIndex(ends, name="week_ending"), {"is_holdout": ends_ago < 0}
-        steps = {name: np.diff(total, prepend=0) for name, total in totals.items()}
-        return pd.DataFrame(period | steps, index), pd.DataFrame(period | totals, index)
-
-    def conditional(self) -> pd.DataFrame:
-        return conditional(self.before, self.split.actual, self.methods, self._most)
+        return _tracked(totals, pd.DatetimeIndex(ends, name="week_ending"), ends_ago < 0)
 
     @cached_property
-    def _most(self) -> int:
+    def most(self) -> int:
+        """The number of purchases at which the last bar of a histogram begins."""
         busiest = np.quantile(np.maximum(self.before, self.split.actual), 0.9)
         return int(np.clip(busiest, *_LAST_BAR))
 
@@ -87,7 +85,7 @@ class Patterns:
         return Entries.given(customers, self.split.first_recorded, self.split.days_before)
 
     def _models(self) -> Iterator[tuple[str, Entries, Model, Params]]:
-        """Yield those that can say what these very customers would buy from entering."""
+        """Yield the fits that can say what these very customers would buy from entering."""
         for method in self.methods:
             if not method.fit:
                 continue
@@ -99,18 +97,78 @@ class Patterns:
                 yield method.name, entries, *method.fit.marginal.applied_to(self.split.customers)
 
 
-def conditional(before: Ints, actual: Ints, methods: Sequence[Method], most: int) -> pd.DataFrame:
+@dataclass(frozen=True, eq=False)
+class PeriodPatterns:
+    """`Patterns` for customers who pay by the period. The models cover the holdout alone."""
+
+    split: PeriodSplit
+    methods: Sequence[Method]
+
+    @cached_property
+    def before(self) -> Ints:
+        customers = self.split.customers
+        return (customers.count_min - (customers.first_min < customers.counted_days)).astype(int)
+
+    @property
+    def most(self) -> int:
+        return int(np.clip(max(self.before.max(), self.split.actual.max()), 1, _LAST_BAR_BY_PERIOD))
+
+    def histograms(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        split, (in_sample, holdout) = self.split, _observed(self)
+        for method in self.methods:
+            if method.fit:
+                kinds, _ = method.fit.kinds(split.customers)
+                model, params = method.fit.applied_to(kinds)
+                counts, weeks = np.arange(1, self.most + 1), split.days_after / WEEK
+                tails = kinds.weight @ PeriodRecords(model, kinds).at_least(params, counts, weeks)
+                holdout[method.name] = -np.diff(tails, prepend=kinds.weight.sum(), append=0)
+        return in_sample, holdout
+
+    def tracking(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        split = self.split
+        periods = range(1, split.periods + 1)
+        spans = [Span(each * split.cycle.days / WEEK) for each in periods]
+        totals = {"actual": np.array([split.purchases(0, each).sum() for each in periods])} | {
+            each.name: fitted_scores(each.fit, split.customers, spans).purchases.sum(axis=1)
+            for each in self.methods
+            if each.fit
+        }
+        ends = [split.cycle.moved(split.cutoff, each) for each in periods]
+        index = pd.DatetimeIndex(ends, name=f"{split.cycle.name}_ending")
+        return _tracked(totals, index, True)
+
+
+def conditional(patterns: Patterns | PeriodPatterns) -> pd.DataFrame:
     """Return the mean purchases after the cutoff, by the number before it."""
-    bar = np.minimum(before, most)
+    most = patterns.most
+    bar = np.minimum(patterns.before, most)
     customers = np.bincount(bar, minlength=most + 1)
-    purchases = {"actual": actual} | {m.name: m.purchases for m in methods}
+    purchases = {"actual": patterns.split.actual} | {m.name: m.purchases for m in patterns.methods}
     means = {
         name: np.bincount(bar, each, most + 1) / np.maximum(customers, 1)
         for name, each in purchases.items()
         if each is not None
     }
-    return pd.DataFrame({"customers": customers, **means}, bars(most))[customers > 0]
+    return pd.DataFrame({"customers": customers, **means}, _bars(most))[customers > 0]
 
 
-def bars(most: int) -> pd.Index[str]:
+def _observed(patterns: Patterns | PeriodPatterns) -> Iterator[pd.DataFrame]:
+    """Yield the actual customers by their purchases, before the cutoff and then after it."""
+    most = patterns.most
+    for bar in np.minimum([patterns.before, patterns.split.actual], most):
+        yield pd.DataFrame({"actual": np.bincount(bar, minlength=most + 1)}, _bars(most))
+
+
+def _tracked(
+    totals: Mapping[str, Floats | Ints], ends: pd.DatetimeIndex, is_holdout: Bools | bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a table of the steps between some running totals, and a table of the totals."""
+    steps = {name: np.diff(total, prepend=0) for name, total in totals.items()}
+    first, second = (
+        pd.DataFrame({"is_holdout": is_holdout, **each}, ends) for each in (steps, totals)
+    )
+    return first, second
+
+
+def _bars(most: int) -> pd.Index[str]:
     return pd.Index([*map(str, range(most)), f"{most}+"], name="purchases")

@@ -11,6 +11,7 @@ import numpy as np
 
 from surveyclv.arrays import Floats, Ints
 from surveyclv.backtesting.schedule import USUAL_CUTOFFS, Schedule
+from surveyclv.data.audit import Audit
 from surveyclv.data.customers import Customers
 from surveyclv.data.cycle import Cycle
 from surveyclv.errors import InputError, SurveyCLVError
@@ -24,15 +25,27 @@ _FEWEST_FITTED = 3
 
 @dataclass(frozen=True, eq=False)
 class PeriodSplit:
+    """The customers as they stood at the end of a period, and what they did in the next few."""
+
     snapshots: Snapshots
     cycle: Cycle
     cutoff: date
     periods: int
-    """In the holdout."""
+    """How many periods the holdout has."""
 
     @property
     def customers(self) -> Customers:
         return self.snapshots(self.cutoff)[0]
+
+    @property
+    def audit(self) -> Audit:
+        audit = self.snapshots(None)[0].audit
+        assert audit
+        return audit
+
+    @property
+    def start(self) -> date:
+        return _start_of(self.customers)
 
     @property
     def end(self) -> date:
@@ -80,7 +93,7 @@ class PeriodSplit:
         return found[own]
 
     def _totals(self, periods: int, is_money: bool) -> tuple[Floats, Ints]:
-        """Return the same for everyone known by then, and their places among all in the records."""
+        """Return the purchases or spend so far of everyone known by then, and their places."""
         then, places = self.snapshots(self.cycle.moved(self.cutoff, periods))
         totals = then.count_min
         if is_money:
@@ -89,7 +102,7 @@ class PeriodSplit:
         return totals, places
 
 
-def start_of(customers: Customers) -> date:
+def _start_of(customers: Customers) -> date:
     """Return the first day on which the records show every purchase."""
     assert customers.as_of
     covered = min(customers.counted_days.max(), customers.screened_days.max())
@@ -104,7 +117,8 @@ def period_splits(snapshots: Snapshots, schedule: Schedule) -> list[PeriodSplit]
     assert cycle
     if not (end and np.mean(whole.count_min == whole.count_max) == 1):
         raise InputError(f"A backtest needs every payment's {cycle.name}, which {source} lacks.")
-    start, runs = start_of(whole), f"{source} runs from {start_of(whole)} to {end}"
+    start = _start_of(whole)
+    runs = f"{source} runs from {start} to {end}"
     horizon = max(round((schedule.horizon_days or YEAR) / cycle.days), 1)
 
     def split(cutoff: date) -> PeriodSplit:
@@ -118,9 +132,9 @@ def period_splits(snapshots: Snapshots, schedule: Schedule) -> list[PeriodSplit]
             )
         periods = min(horizon, left) if schedule.horizon_days or schedule.cutoffs[1:] else left
         own = snapshots(cutoff)[0].as_of  # A table's periods end on days of its own.
-        return (
-            PeriodSplit(snapshots, cycle, cutoff, periods) if own in (None, cutoff) else split(own)
-        )
+        if own in (None, cutoff):
+            return PeriodSplit(snapshots, cycle, cutoff, periods)
+        return split(own)
 
     if schedule.cutoffs:
         return list(map(split, schedule.cutoffs))

@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from surveyclv.backtesting import verdicts
-from surveyclv.backtesting.business import on_business
 from surveyclv.data.audit import Audit
 from surveyclv.display import Displayed, View
 from surveyclv.fitting.fit import Fit
@@ -70,7 +69,7 @@ class Backtest(Displayed):
     """A row for each: `id`, repeat purchases `before` the cutoff, `actual`, and each forecast."""
     fits: Mapping[str, Fit]
     options: Mapping[str, object]
-    """Those of `backtest` beyond reading, as the command would take them."""
+    """The options of `backtest` beyond reading, as the command would take them."""
 
     @property
     def summary(self) -> str:
@@ -79,8 +78,8 @@ class Backtest(Displayed):
 
     @property
     def business_summary(self) -> str:
-        """The same for the whole business, with those won after each cutoff. It may be empty."""
-        return " ".join(on_business(self.rolling))
+        """The `summary` for all sales, with customers won after each cutoff. It may be empty."""
+        return " ".join(verdicts.on_business(self.rolling))
 
     @property
     def verdict(self) -> str:

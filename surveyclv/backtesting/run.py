@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 
 from surveyclv.backtesting import accuracy, baselines, models
-from surveyclv.backtesting.patterns import Patterns
-from surveyclv.backtesting.periods import backtest_by_period
+from surveyclv.backtesting.patterns import Patterns, PeriodPatterns, conditional
+from surveyclv.backtesting.period_split import period_splits
 from surveyclv.backtesting.result import Backtest
 from surveyclv.backtesting.schedule import Cutoffs, Schedule
 from surveyclv.backtesting.split import Split
@@ -28,6 +29,8 @@ from surveyclv.ingest.snapshots import Snapshots, snapshots_of_log
 from surveyclv.model.spend import fit_spend
 from surveyclv.questionnaire import Questionnaire, load
 from surveyclv.threads import single_threaded
+
+_SNAPSHOTS_KEPT = 4
 
 
 @single_threaded
@@ -57,10 +60,8 @@ def backtest(
         reading: As for `read`. `as_of` ends the log, and `questionnaire` is the one that the
             survey's row uses; by default, the shipped one that suits how often customers buy.
     """
-    schedule, questionnaire = (
-        Schedule.of(cutoff, cutoffs, horizon),
-        reading.pop("questionnaire", None),
-    )
+    schedule = Schedule.of(cutoff, cutoffs, horizon)
+    questionnaire = reading.pop("questionnaire", None)
     choice: dict[str, Any] = {
         "model": model,
         "prior": prior,
@@ -79,20 +80,15 @@ def backtest(
     options, survey = parse_options(reading), load(questionnaire) if questionnaire else None
     with _opened(log, options) as orders:
         if not isinstance(orders, Log):
-            return backtest_by_period(orders, schedule, _by_period(named, choice), typed)
+            if named.published.reads != "periods":
+                raise InputError(f"A backtest of the {named.model} model needs an order log.")
+            return _by_period(orders, schedule, choice, typed)
         if named.published.reads == "periods" and (found := snapshots_of_log(orders, options)):
-            return backtest_by_period(found, schedule, choice, typed)
+            return _by_period(found, schedule, choice, typed)
         orders = replace(orders, mapping=replace(orders.mapping, period="none"))
         *earlier, latest = schedule.holdouts(orders, options)
         rows = [_rolled(Split.of(orders, holdout, options), choice) for holdout in earlier]
         return _compared(Split.of(orders, latest, options), choice, survey, rows, typed)
-
-
-def _by_period(named: Specification, choice: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Return the choice, unless it names a model that needs the day of every purchase."""
-    if named.published.reads != "periods":
-        raise InputError(f"A backtest of the {named.model} model needs an order log.")
-    return choice
 
 
 def _opened(source: Source, options: ReadOptions) -> AbstractContextManager[Log | Snapshots]:
@@ -104,6 +100,7 @@ def _opened(source: Source, options: ReadOptions) -> AbstractContextManager[Log 
 
 
 def _rolled(split: Split, choice: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the row of `Backtest.rolling` for a cutoff before the latest."""
     default = models.default(split, choice, by_customer=False)
     return accuracy.at_cutoff(split, default, baselines.last_year(split))
 
@@ -124,7 +121,37 @@ def _compared(
         baselines.last_period(split, spend),
         last_year := baselines.last_year(split, spend),
     ]
-    patterns = Patterns(split, methods)
+    rows = [*earlier, accuracy.at_cutoff(split, default, last_year)]
+    by_spend = None
+    if spend_model and spend is not None:
+        by_spend = accuracy.of_spend(split, spend, spend_model.mean)
+    return _result(Patterns(split, methods), rows, by_spend, typed)
+
+
+def _by_period(
+    snapshots: Snapshots, schedule: Schedule, choice: Mapping[str, Any], typed: Mapping[str, object]
+) -> Backtest:
+    """Return the backtest of customers who give or pay by the period."""
+    rows = []
+    for split in (splits := period_splits(lru_cache(_SNAPSHOTS_KEPT)(snapshots), schedule)):
+        default = models.default(split, choice, by_customer=split is splits[-1])
+        simple = [baselines.last_year_by_period(split)]
+        simple += [baselines.flat_churn(split)] if split.cycle.is_contract else []
+        rows.append(accuracy.at_cutoff(split, default, *simple))
+    spend, others = default.spend, (*models.published_by_period(split), *simple)
+    methods = [default, *(replace(method, spend=spend) for method in others)]
+    by_spend = None if spend is None else accuracy.of_spend(split, spend, float(spend.mean()))
+    return _result(PeriodPatterns(split, methods), rows, by_spend, typed)
+
+
+def _result(
+    patterns: Patterns | PeriodPatterns,
+    rows: Sequence[dict[str, Any]],
+    spend: pd.DataFrame | None,
+    typed: Mapping[str, object],
+) -> Backtest:
+    """Return the backtest with these `rows` for its cutoffs, and the `patterns` of the latest."""
+    split, methods = patterns.split, patterns.methods
     (in_sample, holdout), (weekly, cumulative) = patterns.histograms(), patterns.tracking()
     counts = {"before": patterns.before, "actual": split.actual}
     forecasts = {each.name: each.purchases for each in methods if each.purchases is not None}
@@ -133,18 +160,14 @@ def _compared(
         cutoff=split.cutoff,
         end=split.end,
         audit=split.audit,
-        rolling=accuracy.by_cutoff([*earlier, accuracy.at_cutoff(split, default, last_year)]),
+        rolling=accuracy.by_cutoff(rows),
         methods=accuracy.by_method(split, methods, in_sample, holdout),
         in_sample=in_sample,
         holdout=holdout,
         weekly=weekly,
         cumulative=cumulative,
-        conditional=patterns.conditional(),
-        spend=(
-            accuracy.of_spend(split, spend, spend_model.mean)
-            if spend_model and spend is not None
-            else None
-        ),
+        conditional=conditional(patterns),
+        spend=spend,
         customers=pd.DataFrame({"id": split.customers.id, **counts, **forecasts}, copy=False),
         fits={method.name: method.fit for method in methods if method.fit},
         options=typed,

@@ -47,15 +47,15 @@ class Split:
 
     log: Log
     customers: Customers
-    """As `read` gives them with the cutoff for the as-of date."""
+    """The customers as `read` gives them with the cutoff for the as-of date."""
     places: Ints
-    """Each one's place among the log's customers."""
+    """Each customer's place among the log's customers."""
     start: date
     cutoff: date
     end: date
-    """Of the holdout."""
+    """The holdout's last day."""
     as_of: date
-    """Of the whole log."""
+    """The whole log's last day."""
 
     @classmethod
     def of(cls, log: Log, holdout: Holdout, options: ReadOptions) -> Split:
@@ -90,12 +90,12 @@ class Split:
 
     @cached_property
     def first_recorded(self) -> Floats:
-        """The first of those, or NaN."""
+        """Days from each customer's first purchase on record to the cutoff, or NaN."""
         return (np.datetime64(self.cutoff) - self._before.first[self.places]) / ONE_DAY
 
     @cached_property
     def naive(self) -> Customers:
-        """Those with a purchase on record, with the first such taken for their first ever."""
+        """The customers with a purchase on record, with the first taken for their first ever."""
         first, last, x = self.first_recorded, self.customers.last_min, self.recorded - 1
         is_seen = x >= 0
         return Customers.of_summary(
@@ -114,7 +114,7 @@ class Split:
 
     @property
     def audit(self) -> Audit:
-        """That at the cutoff, with the later rows accounted for by what became of them."""
+        """The audit at the cutoff, with the later rows accounted for by what became of them."""
         audit, later = self.customers.audit, by_reason(part.left_out for part in self._later)
         assert audit is not None
         left_out = [rows for rows in audit.left_out if rows.reason != _after(self.cutoff)]
@@ -151,7 +151,7 @@ class Split:
 
     @cached_property
     def _size(self) -> int:
-        """The log's customers, and any who are only on a sign-up list."""
+        """The number of the log's customers, and any who are only on a sign-up list."""
         return max(len(self.log.ids), int(self.places.max()) + 1)
 
     @cached_property
@@ -171,7 +171,7 @@ class Split:
 
 
 def calendar_of(customers: Customers) -> Audit | None:
-    """Return an audit with only their date and closures, for other records of the same people."""
+    """Return an audit with only the customers' date and closures, for other records of them."""
     if not ((own := customers.audit) and own.closed):
         return None
     return Audit(own.source, "customers", len(customers), as_of=own.as_of, closed=own.closed)

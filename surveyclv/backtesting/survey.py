@@ -12,7 +12,7 @@ from surveyclv.units import MONTH, WEEK
 
 
 def suitable_questionnaire(customers: Customers) -> str:
-    """The shipped questionnaire for the pace of a typical repeat buyer, given whole histories."""
+    """Return the name of the shipped questionnaire that suits a typical repeat buyer's pace."""
     watched, repeats = customers.first_min - customers.last_min, customers.count_min - 1
     gaps = watched[repeats > 0] / repeats[repeats > 0]
     usual_gap = np.median(gaps) if len(gaps) else MONTH
@@ -20,7 +20,7 @@ def suitable_questionnaire(customers: Customers) -> str:
 
 
 def answers(customers: Customers, questionnaire: Questionnaire, recent_count: Ints) -> Customers:
-    """Customers with known first purchases, in the questionnaire's bands.
+    """Return customers with known first purchases, in the questionnaire's bands.
 
     `recent_count` is their recorded purchases in the period that it asks about. Whatever the
     records cannot tell is left unanswered.
@@ -48,7 +48,7 @@ def answers(customers: Customers, questionnaire: Questionnaire, recent_count: In
 
 
 def _banded(questionnaire: Questionnaire, role: str, facts: Floats | Ints) -> tuple[Floats, Floats]:
-    """The bounds of the option that holds each fact."""
+    """Return the bounds of the option that holds each fact."""
     question = questionnaire.questions.get(role)
     meanings = [option.meaning for option in question.options] if question else []
     bands = sorted((band.low, band.high) for band in meanings if isinstance(band, Band))

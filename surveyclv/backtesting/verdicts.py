@@ -12,7 +12,10 @@ _FAR_TOO_LOW = 0.25
 
 
 def on_methods(methods: pd.DataFrame, customers: int) -> str:
+    """Return which method came closest at the latest cutoff, from `Backtest.methods`."""
     table = methods.dropna(subset="forecast")
+    if table.empty:
+        return "No method has a forecast. The notes on the methods say why."
     actual = table["actual"].iloc[0]
     if not actual:
         return "None of these customers bought again after the cutoff."
@@ -26,6 +29,7 @@ def on_methods(methods: pd.DataFrame, customers: int) -> str:
 
 
 def on_rolling(rolling: pd.DataFrame) -> str:
+    """Return how the default method did over all the cutoffs, from `Backtest.rolling`."""
     fitted = rolling.dropna(subset="forecast")
     if fitted.empty:
         return f"There is no forecast to test. {rolling['note'].iloc[-1]}"
@@ -38,6 +42,31 @@ def on_rolling(rolling: pd.DataFrame) -> str:
     if refused := len(rolling) - len(fitted):
         sentences.append(f"At {_cutoffs(refused)} more, no model could be fitted.")
     return " ".join(sentences)
+
+
+def of_business(rolling: pd.DataFrame) -> pd.DataFrame:
+    """Return the whole business's columns, under the names that existing customers' have."""
+    own = rolling.filter(regex="^business_").rename(columns=lambda name: name.partition("_")[2])
+    return own.join(rolling[["horizon_days"]]).dropna(subset="forecast")
+
+
+def on_business(rolling: pd.DataFrame) -> Iterator[str]:
+    """Yield how often the whole business's range held, and how last year's figure did."""
+    if (found := of_business(rolling).dropna(subset="error")).empty:
+        return
+    count = len(found)
+    held = f"held at {found['held'].sum()} of {count} cutoffs"
+    if count == 1:
+        held = "held" if found["held"].all() else "did not hold"
+    typically = "typically " * (count > 1)
+    yield (
+        f"For the whole business's {found['unit'].iloc[-1]}, with new customers, the range {held}, "
+        f"and the forecast was {typically}off by {found['error'].abs().median():.1%}."
+    )
+    if len(both := found.dropna(subset="last_year_error")):
+        own, other = np.median(both[["error", "last_year_error"]].abs(), axis=0)
+        where = f", where ours was {own:.1%}" * (len(both) < count)
+        yield f"“The same as last year” was {typically}off by {other:.1%}{where}."
 
 
 def _on_one(rolling: pd.DataFrame) -> Iterator[str]:

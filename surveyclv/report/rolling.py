@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from surveyclv.backtesting import Backtest
-from surveyclv.backtesting.business import of_business
+from surveyclv.backtesting.verdicts import of_business
 from surveyclv.options import option
 from surveyclv.report.content import ACTUAL, Block, Chart, Passage, Table
 from surveyclv.report.formats import DAY, FINE_CHANGE, WHOLE
