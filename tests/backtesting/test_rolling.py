@@ -6,7 +6,7 @@ import pytest
 
 import surveyclv as sc
 from surveyclv.backtesting import verdicts
-from surveyclv.simulation import Business, order_log, simulate_population
+from surveyclv.simulation import Business, order_log, simulate_periods, simulate_population
 from surveyclv.units import YEAR
 
 CUTOFFS = ["2025-03-31", "2025-09-30"]
@@ -110,3 +110,9 @@ def test_the_summary_counts_ranges_that_held_and_closer_forecasts():
         "more, no model could be fitted."
     )
     assert "grows fast" in verdicts.on_rolling(rolling.assign(last_year_error=-0.6))
+
+
+def test_where_no_method_has_a_forecast_the_verdict_says_so():
+    result = sc.backtest(simulate_periods(12, periods=4).table(), cutoff="2023-12-31")
+    assert result.methods["forecast"].isna().all()
+    assert "No method has a forecast" in repr(sc.Report(result))

@@ -9,7 +9,7 @@ import pytest
 from pptx import Presentation
 
 from surveyclv.report.content import Chart, Passage, Section, Table
-from surveyclv.report.formats import WHOLE
+from surveyclv.report.formats import FINE_CHANGE, WHOLE
 from surveyclv.report.slide import slide as drawn
 from surveyclv.report.slide.canvas import Words, _fitted
 from surveyclv.report.wording import Wording
@@ -79,3 +79,11 @@ def test_labels_stay_text_in_a_charts_own_workbook():
     assert b"<f>" not in sheet
     assert b"hyperlink" not in sheet
     assert [label.strip() for label in shape.chart.plots[0].categories] == ["=1+1", "http://a.b"]
+
+
+def test_a_chart_of_signed_errors_is_drawn():
+    frame = pd.DataFrame({"Method": ["One", "Two"], "Error": [0.1, -0.2]})
+    chart = Chart("c", "Error", "bar", Table("c", "", frame, {"Error": FINE_CHANGE}), ["Error"], "")
+    file = drawn(Section("Summary", "Backtest", [Passage("", ["Two."]), chart]), "", Wording())
+    (shape,) = (each for each in Presentation(BytesIO(file)).slides[0].shapes if each.has_chart)
+    assert shape.chart.value_axis.tick_labels.number_format == FINE_CHANGE.excel

@@ -43,7 +43,10 @@ def draw_chart(canvas: Canvas, box: Box, chart: Chart) -> None:
     canvas.text(heading, [Words(title, 10, palette.NAVY, is_bold=True)])
     frame = chart.table.plain.frame
     frame = frame if chart.is_over_time else frame[:_MOST_LABELS]
-    data, labels = CategoryChartData(number_format=chart.axis_format), chart.labels[frame.index]
+    # python-pptx puts the data's format in its XML unescaped. The axis has the format either way.
+    is_safe = not re.search("[<&]", chart.axis_format)
+    data = CategoryChartData(number_format=chart.axis_format if is_safe else "General")
+    labels = chart.labels[frame.index]
     is_dated = chart.is_over_time and isinstance(labels.iloc[0], date)
     data.categories = [each if is_dated else _as_text(canvas.wording(each)) for each in labels]
     names = [
