@@ -15,7 +15,7 @@ from surveyclv.options import option
 
 @contextmanager
 def connect(scheduler: str | None = None) -> Iterator[Any]:
-    """A Dask client: for the scheduler at this address, else the open one, else a local one."""
+    """Yield a Dask client: for the scheduler at this address, or the open one, or a local one."""
     if find_spec("distributed") is None:
         raise InputError(f"To read a log in parts, {install('dask')}")
     from distributed import Client
@@ -35,7 +35,7 @@ def connect(scheduler: str | None = None) -> Iterator[Any]:
 
 
 def open_client() -> Any:
-    """The Dask client that is already open, if any."""
+    """Return the Dask client that is already open, if any."""
     from distributed import default_client
 
     try:

@@ -17,6 +17,8 @@ class View(NamedTuple):
 
 
 class Displayed:
+    """A result that prints as its `View`: a heading, a table and some notes."""
+
     def _view(self) -> View:
         raise NotImplementedError
 

@@ -52,7 +52,7 @@ def inside(place: str) -> Iterator[None]:
 
 
 def install(extra: str) -> str:
-    """How to get an optional dependency."""
+    """Return the words that say how to get an optional dependency."""
     return f'install the {extra} extra: in surveyclv\'s folder, pip install ".[{extra}]"'
 
 

@@ -19,7 +19,7 @@ _UNIT_SPELLINGS = {
 
 
 def parse_span(span: str | timedelta, option: str) -> float:
-    """Days in a span such as "90d", "26w", "12m" or "5 years". `option` names it in errors."""
+    """Return the days in a span such as "90d", "26w" or "5 years". `option` names it in errors."""
     if isinstance(span, timedelta):
         span = f"{max(span / timedelta(1), 0):.9f}d"
     match = _SPAN.fullmatch(str(span).strip().lower())
@@ -37,7 +37,7 @@ def parse_span(span: str | timedelta, option: str) -> float:
 
 
 def describe_span(days: float) -> str:
-    """A span in the largest unit that it fills evenly: "12 months", "5 years", "39 weeks"."""
+    """Return a span in the largest unit that it fills evenly, such as "12 months" or "5 years"."""
     for unit in ("year", "month", "week"):
         number = days / DAYS_IN[unit]
         if number >= (2 if unit == "year" else 1) and math.isclose(number, round(number)):
@@ -54,7 +54,7 @@ def describe_roughly(days: float) -> str:
 
 
 def type_span(days: float) -> str:
-    """A span as it is typed in an option: "12m", "5y", "39w"."""
+    """Return a span as it is typed in an option: "12m", "5y", "39w"."""
     number, unit = describe_span(days).split()
     return number + unit[0]
 
@@ -71,7 +71,7 @@ def parse_change(change: float | str, option: str) -> float:
 
 
 def parse_share(share: float | str, option: str, may_be_whole: bool = False) -> float:
-    """A share from 0 to 1, given as 0.1 or "10%". A bare 10 could be either, and is refused.
+    """Return a share from 0 to 1, given as 0.1 or "10%". A bare 10 is refused as ambiguous.
 
     So is a bare 1, unless the share `may_be_whole`.
     """

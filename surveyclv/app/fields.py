@@ -299,16 +299,14 @@ def label_of(key: Key) -> str:
 def choice_in_words(choice: Choice) -> str:
     """Return what the button for one of a question's answers says."""
     if choice.keyword.endswith(("_column", "columns")):
-        is_named = choice.keyword.endswith("_column")
-        role = (
-            choice.keyword.removesuffix("_column") if is_named else choice.typed.partition("=")[0]
-        )
+        role = choice.keyword.removesuffix("_column")
+        if role == choice.keyword:
+            role = choice.typed.partition("=")[0]
         column = "no column" if choice.entry == NO_COLUMN else f"“{choice.entry}”"
         return f"{in_words(role)}: use {column}"
     field = FIELDS.get(choice.keyword)
-    return (field.choices or {} if field else {}).get(choice.typed) or choice.entry[
-        :1
-    ].upper() + choice.entry[1:]
+    words = field.choices.get(choice.typed) if field and field.choices else None
+    return words or choice.entry[:1].upper() + choice.entry[1:]
 
 
 def as_field(keyword: str, values: list[str]) -> str:

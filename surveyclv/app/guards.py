@@ -30,8 +30,11 @@ _HEADERS = {
 
 
 class Guards:
-    """The token buys a cookie. A browser sends cookies to every port of a host, so the page lies
-    under a random path, and the cookie is for that path alone."""
+    """Middleware that admits only the browser which was given the token.
+
+    The token buys a cookie. A browser sends cookies to every port of a host, so the page lies under
+    a random path, and the cookie is for that path alone.
+    """
 
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app, self._token, self._root = app, token, f"/{secrets.token_hex(8)}"

@@ -30,7 +30,10 @@ _LONGEST_NAME = 150
 
 @dataclass(frozen=True)
 class Project:
-    """Files lie in one folder under the user's own names, so that a command can name them."""
+    """A person's files and answers.
+
+    The files lie in one folder under their own names, so that a command can name them.
+    """
 
     files: dict[str, tuple[str, ...]] = field(default_factory=dict)
     answers: dict[Key, str] = field(default_factory=dict)
@@ -64,11 +67,9 @@ class Project:
         if not is_settable(key):
             raise KeyError(key)
         others = {each: text for each, text in self.answers.items() if each != key}
-        is_given = value is not None and (value.strip() or key[0] == EDIT)
-        return replace(
-            self,
-            answers=others | {key: value.strip()} if value is not None and is_given else others,
-        )
+        if value is not None and (value.strip() or key[0] == EDIT):
+            others[key] = value.strip()
+        return replace(self, answers=others)
 
     def with_choice(self, keyword: str, typed: str) -> Project:
         """Return the project with the option that answers one of the library's questions."""
@@ -87,19 +88,22 @@ class Project:
         return self.with_answer((keyword,), typed)
 
     def only(self, keywords: Sequence[str]) -> Project:
-        """Return the project with only the answers that some work depends on."""
+        """Return the project with only the answers for these keywords."""
         return replace(self, answers={k: v for k, v in self.answers.items() if k[0] in keywords})
 
     @property
     def as_read(self) -> Project:
+        """The project with only the answers on which the reading depends."""
         return self.only((*READING, *BOOKS, EDIT))
 
     @property
     def as_fitted(self) -> Project:
+        """The project with only the answers on which the fit depends."""
         return self.only([key[0] for key in self.answers if key[0] not in (*TERMS, FORM)])
 
     @property
     def as_valued(self) -> Project:
+        """The project with only the answers on which the result depends."""
         return self.only([key[0] for key in self.answers if key[0] != FORM])
 
 

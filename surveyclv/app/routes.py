@@ -69,6 +69,8 @@ def application(folder: Path, worker: Worker) -> Starlette:
 
 @dataclass
 class Page:
+    """The handler of each address, and the one project that they share."""
+
     folder: Path
     worker: Worker
     project: Project

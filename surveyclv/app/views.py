@@ -24,7 +24,7 @@ class Problem(NamedTuple):
 
     @property
     def controls(self) -> list[Control]:
-        """Those that its words name."""
+        """The controls that the questions name."""
         words = " ".join(question.text for question in self.questions)
         return [each for each in FIELDS.values() if f"“{each.label}”" in words]
 
@@ -54,8 +54,10 @@ class FileReading:
 
 
 class Reading(NamedTuple):
+    """What the steps on the reading and on the business show."""
+
     files: dict[str, FileReading]
-    """By slot."""
+    """How each file is read, by its slot."""
     business: list[tuple[str, list[Control]]]
     """The questions that suit these data, under headings."""
     rarer: list[Control]

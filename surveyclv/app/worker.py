@@ -33,7 +33,7 @@ class Job(NamedTuple):
 
 
 class Worker:
-    """It does one job at a time, and remembers the latest few outcomes."""
+    """A process that does one job at a time. The latest few outcomes are remembered."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._turn = folder, asyncio.Lock()

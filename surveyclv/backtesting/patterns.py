@@ -29,7 +29,10 @@ _LAST_BAR_BY_PERIOD = 12
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """A repeat purchase is one after the day on which its customer entered the records."""
+    """The histograms and the weekly tracking of a log's backtest.
+
+    A repeat purchase is one after the day on which its customer entered the records.
+    """
 
     split: Split
     methods: Sequence[Method]

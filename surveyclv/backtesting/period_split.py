@@ -67,7 +67,10 @@ class PeriodSplit:
         return self._total_by(self.periods, True) - self._total_by(0, True)
 
     def purchases(self, since: int, until: int) -> Ints:
-        """Return each one's purchases between so many periods after the cutoff, if known before."""
+        """Return each customer's purchases between two numbers of periods after the cutoff.
+
+        They are 0 for anyone not yet known at `since`.
+        """
         before = self._total_by(since)
         return np.where(np.isnan(before), 0, self._total_by(until) - before).astype(int)
 
@@ -86,7 +89,7 @@ class PeriodSplit:
         return float(after.sum() - before.sum())
 
     def _total_by(self, periods: int, is_money: bool = False) -> Floats:
-        """Return each one's purchases or spend so far, or NaN for those not yet known."""
+        """Return each customer's purchases or spend so far, or NaN for one not yet known."""
         (totals, places), own = self._totals(periods, is_money), self.snapshots(self.cutoff)[1]
         found = np.full(max(places.max(), own.max()) + 1, np.nan)
         found[places] = totals

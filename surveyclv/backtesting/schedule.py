@@ -28,7 +28,7 @@ _SLACK_DAYS = 3
 class Holdout(NamedTuple):
     cutoff: date
     end: date
-    """It runs from the day after the cutoff to the end of this one."""
+    """The last day of the holdout, which begins on the day after the cutoff."""
 
     @property
     def days(self) -> int:

@@ -43,7 +43,7 @@ class _Later(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Days count back from the cutoff, so that those after it are negative."""
+    """A log at a cutoff. Days count back from the cutoff, so later ones are negative."""
 
     log: Log
     customers: Customers
@@ -128,7 +128,7 @@ class Split:
         return replace(audit, as_of=self.as_of, left_out=(*left_out, *later), notes=tuple(notes))
 
     def count(self, since_ago: float, until_ago: int = 0) -> Ints:
-        """Return each one's purchases on record under `since_ago`, and at least `until_ago`."""
+        """Return each customer's purchases from `until_ago` to under `since_ago` days ago."""
         since = self.cutoff - timedelta(math.ceil(min(since_ago, self.days_before)) - 1)
         until = self.cutoff - timedelta(until_ago)
         return Totals.of(self.log, self._size, since, until).count[self.places]

@@ -43,10 +43,13 @@ _STEP, _LOOSE = 1e-3, 3.0
 
 @dataclass(frozen=True)
 class Precision:
-    """Errors are shares of each of `FIGURES`, and NaN for one that the report would not give."""
+    """The information in a survey, and how the figures depend on the parameters.
+
+    Errors are shares of each of `FIGURES`, and NaN for one that the report would not give.
+    """
 
     jacobian: Floats
-    """Of the figures' logarithms, as (figures, parameters)."""
+    """The derivatives of the figures' logarithms, as (figures, parameters)."""
     per_response: Floats
     """The Fisher information of one response."""
     besides: Floats

@@ -133,10 +133,8 @@ def _tracking(result: Backtest) -> Iterator[Chart]:
     days = pd.Series(result.weekly.index).diff().dt.days
     # A short week at either end would look like a slump.
     is_cut = len(days) > 3 and not result.audit.cycle
-    whole_weeks, step = (
-        result.weekly[(days == WEEK).to_numpy()] if is_cut else result.weekly,
-        _step(result),
-    )
+    whole_weeks = result.weekly[(days == WEEK).to_numpy()] if is_cut else result.weekly
+    step = _step(result)
     for name, frame, title, axis in (
         ("cumulative", result.cumulative, "Repeat purchases so far", "Purchases"),
         ("weekly", whole_weeks, f"Repeat purchases each {step}", f"Purchases a {step}"),

@@ -202,7 +202,7 @@ class Card:
     figure: Formula
     format: Format
     range: Formula
-    """As text, and empty where there is no figure."""
+    """The 95% range as text, which is empty where there is no figure."""
     caption: Formula
 
     def __str__(self) -> str:

@@ -16,7 +16,7 @@ from surveyclv.report.content import Passage
 from surveyclv.report.decision import ON_ASSUMPTIONS
 from surveyclv.report.doubts import NO_REMEDY, explained, mean_sources, remedy
 from surveyclv.report.formulas import BLANK, Formula, Text, as_percent, cell, of_cells, phrase, when
-from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, Inputs, LiveValuation
+from surveyclv.report.live import NEW_PURCHASES, NEW_VALUE, InputCells, LiveValuation
 from surveyclv.report.subject import Subject
 from surveyclv.units import MONTH, describe_span
 
@@ -157,7 +157,7 @@ def withheld(analysis: Analysis) -> Passage:
     return Passage("No figures are given, as they would mislead", [gravest.finding, gravest.advice])
 
 
-def basis(inputs: Inputs, has_money: Formula) -> Formula:
+def basis(inputs: InputCells, has_money: Formula) -> Formula:
     """Return a sentence that says whether money is margin or revenue, and how it is discounted."""
     margin = phrase(
         "margin, at {} of spend, before the cost of winning customers",
@@ -173,7 +173,9 @@ def basis(inputs: Inputs, has_money: Formula) -> Formula:
 
 def unchanging_note(analysis: Analysis) -> str:
     """Return what a sheet says if its figures do not follow the input cells."""
-    money = basis(Inputs(analysis.assumptions), Formula("", "value" in analysis.figures["total"]))
+    money = basis(
+        InputCells(analysis.assumptions), Formula("", "value" in analysis.figures["total"])
+    )
     return f"{money} This sheet does not follow changes on the Assumptions sheet."
 
 

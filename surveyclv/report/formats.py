@@ -19,6 +19,8 @@ _SECTION = re.compile(r"(^|;)(\[[^]]*])?")
 
 @dataclass(frozen=True)
 class Format:
+    """An Excel number format, and the function that gives the same text in Python."""
+
     excel: str
     spell: Callable[[Any], str]
     digits: int | None = None
@@ -27,7 +29,7 @@ class Format:
     """The currency, which the rest already include."""
 
     def shown(self, value: Any) -> str:
-        """Return `spell`, or any text that stands in place of a number."""
+        """Return a value as text. Text that stands in place of a number is left as it is."""
         return value if isinstance(value, str) else self.spell(value)
 
     def round(self, number: Any) -> Any:
@@ -47,11 +49,13 @@ class Format:
 
 
 def rounded(kind: Format, digits: int = 2) -> Format:
+    """Return a format that first rounds to so many significant digits."""
     to_digits = replace(kind, digits=digits)
     return replace(to_digits, spell=lambda number: kind.spell(to_digits.round(number)))
 
 
 def priced(kind: Format, currency: str | None) -> Format:
+    """Return a format with the currency in front. A code, such as CHF, is followed by a space."""
     if not currency:
         return kind
     prefix = currency + " " * currency[-1].isalpha()
@@ -131,5 +135,5 @@ PLAIN = Format("General", "{:g}".format)
 
 
 def suiting(size: float) -> Format:
-    """The decimals for a column or an axis whose numbers are about this large."""
+    """Return the format for a column or an axis whose numbers are about this large."""
     return WHOLE if size >= 200 else TENTHS if size >= 20 else HUNDREDTHS

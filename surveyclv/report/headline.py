@@ -56,7 +56,7 @@ class Line:
     group: str
     name: str
     label: str
-    """With `{money}` where the word for money goes."""
+    """Its words, with `{money}` where the word for money goes."""
     figure: Estimate | None
     """None where it needs a spend or a retention that is not known."""
     currency: str | None

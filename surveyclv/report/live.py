@@ -26,7 +26,7 @@ NEW_VALUE, NEW_PURCHASES = ("new_customer", "value_5y"), ("new_customer", "purch
 
 
 @dataclass(frozen=True)
-class Inputs:
+class InputCells:
     """The cells that every valuation in a workbook follows."""
 
     assumptions: Assumptions
@@ -41,7 +41,7 @@ class Inputs:
 
     @property
     def target(self) -> Formula:
-        """As text, such as 3:1."""
+        """The target return as text, such as 3:1."""
         return Formula('ROUND(Target,2)&":1"', f"{round(self.assumptions.target_return, 2):g}:1")
 
     def label(self, text: str) -> Text:
@@ -72,11 +72,13 @@ class Inputs:
 
 @dataclass(frozen=True, eq=False)
 class LiveValuation:
+    """One valuation's cells: the whole sample's, or a segment's, a wave's or a brand's."""
+
     valued: Callable[[], Valuation]
     prefix: str = ""
-    """Sets its cells' names apart. The whole sample's is empty, and alone has value for life."""
+    """What its cells' names begin with. The whole sample has none, and alone has value for life."""
     share: float | None = None
-    """Of the whole's customers, where it is a part of them."""
+    """Its share of the whole sample's customers, where it is a part of them."""
     keeps_retention: bool = False
     """Whether a stated pace keeps its own retention, whatever is typed."""
 
@@ -93,8 +95,8 @@ class LiveValuation:
         return self
 
     @cached_property
-    def inputs(self) -> Inputs:
-        return Inputs(self.valuation.assumptions)
+    def inputs(self) -> InputCells:
+        return InputCells(self.valuation.assumptions)
 
     @cached_property
     def decision(self) -> Decision:
@@ -102,17 +104,17 @@ class LiveValuation:
 
     @cached_property
     def counted(self) -> Valuation:
-        """What the decision rests on."""
+        """The valuation that the decision rests on, which always has a new customer."""
         return self.valuation.with_newcomers
 
     @cached_property
     def base(self) -> Valuation:
-        """What the formulas start from: with nobody leaving, if they apply a typed retention."""
+        """The valuation that formulas start from: with nobody leaving, if retention is typed."""
         return self.valuation.retaining(1.0) if self.retention else self.valuation
 
     @cached_property
     def retention(self) -> Formula | None:
-        """The input cell, where the figures follow it."""
+        """The input cell for retention, where the figures follow it."""
         forecast = self.valuation.forecast
         is_typed = forecast.paced and not self.keeps_retention
         return cell("Retention", forecast.kept_yearly) if is_typed else None
@@ -175,7 +177,7 @@ class LiveValuation:
 
     @property
     def spend_by_all(self) -> Formula:
-        """On one purchase by every existing customer."""
+        """The spend if every existing customer made one purchase."""
         takings, spend, size = self.base.scale.revenue_per_purchase, self.spend, self.customers
         value = None if takings is None else float(takings)
         if BLANK not in (spend.value, size.value):

@@ -18,7 +18,7 @@ _AS_WRITTEN = re.compile(
 
 
 def workbook_path(output: Path | None, stem: str, inputs: Iterable[PathLike | None]) -> Path:
-    """`output`, or else a name in the current folder. Either is checked, so call this early.
+    """Return `output`, or else a name in the current folder. Call this early: it checks either.
 
     A default name replaces only a workbook of ours that nobody has saved since.
     """
@@ -35,7 +35,7 @@ def workbook_path(output: Path | None, stem: str, inputs: Iterable[PathLike | No
 
 
 def side_file_path(workbook: Path) -> Path:
-    """Where the customers go that a workbook cannot hold: a new file, or its own, if unedited."""
+    """Return the file for customers whom a workbook cannot hold: a new one, or its unedited own."""
     named = _properties(workbook)
     return next(
         path
@@ -52,7 +52,7 @@ def _numbered(path: Path) -> Iterator[Path]:
 
 
 def _properties(workbook: Path) -> str:
-    """The document properties of a workbook that is just as we wrote it, or else nothing."""
+    """Return the document properties of a workbook that is just as we wrote it, or else nothing."""
     try:
         with ZipFile(workbook) as archive:
             properties = archive.read("docProps/core.xml").decode(errors="replace")

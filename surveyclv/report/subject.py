@@ -14,7 +14,7 @@ from surveyclv.groups.segments import Segment
 from surveyclv.report.business.content import BusinessContent
 from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.formulas import Formula, cell, phrase, when
-from surveyclv.report.live import Inputs, LiveValuation
+from surveyclv.report.live import InputCells, LiveValuation
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Subject:
     analysis: Analysis
 
     @property
-    def inputs(self) -> Inputs:
-        return Inputs(self.analysis.assumptions)
+    def inputs(self) -> InputCells:
+        return InputCells(self.analysis.assumptions)
 
     @property
     def has_headline(self) -> bool:
@@ -51,11 +51,12 @@ class Subject:
 
     @cached_property
     def whole(self) -> LiveValuation:
+        """The whole sample's valuation."""
         return LiveValuation(lambda: self.analysis.valuation)
 
     @cached_property
     def business(self) -> BusinessContent | None:
-        """None unless the data cover the whole business, and show how fast it wins customers."""
+        """What is said of the whole business, if the data show how fast it wins customers."""
         if not (self.has_headline and (found := self.analysis.business).is_known):
             return None
         return BusinessContent(LiveBusiness(self.analysis, self.whole, found.is_counted))
@@ -88,7 +89,7 @@ class Subject:
 
     @property
     def valuations(self) -> list[tuple[str, LiveValuation]]:
-        """Each that the report shows, by name."""
+        """Each valuation that the report shows, with its name."""
         brands = [(row.name, row.live) for row in self.brands]
         if not self.has_headline:
             return brands
@@ -122,7 +123,7 @@ class Subject:
         return rows
 
     def _share(self, part: Segment) -> float:
-        """Return its share of the customers, or of the value where only that is known."""
+        """Return a part's share of the customers, or of the value where only that is known."""
         own, whole = part.figures["total"], self.analysis.figures["total"]
         name = "customers" if "customers" in whole else "value"
         return own[name].estimate / max(whole[name].estimate, 1e-300) if own else 0.0

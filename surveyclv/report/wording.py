@@ -47,7 +47,7 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 class Wording:
-    """It leaves options, names of files and whatever the user wrote as they are."""
+    """Puts a reader's words in place of ours, except in options, file names and the user's text."""
 
     def __init__(self, words: Mapping[str, str] | None = None, own: Iterable[str] = ()) -> None:
         self._words = words or {}

@@ -60,7 +60,7 @@ class Business:
 
     @classmethod
     def like_cdnow(cls, model: str = "pareto-nbd", /, **changes: float) -> Business:
-        """CDNOW's parameters for a model and for spend, but for the `changes`."""
+        """Return a business with CDNOW's parameters for a model and spend, but for `changes`."""
         if model not in CDNOW:
             raise InputError(f'Simulate {" or ".join(CDNOW)}, not "{model}".')
         known = {**CDNOW[model], **CDNOW_SPEND}
@@ -79,7 +79,7 @@ class Business:
         return "a" in self.params
 
     def opened(self, as_of: date = AS_OF) -> date:
-        """The first day that anyone could buy."""
+        """Return the first day that anyone could buy."""
         return as_of - timedelta(math.floor(self.open_days))
 
 

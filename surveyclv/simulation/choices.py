@@ -72,7 +72,7 @@ def _is_true(meaning: Meaning | None, role: str, fact: Floats) -> Bools:
 
 
 def _answer_screener(name: str, options: tuple[Option, ...], people: Respondents) -> Ints:
-    """Everyone passes, but for those who admit to `source` that they came from the till."""
+    """Return options that pass the screen, except for those who admit coming from the till."""
     is_till = [bool(option.leave_out) or option.recruited == "purchase" for option in options]
     # An option that names no kind of sample is true of any.
     others = (place for place, till in enumerate(is_till) if not till)

@@ -9,7 +9,7 @@ from surveyclv.units import YEAR
 
 @dataclass(frozen=True)
 class Faults:
-    """By default none, but for noise in a habit. A number is a share unless it says."""
+    """A survey's faults: by default, only noise in a habit. Numbers are shares unless they say."""
 
     too_recent: float = 0.0
     """At 0.2, a purchase 10 months ago is recalled as 8 months ago."""
@@ -24,7 +24,7 @@ class Faults:
     at_till: float = 0.0
     """Respondents recruited as they bought, which favours frequent buyers."""
     till_admitted: float = 0.0
-    """Of those, the ones who say so when asked how they came to the survey."""
+    """Respondents at the till who say so when asked how they came to the survey."""
     count_factor: float = 1.0
     """What counts are multiplied by."""
     count_rounded: bool = False

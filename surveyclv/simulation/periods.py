@@ -41,10 +41,10 @@ class Periodic:
     left: Floats
     """The last period as a customer, which may be yet to come."""
     chance: Floats
-    """Of buying in each period until then."""
+    """The chance of buying in each period as a customer."""
     leaving: Floats
     bought: Bools
-    """As (customers, periods)."""
+    """Whether each customer bought in each period, as (customers, periods)."""
     amount: Floats
 
     def __len__(self) -> int:
@@ -88,7 +88,7 @@ class Periodic:
         return self._frame(columns | {"n": self.bought.shape[1] - 1 - self.first})
 
     def survey(self, as_of: date = AS_OF) -> pd.DataFrame:
-        """Return each one's first and last period or, for subscribers, their answers in bands."""
+        """Return each customer's first and last period or, for subscribers, answers in bands."""
         if not self.is_contract:
             names = np.array(self._names(as_of))
             return self._frame(

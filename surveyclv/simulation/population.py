@@ -86,15 +86,16 @@ class Population:
         return self.count_within(math.inf) - 1
 
     def count_within(self, days: float) -> Ints:
-        """Purchases in the last `days`, the first included if it falls in that time."""
+        """Return each customer's purchases in the last `days`, with any first purchase."""
         return np.bincount(
             self.purchases.buyer[self.purchases.days_ago < days], minlength=len(self)
         )
 
     def future_purchases(self, days: float, discount: float = 0.0) -> Floats:
-        """The purchases that each makes in the next `days`, discounted at a yearly rate.
+        """Return the purchases that each customer makes in the next `days`.
 
-        Each span is a draw of its own, so a longer one need not contain a shorter.
+        They are discounted at a yearly rate. Each span is a draw of its own, so a longer one need
+        not contain a shorter.
         """
         require_between("days", days, 0, LONGEST_SPAN)
         rng = generator(self.seed, "future")
@@ -102,7 +103,7 @@ class Population:
         return np.bincount(buyer, (1 + discount) ** (-when / YEAR), len(self)).astype(float)
 
     def expected_purchases(self, days: float, discount: float = 0.0) -> Floats:
-        """What `future_purchases` averages, given rate, dropout and alive. `days` may be inf."""
+        """Return the mean of `future_purchases`, given the hidden traits. `days` may be inf."""
         if self.business.seasonality or self.business.regularity != 1:
             raise InputError("Seasonal or regular buying has no formula: use future_purchases.")
         hazard = self.habits.dropout * (self.rate if self.business.leaves_after_buying else 1)
@@ -111,7 +112,7 @@ class Population:
 
 
 def simulate_population(size: int, business: Business | None = None, seed: int = 0) -> Population:
-    """`size` customers of a business, and all that they have bought until now."""
+    """Return `size` customers of a business, and all that they have bought until now."""
     require_between("The number of customers", size, 1, MOST_CUSTOMERS)
     business = business or Business()
     rng = generator(seed, "population")
@@ -136,7 +137,7 @@ def simulate_population(size: int, business: Business | None = None, seed: int =
 
 
 def generator(seed: int, purpose: str) -> np.random.Generator:
-    """Random numbers that share nothing with those of another purpose under the same seed."""
+    """Return a generator that shares nothing with one for another purpose under the same seed."""
     require_between("The seed", seed, 0, math.inf)
     return np.random.default_rng([*purpose.encode(), seed])
 
@@ -166,12 +167,12 @@ def _habits(first: Floats, business: Business, rng: np.random.Generator) -> Habi
 
 
 def _positive(draws: Floats) -> Floats:
-    """A gamma draw with a small shape can round to 0, which cannot be divided by."""
+    """Return gamma draws that can be divided by. With a small shape, one can round to 0."""
     return np.maximum(draws, 1e-100)
 
 
 def _gaps(rate: Floats, business: Business, rng: np.random.Generator) -> Floats:
-    """Days to the next visit. Visits come at the peak season's rate; not all end in a purchase."""
+    """Return days to the next visit. Visits come at the peak season's rate, and only some buy."""
     shape = business.regularity
     return rng.standard_gamma(shape, len(rate)) * WEEK / (shape * (1 + business.seasonality) * rate)
 
@@ -179,7 +180,7 @@ def _gaps(rate: Floats, business: Business, rng: np.random.Generator) -> Floats:
 def _buy_until(
     end: float, habits: Habits, business: Business, rng: np.random.Generator
 ) -> tuple[Ints, Floats, Habits]:
-    """Who buys when before `end`, and the habits after it. Each round is one visit by everyone."""
+    """Return who buys when before `end`, and the habits then. Each round is a visit by everyone."""
     _check_size(end, habits, business)
     leaves, next_visit = habits.leaves.copy(), habits.next_visit.copy()
     visitors = np.arange(len(leaves))

@@ -33,7 +33,7 @@ def is_simulated(path: PathLike) -> bool:
 def order_log(
     population: Population, as_of: date = AS_OF, records_start: date | None = None
 ) -> pd.DataFrame:
-    """One row per purchase, by date. Those before `records_start` are missing."""
+    """Return a row for each purchase, by date, without any before `records_start`."""
     purchases = population.purchases
     rows = np.argsort(-purchases.days_ago)
     if records_start is not None:
@@ -49,7 +49,7 @@ def order_log(
 
 
 def signups(population: Population, as_of: date = AS_OF) -> pd.DataFrame:
-    """The date of everyone's first purchase, whether or not the log reaches back to it."""
+    """Return the date of everyone's first purchase, whether or not the log reaches back to it."""
     columns = {
         "customer_id": np.arange(1, len(population) + 1),
         "first_purchase": _dates(population.first, as_of),
@@ -58,7 +58,7 @@ def signups(population: Population, as_of: date = AS_OF) -> pd.DataFrame:
 
 
 def summary(population: Population, recorded_days: float = math.inf) -> Customers:
-    """Everyone's exact history, from records that reach back `recorded_days`."""
+    """Return everyone's exact history, from records that reach back `recorded_days`."""
     size, purchases = len(population), population.purchases
     recorded = size + np.flatnonzero(purchases.days_ago[size:] < recorded_days)
     x = np.bincount(purchases.buyer[recorded], minlength=size)
@@ -78,7 +78,7 @@ def summary(population: Population, recorded_days: float = math.inf) -> Customer
 
 
 def summary_table(population: Population) -> pd.DataFrame:
-    """The papers' summary, in weeks, with the mean spend on a repeat purchase."""
+    """Return the papers' summary, in weeks, with the mean spend on a repeat purchase."""
     x = population.repeats
     columns = {
         "id": np.arange(1, len(population) + 1),
@@ -91,5 +91,5 @@ def summary_table(population: Population) -> pd.DataFrame:
 
 
 def _dates(days_ago: Floats, as_of: date) -> pd.DatetimeIndex:
-    """Now is the last moment of `as_of`."""
+    """Return the dates so many days before the last moment of `as_of`."""
     return pd.DatetimeIndex(np.datetime64(as_of) - days_ago.astype(int) * ONE_DAY)

@@ -82,7 +82,7 @@ def recall(
 def _recall_dates(
     sample: Sample, last: Floats, are_two: Bools, faults: Faults, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """People keep their purchases in order, and put none before the business opened."""
+    """Return the recalled first and last purchases, in order and not before the opening."""
     errors = (1 - faults.too_recent) * rng.lognormal(0, faults.recall_noise, (2, len(last)))
     oldest = np.nextafter(sample.population.business.open_days - sample.answered, 0)
     first, last = np.minimum(errors * [sample.first, last], oldest)

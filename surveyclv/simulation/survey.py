@@ -47,7 +47,7 @@ class Survey:
     def table(
         self, as_of: date = AS_OF, *, worded: bool = False, codes: bool = False
     ) -> pd.DataFrame:
-        """One row per response, given on `as_of` or at a purchase shortly before it.
+        """Return a row for each response, given on `as_of` or at a purchase shortly before it.
 
         Headings are the questions' names, or their wording, and cells are labels, or codes.
         """
@@ -68,7 +68,7 @@ class Survey:
         return pd.DataFrame(columns | MARK)
 
     def customers(self) -> Customers:
-        """The usable responses, as read with the true opening date. `id` is the table's."""
+        """Return the usable responses, as read with the true opening date. `id` is the table's."""
         answered, (recruited, volunteered) = self.respondents.answered, self._origins()
         age = self.population.business.open_days - answered
         first_min, first_max = self._bounds("first_purchase")
@@ -119,7 +119,7 @@ class Survey:
         return customers.take(customers.is_possible & ~self._left_out())
 
     def who(self, customers: Customers) -> Ints:
-        """The place in the population of each of `customers()`, for looking up the truth."""
+        """Return the place in the population of each of `customers()`, to look up the truth."""
         return self.respondents.who[customers.id.astype(int) - 1]
 
     def _typed(self, role: str) -> Floats:
@@ -144,7 +144,7 @@ class Survey:
         return np.array([*stated, None], float)[self.choices["how_often"]]
 
     def _origins(self) -> Floats:
-        """Return each one's `recruited` and `volunteered`, as two rows."""
+        """Return each respondent's `recruited` and `volunteered`, as two rows."""
         options = self.questionnaire.questions.get("source", Question()).options
         ways = [*(each.recruited or self.said for each in options), self.said]
         reaches = [

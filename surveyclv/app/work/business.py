@@ -8,15 +8,9 @@ from surveyclv.ingest.mapping.base import Mapping
 
 _MONEY = ("amount", "price", "spend")
 _RARER = (
-    *(
-        "spend",
-        "tax",
-        "active_customers",
-        "customer_count",
-        "revenue_last_year",
-        "orders_last_year",
-    ),
-    *("growth", "horizon", "currency", "covariates", "model", "prior", "seasons", "regularity"),
+    *("spend", "tax", "active_customers", "customer_count"),
+    *("revenue_last_year", "orders_last_year", "growth"),
+    *("horizon", "currency", "covariates", "model", "prior", "seasons", "regularity"),
 )
 
 

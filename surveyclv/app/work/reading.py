@@ -182,10 +182,8 @@ def _answers(mapping: Mapping, audit: Audit | None) -> Iterator[tuple[str, list[
         for option in question.get("options", ())[:_MOST_LABELS]:
             label = option["label"]
             said = code if isinstance(code := option.get("code"), str) else label
-            key, found = (
-                (EDIT, ANSWERS, role, said),
-                read.get((role, said)) or read.get((role, label)),
-            )
+            key = (EDIT, ANSWERS, role, said)
+            found = read.get((role, said)) or read.get((role, label))
             hint = f"{found.rows:,} said this. It is read as: {found.meaning}." if found else ""
             if role == "source":
                 controls.append(Control(key, said, hint, RECRUITED, option.get("recruited", "")))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surveyclv.report.business import sales, targets
-from surveyclv.report.business.figures import Headline
+from surveyclv.report.business.figures import BusinessFigures
 from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.business.outcomes import Outcomes
 from surveyclv.report.business.plan import LivePlan
@@ -19,7 +19,7 @@ class BusinessContent:
 
     def __init__(self, whole: LiveBusiness) -> None:
         self.whole, self.outcomes = whole, Outcomes(whole.analysis.years.picks)
-        self._headline = Headline(whole, self.outcomes)
+        self._headline = BusinessFigures(whole, self.outcomes)
         self.plan = LivePlan(whole, self.outcomes) if whole.is_counted else None
         self._verdict = Verdict(self.plan, self._headline) if self.plan else None
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.report.business.live import LiveBusiness
-from surveyclv.report.business.outcomes import Outcomes, ends
+from surveyclv.report.business.outcomes import Outcomes, low_and_high
 from surveyclv.report.content import Card, Table
 from surveyclv.report.formats import COUNT, TOTAL, VAST, Format
 from surveyclv.report.formulas import Formula, Text, cell, phrase, total, when
@@ -23,8 +23,8 @@ from surveyclv.valuation.spread import yearly_edges
 _SALES, _EQUITY = ("revenue", "purchases"), ("total", "value_5y")
 
 
-class Headline:
-    """Each figure is its estimate, low and high, by its name in the library."""
+class BusinessFigures:
+    """The formulas for each figure's estimate, low and high, by its name in the library."""
 
     def __init__(self, whole: LiveBusiness, outcomes: Outcomes) -> None:
         self.whole, self._outcomes, self._draws = whole, outcomes, whole.business.draws
@@ -110,6 +110,7 @@ class Headline:
         return labels[name]
 
     def _sales(self, name: str) -> list[Formula]:
+        """Return the formulas for all "revenue" or all "purchases" over the horizon."""
         whole, business, is_money = self.whole, self.whole.business, name == "revenue"
         months = whole.analysis.assumptions.horizon_days / MONTH
         spread = business.spread(yearly_edges(months), np.array([0, months]))
@@ -159,7 +160,7 @@ class Headline:
 
     def _ranged(self, name: str, estimate: Formula, outcomes: Formula) -> list[Formula]:
         reference = cell(f"business_{name}", estimate.value)
-        return [estimate.guarded, *ends(reference, outcomes, self._draws[name])]
+        return [estimate.guarded, *low_and_high(reference, outcomes, self._draws[name])]
 
 
 def scaled(whole: LiveBusiness, customers: Uncertain) -> list[Formula]:

@@ -21,7 +21,7 @@ class LiveBusiness:
     analysis: Analysis
     live: LiveValuation
     is_counted: bool = True
-    """Otherwise customers are shares of the existing base, whose size is unknown."""
+    """Whether the base's size is known. If not, numbers of customers are shares of the base."""
 
     @property
     def business(self) -> WholeBusiness:
@@ -60,7 +60,7 @@ class LiveBusiness:
 
     @property
     def price(self) -> Formula:
-        """Of a new customer's repeat purchase."""
+        """The spend on a new customer's repeat purchase."""
         return self.live.spend if self.is_counted else self.live.spend_by_all
 
     def format(self, is_money: bool, kind: Format = TOTAL, digits: int | None = 2) -> Format:
@@ -78,7 +78,7 @@ class LiveBusiness:
         return self.live.spend_by_all * when(is_typed, plain, weighted)
 
     def each(self, spread: Spread, cohort: int, stretch: int, is_money: bool = True) -> Formula:
-        """Return the same from one customer of a cohort."""
+        """Return the revenue or purchases in a stretch from one customer of a cohort."""
         return self._bought(
             spread.firsts[cohort, stretch], spread.repeats[cohort, stretch], is_money
         )
@@ -86,7 +86,7 @@ class LiveBusiness:
     def new(
         self, spread: Spread, stretch: int, is_money: bool = True, cohort: int | None = None
     ) -> Formula:
-        """Return the same from all who are yet to be won, or from one cohort of them."""
+        """Return the revenue or purchases in a stretch from all yet to be won, or one cohort."""
         years = spread.years * (1 if cohort is None else np.arange(len(spread.years)) == cohort)
         firsts, repeats = years @ spread.firsts[:, stretch], years @ spread.repeats[:, stretch]
         return self.won * self._bought(float(firsts), repeats, is_money)

@@ -52,7 +52,7 @@ class Outcomes:
         return Table("business_outcomes", title, frame, formats, _NOTE, ranges=ranges)
 
 
-def ends(
+def low_and_high(
     estimate: Formula, outcomes: Formula, exact: Uncertain | None = None
 ) -> tuple[Formula, Formula]:
     """Return a figure's low and high. As things stand, they are stretched to the `exact` one's."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from surveyclv.report.business.live import LiveBusiness
-from surveyclv.report.business.outcomes import Outcomes, chance_of_reaching, ends
+from surveyclv.report.business.outcomes import Outcomes, chance_of_reaching, low_and_high
 from surveyclv.report.content import Input, Table
 from surveyclv.report.formats import HUNDREDTHS, SHARE, WHOLE
 from surveyclv.report.formulas import BLANK, Formula, cell, literal, total, when
@@ -39,6 +39,8 @@ class PlanYear(NamedTuple):
 
 
 class LivePlan:
+    """The `cells` of each year of a plan, and the tables that their formulas refer to."""
+
     def __init__(self, whole: LiveBusiness, outcomes: Outcomes) -> None:
         self.whole, self._outcomes, self.years = whole, outcomes, whole.analysis.years
         self._spread = self.years.outlook.spread
@@ -128,11 +130,13 @@ class LivePlan:
             existing_cell,
             new_cell,
             sales_cell,
-            *ends(sales, sales_out, self.years.sales[year] if whole.business.has_money else None),
+            *low_and_high(
+                sales, sales_out, self.years.sales[year] if whole.business.has_money else None
+            ),
             named("chance", chance_of_reaching(cell(typed.name, typed.value), sales_out))[0],
             won_cell,
             needed_cell,
-            *ends(needed, needed_out),
+            *low_and_high(needed, needed_out),
             named("steady", (target - anyway).at_least(0) / of_one_a_year)[0],
             (needed * whole.live.inputs.cost).guarded,
             ((target - so_far).at_least(0) / (existing + new) - 1).guarded,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from surveyclv.diagnostics.tracking import TRACKING
 from surveyclv.forecast.timeline import MONTHS
-from surveyclv.report.business.figures import Headline, scaled
+from surveyclv.report.business.figures import BusinessFigures, scaled
 from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.business.plan import LivePlan, reference
 from surveyclv.report.content import ACTUAL, PAST, WON, Block, Chart, Passage, Section, Table
@@ -27,7 +27,7 @@ _EQUITY = (
 _RETURNING = "Sales to existing customers include earlier ones who are not in the data, and return."
 
 
-def business_section(headline: Headline, layers: Chart) -> Section:
+def business_section(headline: BusinessFigures, layers: Chart) -> Section:
     whole = headline.whole
     reading = phrase(
         "New customers come at {}{}. Sales are at today's prices, and not discounted. Low and "

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from surveyclv.report.business.figures import Headline
+from surveyclv.report.business.figures import BusinessFigures
 from surveyclv.report.business.plan import LivePlan, reference
 from surveyclv.report.content import Passage, Table
 from surveyclv.report.decision import chance_in_words
@@ -33,7 +33,7 @@ _GROWTH_YEARS = 3
 class Verdict:
     """The cells that sum a plan up over its years, and the sentences made of them."""
 
-    def __init__(self, plan: LivePlan, headline: Headline) -> None:
+    def __init__(self, plan: LivePlan, headline: BusinessFigures) -> None:
         self._plan, self._in_words, whole, years = plan, headline.in_words, plan.whole, plan.cells
         self._cells: dict[str, Formula] = {}
         # Today's rate is about that of the year just gone, whose middle is half a year back.

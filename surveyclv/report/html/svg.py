@@ -18,8 +18,6 @@ from surveyclv.report.wording import Wording
 WIDTH = 480
 _HEIGHT, _ROW, _LETTER, _EDGE = 250, 14, 6.4, 12
 _LONGEST_LABEL = 26
-
-
 _NO_CENTS = re.compile(r"\.0+(?!\d)")
 
 
@@ -32,7 +30,7 @@ class Label(NamedTuple):
 
 
 class Drawing:
-    """Marks are paths, in pixels from the top left."""
+    """A chart's marks as SVG paths and labels, in pixels from the top left."""
 
     def __init__(self, chart: Chart, wording: Wording) -> None:
         self.chart, self.width, frame = chart, WIDTH, chart.table.frame
@@ -46,11 +44,8 @@ class Drawing:
         self._ticks = _round_numbers(np.nan_to_num(np.vstack([tops, self._band])))
         self._tick_words = [_NO_CENTS.sub("", chart.format.spell(t)) for t in self._ticks.tolist()]
         names = chart.ticks if chart.is_over_time else chart.labels
-        self._names = {
-            int(n): str(wording(name)) for n, name in zip(names.index, names, strict=True)
-        }
-        if not chart.is_over_time:
-            self._names = dict(enumerate(self._names.values()))
+        places = names.index if chart.is_over_time else range(len(names))
+        self._names = {int(n): str(wording(name)) for n, name in zip(places, names, strict=True)}
         longest = min(max(map(len, self._names.values()), default=0), _LONGEST_LABEL) * _LETTER
         if self._is_across:
             self._row = max(_ROW * (len(chart.series) + 1), _ROW * (1 + self._most_lines))
@@ -148,10 +143,8 @@ class Drawing:
         )
         up = (value - self._ticks[0]) / (self._ticks[-1] - self._ticks[0])
         across, down = (up, along) if self._is_across else (along, 1 - up)
-        x, y = (
-            self._left + across * (self._right - self._left),
-            _EDGE + down * (self._bottom - _EDGE),
-        )
+        x = self._left + across * (self._right - self._left)
+        y = _EDGE + down * (self._bottom - _EDGE)
         return round(float(x), 1), round(float(y), 1)
 
     def _path(self, places: ArrayLike, values: ArrayLike) -> str:

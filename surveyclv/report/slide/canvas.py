@@ -18,9 +18,9 @@ from surveyclv.report.naming import AUTHOR
 from surveyclv.report.wording import Wording
 
 WIDTH, HEIGHT = 13.333, 7.5
-"""In inches, as are all sizes but those of fonts."""
+"""The slide's size in inches, as are all sizes but those of fonts."""
 HEADING = 0.28
-"""The height of that over a chart or a table."""
+"""The height of the heading over a chart or a table."""
 FONT = "Arial"
 _TITLE_ONLY = 5
 # A letter's width and a line's height, for each point of font size. They suit DejaVu Sans, which
@@ -47,7 +47,7 @@ class Box(NamedTuple):
         return self._replace(top=self.bottom + gap, height=height)
 
     def across(self, shares: Sequence[float], gap: float) -> list[Box]:
-        """Return its parts side by side, with widths in these proportions."""
+        """Return the parts of the box side by side, with widths in these proportions."""
         unit = (self.width - gap * (len(shares) - 1)) / (sum(shares) or 1)
         return [
             self._replace(left=self.left + unit * sum(shares[:n]) + gap * n, width=unit * share)
@@ -134,10 +134,8 @@ class Canvas:
 
     def save(self, file: BinaryIO, title: str) -> None:
         properties = self._deck.core_properties
-        properties.title, properties.comments = (
-            "".join(filter(str.isprintable, self.wording(title)))[:255],
-            "",
-        )
+        properties.title = "".join(filter(str.isprintable, self.wording(title)))[:255]
+        properties.comments = ""
         properties.author = properties.last_modified_by = AUTHOR
         properties.created = properties.modified = datetime.now(UTC).replace(tzinfo=None)
         self._deck.save(file)

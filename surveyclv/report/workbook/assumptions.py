@@ -56,10 +56,10 @@ def _inputs(subject: Subject) -> Table:
     return Table("inputs", "Assumptions", frame, {"Type here": kinds, "In use": kinds})
 
 
-Row = tuple[str, Input, Formula, str, Format]
+_InputRow = tuple[str, Input, Formula, str, Format]
 
 
-def _of_money(subject: Subject) -> Iterator[Row]:
+def _of_money(subject: Subject) -> Iterator[_InputRow]:
     given, lives = subject.inputs.assumptions, [live for _, live in subject.valuations]
     lowest, money = max(map(lowest_rate, lives)), priced(HUNDREDTHS, given.currency)
     spend = lives[0].spend
@@ -114,7 +114,7 @@ def _of_money(subject: Subject) -> Iterator[Row]:
         yield "Retention", typed, when(kept.is_number, kept, BLANK), meaning, PERCENT
 
 
-def _of_customers(subject: Subject) -> Iterator[Row]:
+def _of_customers(subject: Subject) -> Iterator[_InputRow]:
     live = subject.whole
     seen = 1 / float(live.valuation.forecast.ever_bought)
     meaning = "Current customers." if live.retention else "Everyone who ever bought."

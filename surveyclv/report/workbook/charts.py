@@ -22,6 +22,8 @@ _UNSEEN = "After the cutoff"
 
 @dataclass
 class Charts:
+    """The charts that have a place on some sheet, and wait for their numbers to be written."""
+
     book: Book
     placed: list[tuple[Chart, Sheet, int, int, dict[str, Any]]] = field(default_factory=list)
 
@@ -42,7 +44,7 @@ class Charts:
         return [_plotted(chart) for chart in {c.name: c for c, *_ in self.placed}.values()]
 
     def draw(self, data: Sheet) -> None:
-        """Once `tables` are on the sheet."""
+        """Draw every chart, once `tables` are on the sheet `data`."""
         for chart, sheet, row, column, options in self.placed:
             drawn = _drawn(self.book, chart, data.columns[chart.name])
             drawn.set_size(dict(zip(("width", "height"), options.pop("size"), strict=True)))
@@ -50,7 +52,7 @@ class Charts:
 
 
 def _plotted(chart: Chart) -> Table:
-    """The chart's columns, and the distances by which Excel draws a range."""
+    """Return a table of a chart's columns, and the distances by which Excel draws a range."""
     table, estimate = chart.table, chart.series[0]
     frame = table.frame[[chart.labels.name, *chart.series, *(chart.band or ())]].copy()
     gaps = {}
@@ -106,8 +108,7 @@ def _drawn(book: Book, chart: Chart, cells: Mapping[str, str]) -> Any:
             drawn.add_series(area | {"fill": fill, "border": _NOTHING})
         drawn.combine(line)
 
-    text: dict[str, Any] = {"name_font": _TEXT, "num_font": _TEXT}
-    text |= {"major_tick_mark": "none"}
+    text: dict[str, Any] = {"name_font": _TEXT, "num_font": _TEXT, "major_tick_mark": "none"}
     along = text | {
         "name": book.wording(labels),
         "line": {"color": palette.GREY},

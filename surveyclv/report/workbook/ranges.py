@@ -46,9 +46,10 @@ def multiples(figure: Floats) -> Floats:
 
 
 class Ranges:
-    """They are looked up by discount rate or, for a stated pace, by retention.
+    """One valuation's table of multiples, by discount rate or, for a stated pace, by retention.
 
-    There a change of rate acts as one of retention does, since both shrink each later year alike.
+    For a stated pace, a change of rate acts as one of retention does, since both shrink each later
+    year alike.
     """
 
     def __init__(self, live: LiveValuation) -> None:

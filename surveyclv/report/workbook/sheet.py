@@ -69,6 +69,8 @@ class Book:
 
 
 class Sheet:
+    """A worksheet that is written a row at a time, from the top."""
+
     def __init__(self, book: Book, name: str, widths: Sequence[int], is_wide: bool = False) -> None:
         self.book, self.name, self.widths = book, name, widths
         self.excel = excel = book.excel.add_worksheet(name)
@@ -121,6 +123,7 @@ class Sheet:
         return sum(self.widths[column : column + span])
 
     def put(self, column: int, cell: Any, span: int = 1, /, **style: Any) -> None:
+        """Write a constant, a formula or an input in the current row, across `span` columns."""
         row, cell = self.row, cell if self.name == AUDIT else self.book.wording(cell)
         look = self.book.style(**(style | _INPUT if isinstance(cell, Input) else style))
         if span > 1:

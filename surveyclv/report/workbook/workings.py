@@ -51,13 +51,13 @@ def workings_sections(subject: Subject) -> Iterator[Section]:
 
 
 class Workings:
+    """The tables that define the cells to which one `LiveValuation` refers."""
+
     def __init__(self, subject: Subject, whose: str, live: LiveValuation) -> None:
         self.subject, self.whose, self.live = subject, whose and f"{whose}: ", live
-        self.ranges, self.prefix, self.rate = (
-            Ranges(live),
-            live.prefix,
-            subject.inputs.assumptions.discount,
-        )
+        self.ranges = Ranges(live)
+        self.prefix = live.prefix
+        self.rate = subject.inputs.assumptions.discount
         spend, kept = live.spend.value, subject.inputs.assumptions.kept
         self.each = cell(f"{self.prefix}Each", None if spend == BLANK else spend * kept)
         self.so_far = value_so_far(live.counted)
@@ -160,6 +160,7 @@ class Workings:
         return Formula(f"{factor}*SUMPRODUCT({'*'.join(terms)})", float(correction * total))
 
     def _correction(self, column: str, name: str) -> float:
+        """Return the ratio of exact discounting to discounting each period at its middle."""
         base = self.live.base
         rough = weights(base, name, self.rate) @ self.live.by_period(column, is_fading=False)
         return (
