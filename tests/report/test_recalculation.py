@@ -145,7 +145,8 @@ def redone(customers, analysis, options, typed):
         years = dict(enumerate(options["targets"], 1))
         years |= {year: value for year, value in typed.items() if isinstance(year, int)}
         changes["plan"] = read_targets({f"Year {n}": str(v) for n, v in years.items()}, None)
-    return replace(analysis, **changes) if typed else analysis
+    sample = replace(analysis.sample, assumptions=changes["assumptions"], known=changes["known"])
+    return replace(analysis, **changes, sample=sample, _shared={}) if typed else analysis
 
 
 def row_of(rows, label, count):
