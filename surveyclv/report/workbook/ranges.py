@@ -22,7 +22,8 @@ from surveyclv.report.headline import FOR_LIFE, GROUPS, SHARES, Line
 from surveyclv.report.live import NEW_VALUE, LiveValuation
 from surveyclv.valuation.rediscounting import UNDISCOUNTED, rediscounted
 
-_PERCENTS = (0, 2.5, 5, 7.5, 10, 12.5, 15, 20, 25, 30, 40, 50, 65, 80, 100)
+# Between rows, a range's end can be off by a few tenths of 1%, so usual rates have their own.
+_PERCENTS = (0, 2.5, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100)
 # The range of what comes after five years bends far more.
 _FINE_PERCENTS = (*np.arange(1, 13, 0.25), 13, 14, 16, 18, 22, 35, 60)
 _KEPT_PERCENTS = (*range(0, 40, 5), *range(40, 70, 2), *range(70, 101))
