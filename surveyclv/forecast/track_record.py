@@ -57,7 +57,7 @@ def _forecast(fit: FittedModel, customers: Customers, days: int) -> float:
         model = model.with_parts(Trend()).fixing(**fit.specification.held)
     kinds = distinct(fit.specification.readable(customers).changed(weight=1))[0]
     pools = pooled_to(kinds, _POOLS)[0]
-    best = Candidate.of(model, pools, fit.params if model == used and not fit.limit else None)
+    best = Candidate.of(model, pools, None if fit.limit else fit.params)
     if used.clock.has_seasons and (seasons := from_log(customers, model, best.values)):
         best = Candidate.of(model.with_parts(seasons), pools, best.values)
     scores = scores_of(best.model, best.values, pools, [Span(days / WEEK)], ROUGH)

@@ -37,7 +37,7 @@ def coreset(likelihood: Likelihood, points: Floats, digits: int) -> Likelihood:
         trial = _changes(parts[_HELD_BACK:], gaps[_HELD_BACK:])
         if np.std(parts[:_HELD_BACK] @ trial - gaps[:_HELD_BACK]) < _TOLERANCE:
             reweighted = pools.customers.changed(weight=weight * (1 + _changes(parts, gaps)))
-            return Likelihood(likelihood.model, reweighted)
+            return likelihood.of(reweighted)
     return likelihood
 
 

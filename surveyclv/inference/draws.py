@@ -22,10 +22,7 @@ from surveyclv.inference.result import Evidence, FittedModel
 from surveyclv.inference.search import finest_of, rough_optimum, sketch_of
 from surveyclv.inference.weights import sandwich
 from surveyclv.model.exact.records import is_exact
-from surveyclv.model.exact.tallies import is_tallied
 from surveyclv.model.model import Model
-from surveyclv.model.processes.pareto_nbd import ParetoNBD
-from surveyclv.model.processes.regular import RegularParetoNBD
 
 STEP = 0.02
 """The step along a source of error, in standard deviations, from which its effect is measured."""
@@ -180,11 +177,12 @@ def _draws(
     is_pooled = likelihood.customers is not evidence.likelihood.customers
     tilt = objective.expand(mode)[1] if is_pooled else np.zeros(len(mode))
     rng = np.random.default_rng([seed, 0])
+    in_bulk = Likelihood(likelihood.model, likelihood.customers, in_bulk=True)
     if is_exact(likelihood.customers).all() or len(likelihood.customers) > _MANY_ANSWERS:
         steps = rng.standard_normal((_MATCHED, len(mode))) * np.linspace(0, 2, _MATCHED)[:, None]
         points = np.vstack([mode, rng.permutation(mode + steps[1:] @ root.T)]).clip(LOWEST, HIGHEST)
-        cheaper = coreset(_without_gradient(likelihood), points, objective.digits)
-        objective = replace(objective, likelihood=cheaper)
+        in_bulk = coreset(in_bulk, points, objective.digits)
+    objective = replace(objective, likelihood=in_bulk)
     # The likelihood cannot make up for so little prior, and such points are the slowest to score.
     lowest_prior = prior(mode[None])[0][0] - _HOPELESS - len(mode)
 
@@ -195,18 +193,6 @@ def _draws(
         return values - (points - mode) @ tilt
 
     # On the grid, one more point costs next to nothing.
-    at_once = 1200 if likelihood.is_on_the_grid else 400
+    at_once = 1200 if objective.likelihood.is_on_the_grid else 400
     drawn = sample(log_density, mode, root, rng, at_once)
     return mode + (drawn.points - mode) @ sandwich(evidence, likelihood, mode).T, drawn.effective
-
-
-def _without_gradient(likelihood: Likelihood) -> Likelihood:
-    """Return the same likelihood up to a constant, in its quickest form for values alone.
-
-    A late log's closed form nests two integrals. As regular buying with k = 1, it needs only one.
-    """
-    customers, model = likelihood.customers, likelihood.model
-    if not (type(model.process) is ParetoNBD and customers.design.is_late):
-        return likelihood
-    regular = model.with_parts(RegularParetoNBD(1, joins_mid_cycle=True)).fixing(one_time=1.0)
-    return Likelihood(regular, customers) if is_tallied(customers).all() else likelihood

@@ -15,7 +15,8 @@ from surveyclv.model.exact.records import ExactRecords
 from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Prior, log_density, tail_weight
-from surveyclv.model.records import Block, blocks_of, routes
+from surveyclv.model.processes.pareto_nbd import ParetoNBD
+from surveyclv.model.records import Block, Route, blocks_of, routes
 from surveyclv.model.sales import ExpectedSales
 
 ROUGH, EXACT = 4, 12
@@ -30,23 +31,34 @@ _ONE_SIDED_STEP = 1e-6
 class Likelihood:
     """The log-likelihood of distinct records, each weighted by its number of customers."""
 
-    def __init__(self, model: Model, customers: Customers) -> None:
+    def __init__(self, model: Model, customers: Customers, in_bulk: bool = False) -> None:
+        """Values `in_bulk` are for many points, with no gradient and only up to a constant."""
         self.model, self.customers = model, customers
+        # Where other parts rule out a gradient, the average over p is better left to the grid.
+        self._in_bulk = in_bulk or not (model.is_published or isinstance(model.process, ParetoNBD))
         self.sales = ExpectedSales(model) if model.books else None
+
+    def of(self, customers: Customers) -> Likelihood:
+        """Return the same likelihood for other customers."""
+        return Likelihood(self.model, customers, self._in_bulk)
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return list(blocks_of(self.model, self.customers))
+        return list(blocks_of(self.model, self.customers, in_bulk=self._in_bulk))
+
+    @cached_property
+    def _routes(self) -> list[Route]:
+        return list(routes(self.model, self.customers, self._in_bulk))
 
     @cached_property
     def is_analytic(self) -> bool:
         """Whether closed forms give the whole gradient."""
-        are_closed = all(route.is_published_form for route in routes(self.model, self.customers))
+        are_closed = all(route.is_published_form for route in self._routes)
         return are_closed and self.model.is_published and not self.sales
 
     @property
     def is_on_the_grid(self) -> bool:
-        return any(route.is_on_the_grid for route in routes(self.model, self.customers))
+        return any(route.is_on_the_grid for route in self._routes)
 
     @property
     def digits(self) -> int:
@@ -59,11 +71,11 @@ class Likelihood:
         if len(self.customers) * (1 + 5 * (self.is_analytic and is_banded.any())) < _WORTH_POOLING:
             return self
         pools, _ = pooled(self.customers, spread)
-        return Likelihood(self.model, pools) if 2 * len(pools) < len(self.customers) else self
+        return self.of(pools) if 2 * len(pools) < len(self.customers) else self
 
     def pooled_to(self, most: int) -> Likelihood:
         pools, _ = pooled_to(self.customers, most)
-        return self if pools is self.customers else Likelihood(self.model, pools)
+        return self if pools is self.customers else self.of(pools)
 
     def by_record(self, points: Floats, digits: int) -> Floats:
         """Return each record's log-likelihood, as (points, records)."""

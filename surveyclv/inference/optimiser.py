@@ -14,7 +14,7 @@ import numpy as np
 from surveyclv.arrays import Bools, Floats
 
 LOWEST, HIGHEST = np.log(1e-5), np.log(1e9)
-_SHORT_STEP, _LONGEST_STEP = 0.01, 2.0
+_SHORT_STEP, _SAFE_STEP, _LONGEST_STEP = 0.01, 0.1, 2.0
 _MOST_STEPS = 200
 
 
@@ -65,7 +65,9 @@ def maximise(
         step[moving] = _step(gradient[moving], hessian[np.ix_(moving, moving)], radius)
         gain = float(gradient @ step) / 2
         is_cut_short = np.hypot.reduce(step) > max(radius / 2, _SHORT_STEP)
-        if np.abs(step).max() < precision and not is_cut_short:
+        # With little to gain, a short step is safe to take untested.
+        untested = max(precision, _SAFE_STEP) if gain < least_gain else precision
+        if np.abs(step).max() < untested and not is_cut_short:
             return Optimum((point + step).clip(LOWEST, HIGHEST), value + gain, hessian)
         if gain < least_gain:
             return Optimum(point, value, hessian)

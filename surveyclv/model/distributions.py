@@ -106,8 +106,11 @@ class BetaChance:
     def mean(self) -> Real:
         return self.a / (self.a + self.b)
 
-    def rule(self, purchases: float, digits: int) -> Trapezoid:
-        """Return a quadrature rule in the log-odds, for records of up to `purchases`."""
+    def rule(self, purchases: float, power: float, digits: int) -> Trapezoid:
+        """Return a quadrature rule in the log-odds, for customers who survive up to `purchases`.
+
+        Averaged over purchase rates, no record falls faster than this `power` of the odds.
+        """
         a, b, fall = self.a, self.b, digits * math.log(10)
         # The odds are a ratio of two gamma variables.
         return Trapezoid(
@@ -115,7 +118,7 @@ class BetaChance:
             highest=float(np.max(_highest(a + 1, fall) - _lowest(b, fall))),
             dense_from=math.log(_FEW_EVENTS / (np.max(b) + purchases + 1)),
             dense_to=math.log((np.max(a) + 1) / _FEW_EVENTS),
-            step=_step(np.max(np.minimum(a, b + purchases)) + 2, fall),
+            step=_step(np.max(np.minimum(a, b + min(purchases, power))) + 2, fall),
         )
 
     def nodes(self, rule: Trapezoid) -> Floats:

@@ -20,6 +20,7 @@ from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.periods.records import PeriodRecords
+from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.regular import RegularParetoNBD
 from surveyclv.model.recall.telescoping import Telescoping
 from surveyclv.model.response.frame import frame_of
@@ -94,10 +95,14 @@ class Block:
 
 
 def blocks_of(
-    model: Model, customers: Customers, histories: int = HISTORIES, weeks_ahead: float = 0.0
+    model: Model,
+    customers: Customers,
+    histories: int = HISTORIES,
+    weeks_ahead: float = 0.0,
+    in_bulk: bool = False,
 ) -> Iterator[Block]:
     """Yield blocks that hold each customer once. `weeks_ahead` is any forecast's reach."""
-    for rows, own_model, engine in routes(model, customers):
+    for rows, own_model, engine in routes(model, customers, in_bulk):
         own = customers if len(rows) == len(customers) else customers.take(rows)
         if engine is PeriodRecords:
             cost = np.arange(1, len(rows) + 1) * (histories / _PERIOD_ROWS)
@@ -136,8 +141,11 @@ class Route(NamedTuple):
         return self.engine is Tallies
 
 
-def routes(model: Model, customers: Customers) -> Iterator[Route]:
-    """Yield the route of each kind of record, and then that of the answers."""
+def routes(model: Model, customers: Customers, in_bulk: bool = False) -> Iterator[Route]:
+    """Yield the route of each kind of record, and then that of the answers.
+
+    For many points `in_bulk`, closed forms with an outer integral give way to quicker engines.
+    """
     if isinstance(process := model.process, PeriodProcess):
         yield from [Route(np.arange(len(customers)), model, PeriodRecords)] * bool(len(customers))
         return
@@ -149,6 +157,10 @@ def routes(model: Model, customers: Customers) -> Iterator[Route]:
     if isinstance(process, RegularParetoNBD):
         is_whole = customers.first_max < customers.counted_days
         are_tallies = is_tallied(customers) & (is_whole | process.joins_mid_cycle)
+    elif in_bulk and isinstance(process, ParetoNBD):
+        are_tallies = is_tallied(customers) & customers.design.is_late
+    elif in_bulk:
+        has_form &= bool(is_tallied(customers)[are_records].all())
     found: list[tuple[Bools, Model, type[Records]]] = [
         (are_tallies, model.for_records(), Tallies),
         (

@@ -15,10 +15,12 @@ import lifetimes
 import numpy as np
 import pandas as pd
 from lifetimes.utils import summary_data_from_transaction_data
+from typer.testing import CliRunner
 
 import surveyclv as sc
 from examples.cdnow_survey import cdnow_orders
 from examples.studies import worlds
+from surveyclv.cli import app
 from surveyclv.simulation import (
     AS_OF,
     order_log,
@@ -30,13 +32,14 @@ from surveyclv.simulation import (
 from surveyclv.units import WEEK, YEAR
 from tests.benchmarks import workloads
 from tests.benchmarks.measure import command, megabytes, python, seconds
+from tests.random_inputs import random_case
 
 FITTERS = {
     "pareto-nbd": lifetimes.ParetoNBDFitter,
     "bg-nbd": lifetimes.BetaGeoFitter,
     "mbg-nbd": lifetimes.ModifiedBetaGeoFitter,
 }
-CUSTOMERS = 100_000
+CUSTOMERS, SMALL = 100_000, 300
 
 
 def row(job, ours, theirs, yardstick=None, unit="s"):
@@ -137,17 +140,23 @@ def donors(given, folder):
         row(f"Read and fit a million donors, {label}", ours, theirs, "read_csv")
 
 
+def the_import():
+    return python("-c", "import pandas, scipy.optimize, openpyxl").seconds
+
+
+def timed_report(folder, imports, label, *arguments):
+    ours = command("report", *arguments, "-o", folder / "report.xlsx").seconds
+    row(f"`report`, {label}", ours, imports, "the import")
+
+
 def report(given, folder):
-    imports = python("-c", "import pandas, scipy.optimize, openpyxl").seconds
+    timed = partial(timed_report, folder, imports := the_import())
     business = replace(workloads.business(given.seed), open_days=6 * YEAR)
     people, path, books = simulate_population(200_000, business), folder / "a.csv", folder / "b.csv"
     worlds.books(people).to_csv(books, index=False)
-
-    def timed(label, *arguments):
-        ours = command("report", *arguments, "-o", folder / "report.xlsx").seconds
-        row(f"`report`, {label}", ours, imports, "the import")
-
     known = (path, "--books", books, "--customer-count", len(people))
+    simulate_survey(people, "ordinary", 2000, recruited="mailing").table().to_csv(path, index=False)
+    timed("2,000 responses with books, from a mailing list", *known, "--recruited", "mailing")
     for questionnaire in ("minimal", "post-purchase", "current", "ordinary"):
         table = simulate_survey(people, questionnaire, 2000).table(worded=True)
         table.to_csv(path, index=False)
@@ -160,9 +169,37 @@ def report(given, folder):
     brands = {n: simulate_population(1500 - 250 * i, business, i) for i, n in enumerate(names)}
     simulate_panel(brands, 3000).to_csv(path, index=False)
     timed("five brands", path, "--population", 10**7)
-    for log in sorted(given.logs.glob("*.csv*")) if given.logs else ():
-        timed(f"`{log.name}`", log)
+    workloads.customer_list(CUSTOMERS, business).to_csv(path, index=False)
+    timed("a list of 100,000", path, "--as-of", AS_OF)
     row("`--help`", command("--help").seconds, imports, "the import")
+
+
+def logs(given, folder):
+    """Each log whole, and cut a third and two thirds of the way through its orders."""
+    timed = partial(timed_report, folder, the_import())
+    for log in sorted(given.logs.glob("*.csv*")) if given.logs else ():
+        if "date" not in (table := pd.read_csv(log)):
+            continue
+        timed(f"`{log.name}`", log)
+        for cutoff in pd.to_datetime(table["date"]).quantile([1 / 3, 2 / 3]).dt.date:
+            timed(f"the same to {cutoff}", log, "--as-of", cutoff)
+
+
+def small(given, folder):
+    """Random small inputs are ranked in this process, and the slowest are timed as commands."""
+    path, times = folder / "small.csv", {}
+
+    def arguments(seed):
+        case = random_case(seed)
+        case.table.to_csv(path, index=False)
+        return [str(each) for each in (path, *case.reading, *case.model, *case.value, *case.books)]
+
+    for seed in range(SMALL * given.seed, SMALL * (given.seed + 1)):
+        words = ["report", *arguments(seed), "-o", str(folder / "report.xlsx")]
+        times[seed] = seconds(partial(CliRunner().invoke, app, words), repeats=1)
+    imports = the_import()
+    for seed in sorted(times, key=times.get)[-3:]:
+        timed_report(folder, imports, f"random small input {seed}", *arguments(seed))
 
 
 def scaling(given, folder):
@@ -190,7 +227,7 @@ def scaling(given, folder):
 
 JOBS = {
     job.__name__: job
-    for job in (fits, default, covariates, orders, responses, donors, report, scaling)
+    for job in (fits, default, covariates, orders, responses, donors, report, logs, small, scaling)
 }
 
 
@@ -198,7 +235,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", default=JOBS, help=", ".join(JOBS))
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--logs", type=Path, help="a folder of real order logs, for `report`")
+    parser.add_argument("--logs", type=Path, help="a folder of real order logs, for `logs`")
     parser.add_argument("--pymc", help="a Python that has PyMC-Marketing, for `covariates`")
     given = parser.parse_args()
     warnings.filterwarnings("ignore", module="lifetimes|autograd|pandas")

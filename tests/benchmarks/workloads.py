@@ -33,6 +33,13 @@ def summary(size, business, whole_days, seed=0):
     return table[table["T"] > 0]
 
 
+def customer_list(size, business):
+    """First and last purchase dates."""
+    people = simulate_population(size, business)
+    days = {"first_purchase": people.first, "last_purchase": people.last}
+    return pd.DataFrame({n: np.datetime64(AS_OF) - t.astype("m8[D]") for n, t in days.items()})
+
+
 def with_covariates(size, business):
     """A summary with two flags, a and b, that bear on the rates, and two numbers that do not."""
     cells = [(a, b) for a in (0, 1) for b in (0, 1)]

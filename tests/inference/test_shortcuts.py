@@ -11,7 +11,7 @@ import surveyclv as sc
 from surveyclv.data.distinct import distinct, pooled
 from surveyclv.inference.coreset import coreset
 from surveyclv.inference.estimation import refit
-from surveyclv.inference.likelihood import EXACT, ROUGH, LogPosterior
+from surveyclv.inference.likelihood import EXACT, ROUGH, Likelihood, LogPosterior
 from surveyclv.inference.search import FINE
 from surveyclv.simulation import (
     AS_OF,
@@ -21,6 +21,7 @@ from surveyclv.simulation import (
     simulate_survey,
     summary,
 )
+from tests.random_inputs import random_case
 
 HEAVY = Business.like_cdnow(r=1.5, alpha=3, s=0.5, beta=40)
 
@@ -95,3 +96,27 @@ def test_a_what_if_agrees_with_a_fresh_fit(counted):
     assert refit(counted, customers=changed).params == pytest.approx(
         sc.fit(changed).params, rel=0.02
     )
+
+
+@pytest.mark.parametrize(
+    ("business", "observe", "options"),
+    [
+        (Business(growth=-0.6), late_log, {"model": "pareto-nbd"}),
+        (Business.like_cdnow("bg-nbd"), summary, {"model": "bg-nbd", "counts": False}),
+    ],
+)
+def test_values_in_bulk_differ_from_the_closed_form_by_a_constant(business, observe, options):
+    evidence = sc.fit(observe(simulate_population(3000, business)), **options).evidence
+    shifts = np.random.default_rng(0).normal(0, 0.3, (10, len(evidence.optimum.point)))
+    points = evidence.optimum.point + shifts
+    in_bulk = Likelihood(evidence.model, evidence.kinds, in_bulk=True)
+    assert evidence.likelihood.is_analytic
+    assert not in_bulk.is_analytic
+    assert np.ptp(in_bulk.values(points, 6) - evidence.likelihood.values(points, EXACT)) < 0.005
+
+
+def test_bg_nbd_has_a_range_where_dates_leave_its_posterior_wide():
+    case = random_case(17)
+    analysis = sc.analyse(case.table, records_start="2025-01-01", model="bg-nbd")
+    figure = analysis.figures["total"]["purchases"]
+    assert 0 < figure.low < figure.estimate < figure.high < np.inf

@@ -68,7 +68,7 @@ def test_a_gamma_rule_gives_the_laplace_transform(shape, digits):
 @pytest.mark.parametrize(("a", "b"), [(0.05, 0.05), (0.8, 2.4), (40, 900)])
 def test_a_beta_rule_gives_the_moments(a, b):
     chances = BetaChance(a, b)
-    rule = chances.rule(100, 10)
+    rule = chances.rule(100, 100, 10)
     nodes, weights = chances.nodes(rule), chances.weights(rule)
     for leaves, stays in [(1, 0), (0, 3), (1, 100)]:
         found = np.log(weights @ (nodes**leaves * (1 - nodes) ** stays))
