@@ -7,6 +7,7 @@ estimate, looked up by what has been typed.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -20,6 +21,7 @@ from surveyclv.report.formats import PERCENT, PRECISE
 from surveyclv.report.formulas import Formula, cell, provided
 from surveyclv.report.headline import FOR_LIFE, GROUPS, SHARES, Line
 from surveyclv.report.live import NEW_VALUE, LiveValuation
+from surveyclv.valuation.figures import Figures
 from surveyclv.valuation.rediscounting import UNDISCOUNTED, rediscounted
 
 # Between rows, a range's end can be off by a few tenths of 1%, so usual rates have their own.
@@ -109,9 +111,9 @@ class Ranges:
     @property
     def typed_value(self) -> Uncertain:
         """A new customer's value once a spend is typed, up to a factor."""
-        kept = self.live.staying(is_new=True).value
-        (draws,) = rediscounted(self.live.base, self.rate, kept, [_TYPED["Spend"]])
-        return draws["new_customer"]["value_5y"]
+        now = self.live.staying(is_new=True).value if self.live.retention else self.rate
+        row = int(np.abs(self.keys - now).argmin())
+        return self._draws["Spend"]["new_customer"]["value_5y"][row]
 
     def table(self, whose: str) -> Table:
         prefix, key = self.live.prefix, "Retention" if self.live.retention else "Rate"
@@ -130,9 +132,15 @@ class Ranges:
             ranges={f"{prefix}Keys": (key,), f"{prefix}Multiples": (numbers[0], numbers[-1])},
         )
 
-    def _blocks(self) -> Iterator[Floats]:
+    @cached_property
+    def _draws(self) -> dict[str, Figures]:
+        """Every figure at each of `keys`, by what is typed."""
         keys = self.keys[:, None]
         rates, kept = (self.rate, keys) if self.live.retention else (keys, 1.0)
-        for draws in rediscounted(self.live.base, rates, kept, self.cases.values()):
+        found = rediscounted(self.live.base, rates, kept, self.cases.values())
+        return dict(zip(self.cases, found, strict=True))
+
+    def _blocks(self) -> Iterator[Floats]:
+        for draws in self._draws.values():
             pairs = (multiples(draws[line.group][line.name].bounds()) for line in self.lines)
-            yield np.hstack([np.broadcast_to(pair.T, (len(keys), 2)) for pair in pairs])
+            yield np.hstack([np.broadcast_to(pair.T, (len(self.keys), 2)) for pair in pairs])
