@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import Floats
-from surveyclv.groups.contrast import Contrast, odds
+from surveyclv.groups.contrast import Contrast, Name
 
 
 def conditioned(figure: Floats, gap: Floats) -> Floats:
@@ -24,20 +24,8 @@ class ConditionedContrast:
     gaps: Floats
     """Each group's gap from the books, as (groups, draws)."""
 
-    def existing(self, group: int) -> Floats:
-        return conditioned(self.contrast.existing(group), self.gaps[group])
-
-    def new(self, group: int) -> Floats:
-        return conditioned(self.contrast.new(group), self.gaps[group])
-
-    def p_alive(self, group: int) -> Floats:
-        return conditioned(self.contrast.p_alive(group), self.gaps[group])
-
-    def retention(self, group: int) -> Floats:
-        return conditioned(self.contrast.retention(group), self.gaps[group])
-
-    def bought_again(self, group: int) -> Floats:
-        return 1 - 1 / (1 + conditioned(odds(self.contrast.bought_again(group)), self.gaps[group]))
+    def figure(self, name: Name, group: int) -> Floats:
+        return conditioned(self.contrast.figure(name, group), self.gaps[group])
 
     @property
     def standing(self) -> Floats:

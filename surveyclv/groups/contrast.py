@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 
@@ -30,17 +30,13 @@ _COHORTS = 30
 _WIDEST = 6.0
 
 
+Name: TypeAlias = Literal["existing", "new", "p_alive", "retention", "bought_again"]
+"""The first two are purchases, by period or as one row for all. The last is in odds."""
+
+
 class Contrast(Protocol):
-    def existing(self, group: int) -> Floats:
-        """Return the average customer's purchases, by period or as one row for all."""
-
-    def new(self, group: int) -> Floats: ...
-
-    def p_alive(self, group: int) -> Floats: ...
-
-    def retention(self, group: int) -> Floats: ...
-
-    def bought_again(self, group: int) -> Floats: ...
+    def figure(self, name: Name, group: int) -> Floats:
+        """Return a figure of a group's average customer, or of its new one."""
 
     @property
     def standing(self) -> Floats:
@@ -55,15 +51,9 @@ class PaceContrast:
     """Each group's pace, up to a factor, as (groups, draws)."""
     standing: Floats
 
-    def existing(self, group: int) -> Floats:
-        return self.paces[group : group + 1]
-
-    new = existing
-
-    def p_alive(self, group: int) -> Floats:
-        return np.ones(self.paces.shape[1])
-
-    retention = bought_again = p_alive
+    def figure(self, name: Name, group: int) -> Floats:
+        is_purchases = name in ("existing", "new")
+        return self.paces[group : group + 1] if is_purchases else np.ones(self.paces.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,40 +103,35 @@ class ModelContrast:
     """Each draw less the estimate, after a row of zeros, as (groups, draws, parameters)."""
     seed: int
 
-    def existing(self, group: int) -> Floats:
-        cohorts = self.jacobians.by_cohort.by_period
-        return self._drawn(self.jacobians.existing.by_period, group) * self._mixed(cohorts, group)
-
-    def new(self, group: int) -> Floats:
-        return self._drawn(self.jacobians.new, group)
-
-    def p_alive(self, group: int) -> Floats:
-        cohorts = self.jacobians.by_cohort.p_alive
-        return self._drawn(self.jacobians.existing.p_alive, group) * self._mixed(cohorts, group)
-
-    def retention(self, group: int) -> Floats:
-        return self._drawn(self.jacobians.retention, group)
-
-    def bought_again(self, group: int) -> Floats:
-        return 1 - 1 / (1 + self._drawn(odds(self.jacobians.bought_again), group))
+    def figure(self, name: Name, group: int) -> Floats:
+        values = self.jacobians.figures[name]
+        values = np.maximum(
+            values.reshape(*values.shape[:-1], len(self.moves), -1)[..., group, :], 1e-200
+        )
+        slopes = np.log(values[..., 1:] / values[..., :1]) / _STEP
+        # Single precision is ample for a draw's factor, and the estimate's is exactly 1.
+        factors = slopes.astype(np.float32) @ self.moves[group].T.astype(np.float32)
+        factors = np.exp(factors.clip(-_WIDEST, _WIDEST))
+        if (by_cohort := self.jacobians.by_cohort.get(name)) is not None:
+            # Which cohorts answered is a matter of chance too.
+            by_cohort = (by_cohort + 1e-200) / (by_cohort.max(axis=-1, keepdims=True) + 1e-200)
+            mixed = (by_cohort + 1e-20).astype(np.float32) @ self._cohort_shares[group]
+            factors *= mixed / mixed[..., :1]
+        return values[..., :1] * factors
 
     @property
     def standing(self) -> Floats:
         return self.jacobians.standing
 
-    def _drawn(self, values: Floats, group: int) -> Floats:
-        by_group = values.reshape(*values.shape[:-1], len(self.moves), -1)
-        logs = np.log(np.maximum(by_group[..., group, :], 1e-200))
-        changes = (logs[..., 1:] - logs[..., :1]) / _STEP @ self.moves[group].T
-        return np.exp(logs[..., :1] + changes.clip(-_WIDEST, _WIDEST))
-
-    def _mixed(self, by_cohort: Floats, group: int) -> Floats:
-        """Return the factor from chance in which cohorts answered."""
-        mix = self.jacobians.cohorts.mixes[group]
-        draws = np.random.default_rng([self.seed, 5, group]).gamma(mix, size=(DRAWS, len(mix)))
-        shares = np.vstack([mix, draws + 1e-100])
-        found = (by_cohort + 1e-200) @ (shares.T / shares.sum(axis=1))
-        return found / found[..., :1]
+    @cached_property
+    def _cohort_shares(self) -> list[Floats]:
+        """Each group's share in each cohort, as (cohorts, its estimate and its draws)."""
+        found = []
+        for group, mix in enumerate(self.jacobians.cohorts.mixes):
+            rng = np.random.default_rng([self.seed, 5, group])
+            sizes = np.vstack([mix, rng.gamma(mix, size=(DRAWS, len(mix))) + 1e-100])
+            found.append((sizes.T / sizes.sum(axis=1)).astype(np.float32))
+        return found
 
 
 class Jacobians:
@@ -158,15 +143,20 @@ class Jacobians:
         """Evaluate at each group's point in `estimates`. Only the `moving` parameters vary."""
         self._estimates, self.cohorts = estimates, cohorts
         steps = np.vstack([0 * estimates[0], _STEP * np.eye(estimates.shape[1])[moving]])
-        self._points = (estimates[:, None] + steps).reshape(-1, estimates.shape[1])
+        points = (estimates[:, None] + steps).reshape(-1, estimates.shape[1])
         weights = cohorts.mixes.repeat(len(steps), axis=0)
-        self.existing = cohorts.population.pattern(self._points, weights, edges)
-        self.new = newcomer_pattern(model, self._points, edges)
+        existing = cohorts.population.pattern(points, weights, edges)
+        self.figures: dict[Name, Floats] = {
+            "existing": existing.by_period,
+            "new": newcomer_pattern(model, points, edges),
+            "p_alive": existing.p_alive,
+            "retention": retention(model, points, MONTHS * MONTH),
+            "bought_again": odds(buying_again(model, points)),
+        }
         each = np.eye(weights.shape[1]) + 1e-100
         average = np.tile(estimates[0] + (estimates - estimates[0]).mean(axis=0), (len(each), 1))
-        self.by_cohort = cohorts.population.pattern(average, each, edges)
-        self.retention = retention(model, self._points, MONTHS * MONTH)
-        self.bought_again = buying_again(model, self._points)
+        by_cohort = cohorts.population.pattern(average, each, edges)
+        self.by_cohort = {"existing": by_cohort.by_period, "p_alive": by_cohort.p_alive}
 
     @cached_property
     def standing(self) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.forecast.forecast import Forecast
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.uncertain import Uncertain
-from surveyclv.groups.contrast import Contrast, odds
+from surveyclv.groups.contrast import Contrast, Name, odds
 from surveyclv.model.effects import means_by
 from surveyclv.units import YEAR
 from surveyclv.valuation.scale import Scale
@@ -75,7 +75,7 @@ class Parts:
         """Return today's rate of sales for each customer of each group, up to a factor."""
         stream = self._base.existing
         yearly = float(stream.by_period[0]) * 12 / stream.timeline.months[1]
-        rates = np.array([self.contrast.existing(group)[0] for group in range(len(self.shares))])
+        rates = np.array([self._own("existing", g)[0] for g in range(len(self.shares))])
         orders = yearly * rates / self._mean("existing")[0] + self._first_purchases[:, None]
         return orders * (self.spends if is_money else 1) + 1e-100
 
@@ -133,19 +133,23 @@ class Parts:
         assert self._base.new
         return self._base.new.times(self._relative("new", group))
 
-    def _relative(self, name: str, group: int) -> Uncertain:
+    def _relative(self, name: Name, group: int) -> Uncertain:
         """Return one of the contrast's figures for a group, over its mean for all."""
-        return self.figure(getattr(self.contrast, name)(group) / self._mean(name))
+        return self.figure(self._own(name, group) / self._mean(name))
 
     def _keener(self, group: int) -> Uncertain:
         """Return a group's odds of buying again, over the whole's."""
-        own, mean = self.contrast.bought_again(group), self._mean("bought_again")
+        own, mean = self._own("bought_again", group), self._mean("bought_again")
         return self.figure(odds(own) / odds(mean))
 
-    def _mean(self, name: str) -> Floats:
+    def _own(self, name: Name, group: int) -> Floats:
+        """Return one of the contrast's figures, with odds as a share, so that groups average."""
+        figure = self.contrast.figure(name, group)
+        return figure / (1 + figure) if name == "bought_again" else figure
+
+    def _mean(self, name: Name) -> Floats:
         if name not in self._means:
-            figure: Callable[[int], Floats] = getattr(self.contrast, name)
-            each = (self.shares[counted] * figure(counted) for counted in self._counted)
+            each = (self.shares[counted] * self._own(name, counted) for counted in self._counted)
             self._means[name] = sum(each, np.zeros(1)) + 1e-300
         return self._means[name]
 

@@ -34,6 +34,7 @@ class Segment:
     size: int
     figures: dict[str, dict[str, Estimate]]
     """The segment's figures, laid out as `Analysis.figures`."""
+    decision: Decision
     note: str
     _valued: Callable[[], Valuation] = field(repr=False, compare=False)
 
@@ -44,11 +45,8 @@ class Segment:
 
     def valued_as(self, valuation: Valuation) -> Segment:
         """Return the segment with another valuation's figures for one customer, and no totals."""
-        return replace(self, figures={**valuation.figures, "total": {}}, _valued=lambda: valuation)
-
-    @cached_property
-    def decision(self) -> Decision:
-        return Decision.of(self.valuation)
+        figures, decision = {**valuation.figures, "total": {}}, Decision.of(valuation)
+        return replace(self, figures=figures, decision=decision, _valued=lambda: valuation)
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +72,9 @@ class Segments(Displayed):
     ) -> Segments:
         """Return the segments, each set against the rest. With no `grouping`, there is one."""
         if grouping is None:
-            only = Segment(names[0], len(codes), whole.figures, "", lambda: whole)
+            only = Segment(
+                names[0], len(codes), whole.figures, Decision.of(whole), "", lambda: whole
+            )
             return cls((only,), {}, (), "Everyone is in one segment, so nothing is compared.")
         sizes = np.bincount(codes, effective_weights(whole.forecast.customers.weight)) + 1e-9
         shares = _shares(whole, sizes, grouping.contrast.standing)
@@ -167,7 +167,7 @@ class Groups:
                 note = f"With only {count} {self.unit}, its figures lean on the others'."
             figures = own.figures if self.parts.shares[group, 0] else own.figures | {"total": {}}
             kept = {kind: {figure: own.draws[kind][figure]} for kind, figure in keys}
-            found.append((Segment(name, count, figures, note, valued), kept))
+            found.append((Segment(name, count, figures, Decision.of(own), note, valued), kept))
         return found
 
     @cached_property

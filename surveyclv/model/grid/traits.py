@@ -72,7 +72,7 @@ class TraitGrid:
         else:
             buying = traits.buying.rule(events, k * longest, digits, extent.pace)
             busiest = extent.purchases + np.exp(buying.highest) * longest
-            power = np.max(traits.buying.shape) + 2 * events
+            power = float(np.max(traits.buying.shape)) + 2 * events
             leaving = traits.leaving.rule(busiest, power, digits)
         return cls(traits, buying, leaving, float(np.min(traits.quickest_change)), digits)
 
