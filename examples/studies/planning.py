@@ -7,7 +7,7 @@ import numpy as np
 import surveyclv as sc
 from examples.studies import worlds
 from surveyclv.inference.specification import Specification
-from surveyclv.planning.knowledge import CUSTOMERS, ORDERS
+from surveyclv.planning.business import CUSTOMERS, ORDERS
 from surveyclv.planning.precision import FIGURES
 from surveyclv.questionnaire import SHIPPED, load
 from surveyclv.simulation import Business, Population, simulate_population, simulate_survey

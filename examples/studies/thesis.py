@@ -15,7 +15,7 @@ from matplotlib import pyplot
 import surveyclv as sc
 from examples.cdnow_survey import cdnow_orders
 from examples.studies import cramer_rao, worlds
-from surveyclv.backtesting.survey import answers
+from surveyclv.backtesting.models import answers
 from surveyclv.diagnostics.agreement import chi_squared
 from surveyclv.inference.likelihood import EXACT, LogPosterior
 from surveyclv.inference.optimiser import maximise

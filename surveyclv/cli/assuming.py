@@ -15,6 +15,14 @@ if TYPE_CHECKING:
     from surveyclv.data.sales import Sales
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Growth = Annotated[
+    str, typer.Option(metavar="SHARE", help="Yearly growth in new customers, such as 20%.")
+]
+
+
+def output_file(metavar: str, help: str) -> Any:
+    """Return the option that names the file to write."""
+    return typer.Option("--output", "-o", metavar=metavar, help=help)
 
 
 def number(metavar: str, help: str, may_be_fine: bool = False) -> Any:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from surveyclv.cli.assuming import AsJson, ModelFlags
+from surveyclv.cli.assuming import AsJson, ModelFlags, output_file
 from surveyclv.cli.console import print_json, print_report, progress
 from surveyclv.cli.reading import ReadFlags, print_audit
 from surveyclv.files import check_output
@@ -36,10 +36,7 @@ def backtest(
         ),
     ] = None,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="Also write a .xlsx, .pptx or .html file."
-        ),
+        Path | None, output_file("FILE", "Also write a .xlsx, .pptx or .html file.")
     ] = None,
     as_json: AsJson = False,
     *,

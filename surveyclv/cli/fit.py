@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from surveyclv.cli.assuming import AsJson, KnownFlags, ModelFlags, print_books
+from surveyclv.cli.assuming import AsJson, KnownFlags, ModelFlags, output_file, print_books
 from surveyclv.cli.console import console, print_json, print_table, working
 from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
 from surveyclv.files import check_output
@@ -22,9 +22,7 @@ _HEADINGS = {"estimate": "Estimate", "stderr": "Standard error", "low": "95% fro
 
 def fit(
     path: InputPath,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE.json", help="Save the fit.")
-    ] = None,
+    output: Annotated[Path | None, output_file("FILE.json", "Save the fit.")] = None,
     as_json: AsJson = False,
     profile: Annotated[bool, typer.Option("--profile", help="Add 95% profile intervals.")] = False,
     *,

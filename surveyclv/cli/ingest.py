@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from surveyclv.cli.assuming import print_books
+from surveyclv.cli.assuming import output_file, print_books
 from surveyclv.cli.console import console, print_table, working
 from surveyclv.cli.reading import InputPaths, ReadFlags, print_audit, print_peers
 from surveyclv.errors import InputError
@@ -26,10 +26,7 @@ CUSTOMERS_SHOWN = 5
 
 def ingest(
     paths: InputPaths,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE.csv", help="Write the customer table."),
-    ] = None,
+    output: Annotated[Path | None, output_file("FILE.csv", "Write the customer table.")] = None,
     draft: Annotated[
         Path | None,
         typer.Option(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from surveyclv.cli.assuming import AsJson
+from surveyclv.cli.assuming import AsJson, Growth
 from surveyclv.cli.console import console, print_json, print_table, working
 
 if TYPE_CHECKING:
@@ -36,9 +36,7 @@ def plan(
     opened: Annotated[
         str | None, typer.Option(metavar="DATE", help="The first day. By default, 5 years ago.")
     ] = None,
-    growth: Annotated[
-        str, typer.Option(metavar="SHARE", help="Yearly growth in new customers, such as 20%.")
-    ] = "0",
+    growth: Growth = "0",
     screened: Annotated[
         str | None,
         typer.Option(metavar="SPAN", help="You will ask only those who bought in this time."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from surveyclv.cli.assuming import ValueFlags
+from surveyclv.cli.assuming import ValueFlags, output_file
 from surveyclv.cli.console import console, print_table, working
 from surveyclv.cli.reading import InputPath, ReadFlags, print_audit
 from surveyclv.files import check_output, write_csv
@@ -23,8 +23,7 @@ def predict(
     ],
     path: InputPath,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE.csv", help="Write every customer's scores."),
+        Path | None, output_file("FILE.csv", "Write every customer's scores.")
     ] = None,
     ranges: Annotated[
         bool, typer.Option("--ranges", help="Add each customer's 95% range for the horizon.")

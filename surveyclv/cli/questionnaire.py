@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from surveyclv.cli.assuming import output_file
 from surveyclv.errors import InputError
 
 _INVITATIONS = {
@@ -38,10 +39,7 @@ def questionnaire(
             "extension says.",
         ),
     ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write this file and do not print."),
-    ] = None,
+    output: Annotated[Path | None, output_file("FILE", "Write this file and do not print.")] = None,
 ) -> None:
     """List the ready-made questionnaires, or export one for your survey tool.
 

@@ -13,6 +13,7 @@ from surveyclv.cli.assuming import (
     ModelFlags,
     ValueFlags,
     number,
+    output_file,
     print_books,
 )
 from surveyclv.cli.console import print_json, print_report, progress
@@ -23,12 +24,7 @@ def report(
     paths: InputPaths,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="The workbook, by default INPUT_clv.xlsx, or NAME.pptx or NAME.html.",
-        ),
+        output_file("FILE", "The workbook, by default INPUT_clv.xlsx, or NAME.pptx or NAME.html."),
     ] = None,
     as_json: AsJson = False,
     *,

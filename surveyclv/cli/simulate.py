@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from surveyclv.cli.assuming import Growth, output_file
 from surveyclv.errors import InputError
 from surveyclv.files import check_output, write_csv
 from surveyclv.ingest.options import ReadOptions
@@ -69,10 +70,7 @@ class _Practice(NamedTuple):
 
 def simulate(
     kind: Annotated[Kind, typer.Argument(case_sensitive=False, help="What to make.")] = Kind.SURVEY,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE.csv", help="Write this and do not print."),
-    ] = None,
+    output: Annotated[Path | None, output_file("FILE.csv", "Write this and do not print.")] = None,
     size: Annotated[
         int, typer.Option("--size", "-n", metavar="N", help="How many customers, or responses.")
     ] = 1500,
@@ -101,9 +99,7 @@ def simulate(
     opened: Annotated[
         str | None, typer.Option(metavar="DATE", help="The first day. By default, 5 years before.")
     ] = None,
-    growth: Annotated[
-        str, typer.Option(metavar="SHARE", help="Yearly growth in new customers, such as 20%.")
-    ] = "0",
+    growth: Growth = "0",
     questionnaire: Annotated[
         str | None,
         typer.Option(metavar="NAME|FILE", help="Survey: what is asked."),

@@ -13,7 +13,7 @@ from surveyclv.inference.likelihood import ROUGH, Likelihood
 from surveyclv.planning.business import TrueBusiness
 from surveyclv.questionnaire import Questionnaire, load
 from surveyclv.questionnaire.definition import MAIN_ROLES, TIME_ROLES
-from surveyclv.simulation.choices import band_of
+from surveyclv.simulation.respondents import band_of
 from surveyclv.units import describe_span
 
 MOST_ANSWERS = 5000

@@ -18,8 +18,7 @@ from surveyclv.inference.resolution import NOTABLE, Resolution
 from surveyclv.ingest.options import ReadOptions
 from surveyclv.options import command, option
 from surveyclv.planning.answers import alternatives, expected_answers, name_of
-from surveyclv.planning.business import TrueBusiness
-from surveyclv.planning.knowledge import NOTHING, ORDERS, kinds_of_knowledge
+from surveyclv.planning.business import NOTHING, ORDERS, TrueBusiness, kinds_of_knowledge
 from surveyclv.planning.precision import FIGURES, Precision
 from surveyclv.planning.result import Plan
 from surveyclv.questionnaire import load

@@ -17,11 +17,10 @@ from surveyclv.errors import InputError
 from surveyclv.questionnaire import Question, Questionnaire, load
 from surveyclv.questionnaire.loading import Source
 from surveyclv.simulation.business import AS_OF, require_between
-from surveyclv.simulation.choices import band_of, choose
 from surveyclv.simulation.faults import Faults
 from surveyclv.simulation.population import Population, generator
 from surveyclv.simulation.records import MARK
-from surveyclv.simulation.respondents import Respondents, recall
+from surveyclv.simulation.respondents import Respondents, band_of, choose, recall
 from surveyclv.simulation.sampling import Fieldwork, draw_sample
 from surveyclv.units import LONGEST_SPAN
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from surveyclv.backtesting.survey import answers, suitable_questionnaire
+from surveyclv.backtesting.models import answers, suitable_questionnaire
 from surveyclv.questionnaire import load
 from surveyclv.simulation import Business, simulate_population, simulate_survey, summary
 

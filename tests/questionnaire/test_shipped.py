@@ -14,7 +14,7 @@ import surveyclv as sc
 from surveyclv.questionnaire import SHIPPED, Question, load
 from surveyclv.questionnaire.definition import FOR_ONE_BUSINESS
 from surveyclv.questionnaire.loading import shipped_sources
-from surveyclv.simulation.choices import band_of
+from surveyclv.simulation.respondents import band_of
 
 
 def bands(name, role):

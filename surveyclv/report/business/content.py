@@ -10,7 +10,7 @@ from surveyclv.report.business.figures import BusinessFigures
 from surveyclv.report.business.live import LiveBusiness
 from surveyclv.report.business.outcomes import Outcomes
 from surveyclv.report.business.plan import LivePlan
-from surveyclv.report.business.verdict import Verdict
+from surveyclv.report.business.targets import Verdict
 from surveyclv.report.content import Block, BusinessGlance, Chart, Section, Table
 
 
