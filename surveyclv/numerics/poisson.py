@@ -16,6 +16,8 @@ from surveyclv.numerics.batches import slices
 _WIDEST_SERIES = 120
 _IN_CACHE = 16_000
 _NEGLIGIBLE = 1e-13
+# The mean count by which every wave has died out, for k up to 100.
+_FADED = 25_000
 
 
 def probability(count: Floats | Ints | int, mean: Floats) -> Floats:
@@ -29,22 +31,25 @@ def roots_of_unity(k: int) -> tuple[Floats, Floats]:
     return np.exp(2j * np.pi * turns / k), np.where(2 * turns == k, 1.0, 2.0)
 
 
-def remainders(mean: Floats, k: int) -> Floats:
+def remainders(mean: Floats, k: int, which: slice = slice(None)) -> Floats:
     """Return the chance of each remainder of the count on division by k, along a new first axis."""
     if k == 1:
         return np.ones((1, *mean.shape))
-    flat, chances = mean.ravel(), np.full((k, mean.size), 1 / k)
+    roots, multiples = roots_of_unity(k)
+    turned = multiples / k * roots ** -np.arange(k)[which, None]
+    mixing = np.hstack([turned.real, -turned.imag])
+    flat, chances = mean.ravel(), np.empty((len(turned), mean.size))
+    for some in slices(len(flat), k, 4 * _IN_CACHE):
+        capped = np.minimum(flat[some], _FADED)
+        size = np.exp(np.outer(roots.real - 1, capped).clip(-50))
+        # One tangent gives both the cosine and the sine, several times as fast.
+        tangent = np.tan(np.outer(roots.imag / 2, capped))
+        twice = 2 * size / (1 + tangent**2)
+        chances[:, some] = 1 / k + mixing @ np.vstack([twice - size, twice * tangent])
     # The roots cancel where a remainder has hardly been reached, and there two rounds are enough.
-    early = math.exp((math.lgamma(k) - 14) / (k - 1))
-    is_early = flat < early
-    chances[:, is_early] = _series(0, 2 * k, flat[is_early], k)
-    for root, multiple in zip(*roots_of_unity(k), strict=True):
-        rows = np.flatnonzero(~is_early & (flat * (1 - root.real) < 37))
-        size, angle = np.exp(flat[rows] * (root.real - 1)), flat[rows] * root.imag
-        turned = multiple / k * root ** -np.arange(k)
-        wave = np.array([size * np.cos(angle), size * np.sin(angle)])
-        chances[:, rows] += np.column_stack([turned.real, -turned.imag]) @ wave
-    return chances.reshape(k, *mean.shape)
+    (early,) = np.nonzero(flat < math.exp((math.lgamma(k) - 14) / (k - 1)))
+    chances[:, early] = _series(0, 2 * k, flat[early], k)[which]
+    return chances.reshape(-1, *mean.shape)
 
 
 def between(first: Floats, width: float, mean: Floats, k: int) -> Floats:

@@ -19,6 +19,7 @@ from surveyclv.model.terms import State
 from surveyclv.numerics import poisson
 
 _BLOCK = 600_000
+_LAST = slice(-1, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +137,7 @@ def _density(regions: Regions, nodes: Nodes, grid: TraitGrid, k: int, counted: f
     """Return the density of a purchase R ago with the count in its band, for one who stayed."""
     events = k * grid.rate
     age = (nodes.T - nodes.R)[:, None, None]
-    density = events * poisson.remainders(events * age, k)[-1]
+    density = events * poisson.remainders(events * age, k, _LAST)[0]
     if not regions.is_counted.any():
         return density
     density = density + 0 * grid.exit
@@ -168,7 +169,7 @@ def _density(regions: Regions, nodes: Nodes, grid: TraitGrid, k: int, counted: f
                 None
             ]
             is_off = counted != 1 or (regions.reach != 1).any()
-            whole = poisson.remainders(before + within[places], k)[-1] if is_off else None
+            whole = poisson.remainders(before + within[places], k, _LAST)[0] if is_off else None
             chances /= np.maximum(density[rows] / events if whole is None else whole, 1e-300)
         density[rows] *= chances[0]
     return density
