@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from surveyclv.arrays import Floats
@@ -33,6 +32,8 @@ class Benchmark:
         cls, scores: Scores, wanted: Scores, weight: Floats, spans: Sequence[Span]
     ) -> Benchmark:
         """Return the benchmark that gives `scores` the weighted sums of the `wanted` ones."""
+        from scipy.optimize import brentq  # It is slow to import, and few reports need it.
+
         lengths, places = np.unique(_lengths(spans), return_index=True)
         factors = (wanted.purchases @ weight + 1e-100) / (scores.purchases @ weight + 1e-100)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from surveyclv.arrays import Floats
 from surveyclv.data.closures import open_share
@@ -83,7 +82,8 @@ def todays_rate(won: Floats, open_part: Floats) -> tuple[float, Floats]:
         return 0.0, np.ones(12)
     won, open_part, since = won[ago] + 1e-9, open_part[ago], ago[-1] - ago
     # A month with next to none is no noisier than its busier neighbours, or a halt would be chance.
-    noise = 2 / (won + uniform_filter1d(won, 12) + 1)
+    nearby = np.convolve(np.pad(won, (6, 5), "symmetric"), np.full(12, 1 / 12), "valid")
+    noise = 2 / (won + nearby + 1)
     steps = np.array(priors.INTAKE_STEPS)
     parts = decomposed(
         np.log((won + 0.5) / open_part),

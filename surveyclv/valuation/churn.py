@@ -5,7 +5,6 @@ would be left after the time t as are now left after c·t, so no model has to be
 """
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
 from surveyclv.arrays import Floats
 from surveyclv.forecast.newcomer import retention
@@ -42,9 +41,13 @@ def gains_from_less_churn(business: WholeBusiness, spread: Spread) -> tuple[Floa
     # Whole years show how existing customers fade, free of seasons.
     sales = business.purchases.estimate * business.relative_spend
     years = [sales @ timeline.within(start, start + 12) + 1e-200 for start in range(0, 60, 12)]
-    fading = make_interp_spline(
-        np.arange(6, 60, 12) + late, np.log(np.minimum.accumulate(years)), 1
-    )
+    logs, middles = np.log(np.minimum.accumulate(years)), np.arange(6, 60, 12) + late
+
+    def fading(months: Floats) -> Floats:
+        """Return the log of sales, on a straight line between the two nearest years."""
+        year = ((months - middles[0]) // 12).clip(0, len(logs) - 2).astype(int)
+        return logs[year] + np.diff(logs)[year] * (months - middles[year]) / 12
+
     months = timeline.middles[used] + late
     lasting = np.expm1((fading(slower * months) - fading(months)).clip(0, 50))
     by_period = (spread.existing * sales)[:, used]

@@ -10,9 +10,16 @@ import surveyclv as sc
 from surveyclv.data.distinct import distinct
 from surveyclv.inference.specification import Specification
 from surveyclv.model import priors
+from surveyclv.model.grid.records import GridRecords
+from surveyclv.model.model import Model
+from surveyclv.model.processes.bg_nbd import BetaGeometricNBD
+from surveyclv.model.processes.mbg_nbd import ModifiedBetaGeometricNBD
+from surveyclv.model.processes.pareto_nbd import ParetoNBD
+from surveyclv.model.processes.regular import RegularParetoNBD
 from surveyclv.model.spend import Paces, fit_spend
+from surveyclv.model.spend.paces import _on_the_grid
 from surveyclv.questionnaire import load
-from surveyclv.simulation import Business, Faults, simulate_population, simulate_survey
+from surveyclv.simulation import Business, Faults, simulate_population, simulate_survey, summary
 from surveyclv.units import MONTH, WEEK, YEAR
 from tests.spend.saving import reopened
 
@@ -74,3 +81,16 @@ def test_the_lowest_band_says_nothing_of_someone_who_did_not_buy(people):
 def test_a_fit_file_keeps_how_the_period_was_read(people):
     model, _ = fitted(survey_of(people, "ordinary", MONTH).customers())
     assert reopened(model) == model
+
+
+@pytest.mark.parametrize("counts", [True, False])
+@pytest.mark.parametrize(
+    "process", [ParetoNBD(), RegularParetoNBD(2.5), BetaGeometricNBD(), ModifiedBetaGeometricNBD()]
+)
+def test_the_paces_of_exact_records_agree_with_the_grid(process, counts):
+    customers = summary(simulate_population(60, Business()))
+    customers, model = customers if counts else customers.without_counts(), Model(process)
+    params = model.values(model.point({"r": 0.7, "alpha": 8}))
+    paces = Paces.of(model, params, customers)
+    on_the_grid = _on_the_grid(GridRecords(model, customers), params)
+    np.testing.assert_allclose([paces.p_alive, paces.weekly], on_the_grid, rtol=2e-3, atol=1e-6)

@@ -172,7 +172,9 @@ class Customer:
         of E[(kλ span)^m / m! e^(−kλz)] with z = span + idle + lead (1 − ω), for each k-th root ω.
         """
         k, shape, rate = self._k, self._traits.buying.shape, self._traits.buying.rate
-        turned = lead * (1 - np.exp(2j * np.pi * np.arange(k // 2 + 1) / k)) if k > 1 else np.zeros(1)
+        turned = (
+            lead * (1 - np.exp(2j * np.pi * np.arange(k // 2 + 1) / k)) if k > 1 else np.zeros(1)
+        )
         waited, power = span + np.reshape(idle, (-1, 1)), events + self._is_buying
         logs = (events * np.log(k * span) - gammaln(events + 1))[..., None]
         if self._paced:

@@ -12,7 +12,6 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from scipy.linalg import cho_solve, solve_triangular
 from scipy.special import softmax
 
 from surveyclv.arrays import Floats, Ints
@@ -89,13 +88,13 @@ class Posterior:
         draws = rng.standard_normal((DRAWS, len(self.slope)))
         for number, root in enumerate(self._roots()):
             if (rows := chosen == number).any():
-                draws[rows] = means[number] + solve_triangular(root.T, draws[rows].T).T
+                draws[rows] = means[number] + np.linalg.solve(root.T, draws[rows].T).T
         return np.vstack([self.mean, draws])
 
     @cached_property
     def root(self) -> Floats:
         """A square root of the covariance, at the mean of each spread."""
-        return solve_triangular(self._root(self.spreads).T, np.eye(len(self.slope)))
+        return np.linalg.inv(self._root(self.spreads).T)
 
     @cached_property
     def _grid(self) -> list[tuple[float, ...]]:
@@ -106,7 +105,7 @@ class Posterior:
         """The chance of each set of spreads, and the mean given it."""
         sizes, logs, means = np.array([len(family) for family in self.families]), [], []
         for spreads, root in zip(map(np.array, self._grid), self._roots(), strict=True):
-            means.append(cho_solve((root, True), self.slope))
+            means.append(np.linalg.solve(root @ root.T, self.slope))
             prior = np.log(spreads / (1 + (spreads / priors.SEGMENT_SD) ** 2)).sum()
             volume = np.log(np.diag(root)).sum() + sizes @ np.log(spreads)
             logs.append(prior + self.slope @ means[-1] / 2 - volume)

@@ -8,11 +8,14 @@ import numpy as np
 
 from surveyclv.arrays import Bools, Floats, Ints
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.model.exact.records import ExactRecords
+from surveyclv.model.exact.tallies import Tallies
 from surveyclv.model.grid.records import GridRecords
 from surveyclv.model.model import Model
 from surveyclv.model.parameters import Params
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.periods.records import PeriodRecords
+from surveyclv.model.records import Block, Records, blocks_of
 from surveyclv.units import WEEK
 
 _DIGITS = 4
@@ -35,13 +38,14 @@ class Paces:
             by_period, weeks = PeriodRecords(model, customers), process.days / WEEK
             weekly = np.exp(process.log_buying(params, 1, 0)) / weeks
             return cls(by_period.p_alive(params)[:, 0], np.full(len(customers), weekly))
-        records = GridRecords(model, customers)
-        grid = records.grid_for(params, _DIGITS)
-        (mass,), (rates,) = (
-            records.mass_on(grid, params, of_rate=each) for each in (1.0, grid.rate)
-        )
-        active = records.each_active(grid, params, lambda active: active.sum(axis=(1, 2, 3)))
-        return cls(active / mass, rates / mass)
+        found = np.empty((2, len(customers)))
+        for block in blocks_of(model, customers):
+            records = block.without_frames()
+            if isinstance(records, GridRecords):
+                found[:, block.rows] = _on_the_grid(records, params)
+            else:
+                found[:, block.rows] = _in_closed_form(block, records, params)
+        return cls(*found)
 
     def take(self, rows: Ints | Bools) -> Paces:
         return Paces(self.p_alive[rows], self.weekly[rows])
@@ -85,3 +89,24 @@ class Paces:
         width = (np.minimum.reduce([c.last_max, c.first_max, within]) - c.last_min).clip(0)
         fall = np.maximum(self.weekly / WEEK * self.p_alive * width, 1e-4)
         return c.last_min - width * np.log1p(np.expm1(-fall) * _LAST_AT) / fall
+
+
+def _on_the_grid(records: GridRecords, params: Params) -> Floats:
+    """Return the fields of `Paces` as rows, for any answers."""
+    grid = records.grid_for(params, _DIGITS)
+    (mass,), (rates,) = (records.mass_on(grid, params, of_rate=each) for each in (1.0, grid.rate))
+    active = records.each_active(grid, params, lambda active: active.sum(axis=(1, 2, 3)))
+    return np.array([active, rates]) / mass
+
+
+def _in_closed_form(block: Block, records: Records, params: Params) -> Floats:
+    """Return the fields of `Paces` as rows, for exact records."""
+    assert isinstance(records, ExactRecords | Tallies)
+    mass, active = (
+        records.total(each, params, _DIGITS + 2).log for each in ("likelihood", "active")
+    )
+    # Weighing each rate by itself adds 1 to the gamma distribution's shape.
+    weighed = records.total("likelihood", {**params, "r": params["r"] + 1}, _DIGITS + 2).log
+    process = block.model.process
+    usual = process.traits(process.shifted(params, block.customers.offsets)).buying.mean
+    return np.array([np.exp(active - mass).clip(max=1), usual * np.exp(weighed - mass)])
