@@ -167,3 +167,17 @@ def test_a_quiet_january_is_no_part_month(books, truth, is_true):
 @pytest.mark.parametrize(("heading", "sign"), [("Sales (£)", "£"), ("Sales", None)])
 def test_the_revenues_heading_gives_the_currency(books, heading, sign):
     assert books(f"Month,{heading},Rent ($)\n2024-01,1200,5\n2024-02,900,5\n").currency == sign
+
+
+@pytest.mark.parametrize(
+    ("text", "sign"),
+    [
+        ("(£),Jan 2024,Feb 2024,Mar 2024\nSales,1200,900,950\n", "£"),
+        ("Month (GBP),Sales\n2024-01,1200\n2024-02,900\n", "£"),
+        ("£000,Sales\n2024-01,12\n2024-02,9\n", "£"),
+        ("(£),Sales (€)\n2024-01,1200\n2024-02,900\n", "€"),
+        ("Euro Parts\n,Sales\n2024-01,1200\n2024-02,900\n", None),
+    ],
+)
+def test_the_corner_heading_gives_the_currency(books, text, sign):
+    assert books(text).currency == sign

@@ -59,7 +59,8 @@ def guess_units(draft: BooksDraft) -> None:
     draft.guess(
         **entries,
         running_totals=tuple(running),
-        currency=commonest_sign(each.heading for each in used["revenue"]),
+        currency=commonest_sign(each.heading for each in used["revenue"])
+        or commonest_sign(_corners(draft, used["revenue"])),
         blank_parts=_blank_parts([books.amounts(s) for each in used.values() for s in each]),
     )
 
@@ -92,6 +93,18 @@ def _scale_of(series: Series, measure: Measure, titles: list[str]) -> float:
     texts = (*own, *series.titles, *titles) if measure == "revenue" else own
     scales = (scale_in(text, has_bare_k=text in series.headings[:1]) for text in texts)
     return next((scale for scale in scales if scale > 1), 1.0)
+
+
+def _corners(draft: BooksDraft, series: list[Series]) -> list[str]:
+    """Return the headings over the series' periods. A title may be a name, as "Euro Parts" is."""
+    return [
+        title
+        for each in series
+        for axis in draft.books.layouts[each.sheet].axes
+        for row in each.sheet.top
+        for title in each.titles
+        if row[axis] == title and len(row) - row.count("") > 1
+    ]
 
 
 def _blank_parts(parts: list[Amounts]) -> str:
