@@ -91,3 +91,14 @@ def test_a_date_mistyped_by_centuries_does_not_stop_the_reading():
     firsts = ["1820-03-01", *[f"2023-01-{day:02}" for day in range(2, 22)], ""]
     frame = pd.DataFrame({"first_purchase": firsts, "last_purchase": "2024-06-03"})
     assert len(sc.read(frame, as_of="2024-12-31")) >= len(frame) - 1
+
+
+@pytest.mark.parametrize("slip", ["1923-03-01", "2003-03-01"])
+def test_a_mistyped_first_purchase_does_not_age_those_who_have_none(slip):
+    firsts = [*pd.date_range("2020-01-01", "2024-06-01", 60).strftime("%Y-%m-%d"), ""]
+
+    def oldest_possible(first):
+        frame = pd.DataFrame({"first_purchase": [first, *firsts], "last_purchase": "2024-06-03"})
+        return sc.read(frame, as_of="2024-12-31").first_max[-1]
+
+    assert oldest_possible(slip) == oldest_possible("2023-03-01") == pytest.approx(1826, abs=1)

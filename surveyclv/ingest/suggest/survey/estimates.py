@@ -23,6 +23,8 @@ from surveyclv.units import YEAR
 
 FEWEST_NEIGHBOURS = 5
 OLDEST_BUSINESS = 100 * YEAR
+MISTYPED_AGE = 1.5
+"""A first purchase a year beyond this many times the age of nearly all is taken for a slip."""
 
 
 def with_estimates(table: Table, mapping: SurveyMapping) -> SurveyMapping:
@@ -90,7 +92,9 @@ def oldest_age(first: Bounds, weight: Floats, room: float) -> float | None:
     if not is_closed.any():
         return None
     if not is_oldest.any():
-        return min(float(first.high[is_closed].max()), OLDEST_BUSINESS)
+        nearly_oldest = np.quantile(first.high[is_closed], 0.99, method="lower")
+        is_likely = is_closed & (first.low <= MISTYPED_AGE * nearly_oldest + YEAR)
+        return min(float(first.high[is_likely].max()), OLDEST_BUSINESS)
     edge = float(np.median(first.low[is_oldest]))
     low, high, closed_weight = first.low[is_closed], first.high[is_closed], weight[is_closed]
     if not (low < edge).any():
