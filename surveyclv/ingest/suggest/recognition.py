@@ -10,6 +10,7 @@ from surveyclv.ingest.opening import open_table
 from surveyclv.ingest.options import ReadOptions, Source
 from surveyclv.ingest.suggest.log.recognition import has_repeat_orders, looks_like_orders
 from surveyclv.ingest.suggest.periodic.cohorts import looks_like_cohorts
+from surveyclv.ingest.suggest.periodic.stacked import refuse_a_row_for_each_period
 from surveyclv.ingest.suggest.periodic.subscriptions import (
     last_like_subscriptions,
     looks_like_subscriptions,
@@ -56,7 +57,10 @@ def open_input(source: Source, options: ReadOptions) -> Table:
 def kind_of(table: Table) -> Kind:
     if str(table.options.kind) == "books":
         raise table.error(f"the books are no customers. Give them as {option('books')}.")
-    return table.options.kind or table.kind or _recognise(table) or _presume(table)
+    kind = table.options.kind or table.kind or _recognise(table)
+    if not table.options.kind and kind in (None, "survey"):
+        refuse_a_row_for_each_period(table)
+    return kind or _presume(table)
 
 
 def periodic_kind(table: Table) -> Kind | None:

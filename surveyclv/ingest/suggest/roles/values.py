@@ -13,12 +13,13 @@ from surveyclv.ingest.answers.ranges import Range
 from surveyclv.ingest.dates import parse_dates
 from surveyclv.ingest.layouts import LAYOUTS
 from surveyclv.ingest.numbers import parse_numbers
+from surveyclv.ingest.periods import read_label
 from surveyclv.ingest.suggest.ladders import guess_answers
 from surveyclv.ingest.suggest.roles.role import Reading
 from surveyclv.ingest.suggest.terms import terms_of
 from surveyclv.ingest.suggest.wording import count_period, spend_period, wording_of
 from surveyclv.ingest.table import Column, Distinct, Table
-from surveyclv.ingest.text import as_text, name_key
+from surveyclv.ingest.text import as_text, is_missing, name_key
 from surveyclv.questionnaire import Question
 from surveyclv.questionnaire.definition import TIME_ROLES
 
@@ -70,6 +71,8 @@ def _is_akin(found: Answers, coded: bool) -> bool:
         return (has_bands and is_mostly_read) or found.is_coded
     if wording.fits("often buy !name !window"):
         return True
+    if holds_periods(found.column):  # "Purchase year" is worded as "Purchases a year" is.
+        return False
     if wording.has(*_ASKS_FOR_A_RATE):
         is_coded = found.is_coded and not wording.has("window")
         return (has_bands and is_mostly_read) or found.is_vague or is_coded
@@ -78,6 +81,13 @@ def _is_akin(found: Answers, coded: bool) -> bool:
     if not is_mostly_read or len(rates) < 2:
         return False
     return not guess_answers(found.table, found.column, TIME_ROLES[0]).is_readable
+
+
+def holds_periods(column: Column) -> bool:
+    """Return whether a column's first cells all name periods, such as 2023/24 or 2024-03."""
+    cells = column.cells.iloc[:_SAMPLE].dropna().map(as_text).unique()
+    labels = [read_label(cell) for cell in cells[:_FEW_CELLS] if not is_missing(cell)]
+    return bool(labels) and all(label and label.year for label in labels)
 
 
 def shows_currency(column: Column) -> bool:
