@@ -50,6 +50,20 @@ def test_a_tracker_still_has_its_waves(column, options):
     assert list(customers.peers.samples) == list(map(str, YEARS))
 
 
+@pytest.mark.parametrize("day", ["01-01", "12-31"])
+def test_years_written_as_dates_are_read_as_a_column_for_each_would_be(day):
+    frame = stacked("customer_id", "date", [f"{year}-{day}" for year in YEARS], amount=20)
+    wide = frame.assign(date=frame["date"].str[:4]).pivot(
+        index="customer_id", columns="date", values="amount"
+    )
+    long, wide = (sc.read(each) for each in (frame, wide))
+    assert long.audit.cycle == wide.audit.cycle
+    assert long.count_min.tolist() == wide.count_min.tolist()
+    ours, theirs = (sc.fit(each).predict(each)["purchases"].tolist() for each in (long, wide))
+    assert ours == pytest.approx(theirs, rel=1e-4)
+    assert sc.read(frame, period="none").audit.cycle is None
+
+
 def test_years_are_no_pace():
     frame = pd.DataFrame({"Customer": range(80), "Purchase year": YEARS * 20})
     with pytest.raises(sc.InputError):

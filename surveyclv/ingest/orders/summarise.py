@@ -25,7 +25,7 @@ from surveyclv.ingest.orders.record import ByPeriod, Log, joined
 from surveyclv.ingest.orders.settlement import settle
 from surveyclv.ingest.orders.signups import Signups, read_signups
 from surveyclv.ingest.orders.totals import Totals, follow
-from surveyclv.ingest.suggest.cycles import opens_with_a_crowd, renewal_cycle
+from surveyclv.ingest.suggest.cycles import has_only_years, opens_with_a_crowd, renewal_cycle
 from surveyclv.ingest.traits import with_traits
 from surveyclv.options import option
 
@@ -49,6 +49,8 @@ def summarise(log: Log, options: ReadOptions) -> Snapshot:
     history = by_day().customers.history if is_open else None
     if history and (found := renewal_cycle(history, np.datetime64(as_of), mapping.period)):
         mapping = replace(mapping, period=found[0], renews=True, grace_days=found[1])
+    elif history and not mapping.period and has_only_years(history, as_of):
+        mapping = replace(mapping, period="year")
     if not (cycle := mapping.cycle):
         return by_day()
     if not cycle.is_contract:

@@ -1,6 +1,7 @@
 """The signs that customers give or pay by the period, and of which period."""
 
 from collections.abc import Iterable
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from surveyclv.data.cycle import PERIOD_MONTHS, months_later
 from surveyclv.data.history import PurchaseLog
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.options import PeriodName
+from surveyclv.ingest.period_headings import FEWEST_PERIODS
 from surveyclv.ingest.suggest.terms import mentions
 from surveyclv.ingest.table import Table
 from surveyclv.model.priors import ON_CYCLE, SURGE, SURGE_ERRORS
@@ -53,6 +55,13 @@ def opens_with_a_crowd(first_periods: Ints) -> bool:
     first, *later = np.bincount(first_periods, minlength=3)
     usual = SURGE * np.mean(later[:2])
     return bool(sum(later) and first > usual + SURGE_ERRORS * np.sqrt(first))
+
+
+def has_only_years(history: PurchaseLog, end: date) -> bool:
+    """Return whether a log has one date for each year, as a database's yearly totals do."""
+    days = [end - timedelta(int(ago)) for ago in np.unique(history.days_ago)]
+    is_enough = len(days) >= FEWEST_PERIODS and len(history.days_ago) >= A_CROWD
+    return is_enough and len({(day.month, day.day) for day in days}) == 1
 
 
 def renewal_cycle(
