@@ -44,7 +44,7 @@ class Likelihood:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return list(blocks_of(self.model, self.customers, in_bulk=self._in_bulk))
+        return list(blocks_of(self.model, self.customers, in_bulk=self._in_bulk, are_kept=True))
 
     @cached_property
     def _routes(self) -> list[Route]:

@@ -72,6 +72,8 @@ class Resolution:
 
 def _shortest_answer(customers: Customers) -> float:
     """Return the days that the latest band covers, for most of those in it. A date covers one."""
+    if (customers.last_min == customers.last_max).all():
+        return 1.0
     customers = customers.take(customers.first_max > 0) or customers
     low, high = customers.last_min, customers.last_max
     is_closed_band = (low < high) & np.isfinite(high)

@@ -49,6 +49,11 @@ class Evidence:
     def values(self) -> dict[str, float]:
         return self.model.values(self.optimum.point)
 
+    @cached_property
+    def paces(self) -> Paces:
+        """Each customer's chance of being active and purchase rate, at the estimate."""
+        return Paces.of(self.model, self.values, self.kinds).take(self.places)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedModel:
@@ -151,5 +156,7 @@ class FittedModel:
         """Return the paces that turn a period's spend into one purchase's, or None if unneeded."""
         if not customers.spend_days.any():
             return None
+        if (evidence := self.evidence) and evidence.customers is customers and not self.effects:
+            return evidence.paces
         kinds, places = self.kinds(customers)
         return Paces.of(*self.applied_to(kinds), kinds).take(places)

@@ -100,8 +100,12 @@ def blocks_of(
     histories: int = HISTORIES,
     weeks_ahead: float = 0.0,
     in_bulk: bool = False,
+    are_kept: bool = False,
 ) -> Iterator[Block]:
-    """Yield blocks that hold each customer once. `weeks_ahead` is any forecast's reach."""
+    """Yield blocks that hold each customer once. `weeks_ahead` is any forecast's reach.
+
+    Blocks that `are_kept` side by side share the memory for kernels. Others each have it all.
+    """
     for rows, own_model, engine in routes(model, customers, in_bulk):
         own = customers if len(rows) == len(customers) else customers.take(rows)
         if engine is PeriodRecords:
@@ -117,7 +121,8 @@ def blocks_of(
             cost = np.arange(1, len(rows) + 1) * (histories / _GRID_ROWS)
         marks = np.linspace(0, cost[-1], int(cost[-1] // histories) + 2)
         for start, stop in pairwise(np.unique(np.searchsorted(cost, marks, side="right"))):
-            yield _block(own_model, customers, rows[start:stop], engine, weeks_ahead)
+            share = (stop - start) / len(customers) if are_kept else 1.0
+            yield _block(own_model, customers, rows[start:stop], engine, weeks_ahead, share)
 
 
 class Route(NamedTuple):
@@ -176,16 +181,22 @@ def routes(model: Model, customers: Customers, in_bulk: bool = False) -> Iterato
 
 
 def _block(
-    model: Model, customers: Customers, rows: Ints, engine: type[Records], weeks_ahead: float
+    model: Model,
+    customers: Customers,
+    rows: Ints,
+    engine: type[Records],
+    weeks_ahead: float,
+    share: float,
 ) -> Block:
-    own = customers if np.array_equal(rows, np.arange(len(customers))) else customers.take(rows)
+    is_a_run = (np.diff(rows) == 1).all()  # A slice copies nothing.
+    own = customers.take(slice(rows[0], rows[-1] + 1) if is_a_run else rows)
     every, places = own, None
     if _needs_frame(model, own).any():
         frames, places = distinct(frame_of(own, model.arrivals))
         every, places = Customers.joined([own, frames]), places + len(own)
     if engine is not GridRecords:
         return Block(rows, own, model, engine(model, every), places)
-    records = GridRecords(model, every, weeks_ahead, share=len(own) / len(customers))
+    records = GridRecords(model, every, weeks_ahead, share=share)
     return Block(rows, own, model, records, places)
 
 
