@@ -7,7 +7,7 @@ traits, what follows a purchase owes nothing to what came before it.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -17,8 +17,9 @@ from surveyclv.model.grid.regions import Kind, Regions
 from surveyclv.model.grid.traits import Cycle, TraitGrid
 from surveyclv.model.terms import State
 from surveyclv.numerics import poisson
+from surveyclv.numerics.batches import slices
 
-_BLOCK = 600_000
+_BLOCK, _IN_CACHE = 600_000, 60_000
 _LAST = slice(-1, None)
 
 
@@ -45,13 +46,13 @@ class Kernel:
     ) -> Kernel:
         """Return the kernel of `regions`, in weeks. `counted` is the factor of any miscount."""
         active = np.empty((len(regions), grid.phases, *grid.shape))
-        gone = np.zeros((len(regions), *grid.shape))
+        gone = np.empty((len(regions), *grid.shape))
         sizes = counts[0] * counts[1]
         size_of_node = grid.phases * grid.shape[0] * len(grid.exit)
         for kind in np.unique(regions.kind):
             chosen = np.flatnonzero(regions.kind == kind)
             chosen = chosen[sizes[chosen].argsort(kind="stable")]
-            blocks = (sizes[chosen].cumsum() * size_of_node) // _BLOCK
+            blocks = (sizes[chosen] * size_of_node + grid.size).cumsum() // _BLOCK
             for rows in np.split(chosen, np.flatnonzero(np.diff(blocks)) + 1):
                 own = regions.take(rows)
                 nodes = nodes_of(own, (counts[0][rows], counts[1][rows]), grid)
@@ -60,27 +61,27 @@ class Kernel:
                     active[rows, phases], left = _integrated(
                         own, theirs, sizes[rows], grid, k, counted
                     )
-                    gone[rows] += left
+                    gone[rows] = gone[rows] + left if phases.start else left
         return cls(grid, region, state, active, gone)
 
     @cached_property
     def chances(self) -> Floats:
         """The chance of each cell."""
-        region, state = self.region, self.state
-        chances = np.empty((len(region), *self.grid.shape))
-        for each in np.unique(state):
-            rows = region[state == each]
-            match each:
-                case State.GONE:
-                    found = self.gone[rows]
-                case State.ACTIVE:
-                    found = self.active[rows].sum(axis=1)
-                case State.BUYING:
-                    found = np.sum([self._buying(rows, c) for c in self.grid.cycles], axis=0)
-                case _:
-                    found = self.active[rows].sum(axis=1) + self.gone[rows]
-            chances[state == each] = found
+        chances = np.empty((len(self.region), *self.grid.shape))
+        for state in np.unique(self.state):
+            (cells,) = np.nonzero(self.state == state)
+            for some in slices(len(cells), self.grid.size, _IN_CACHE):
+                chances[cells[some]] = self._in_state(self.region[cells[some]], State(state))
         return chances
+
+    def _in_state(self, regions: Ints, state: State) -> Floats:
+        """Return the chance of some regions, jointly with a state."""
+        if state == State.GONE:
+            return self.gone[regions]
+        if state == State.BUYING:
+            return reduce(np.add, (self._buying(regions, cycle) for cycle in self.grid.cycles))
+        active = reduce(np.add, self.active[regions].swapaxes(0, 1))
+        return active if state == State.ACTIVE else active + self.gone[regions]
 
     def still_active(self, cells: Ints) -> Floats:
         """Return the chance of some cells jointly with being a customer just afterwards."""
