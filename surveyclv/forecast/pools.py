@@ -28,7 +28,7 @@ from surveyclv.model.periods.records import PeriodRecords
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.process import Span
 from surveyclv.model.processes.regular import RegularParetoNBD
-from surveyclv.model.records import any_records
+from surveyclv.model.records import any_records, needs_frame
 from surveyclv.model.response.frame import frame_of
 from surveyclv.numerics.batches import slices
 from surveyclv.units import WEEK, YEAR
@@ -101,6 +101,8 @@ class Pools:
 
     def log_likelihood(self, points: Floats) -> Floats:
         """Return each record's log-likelihood, as (points, customers)."""
+        if not needs_frame(self._sampling, self.customers).any():
+            return self._sampled_mass(points)
         frames, places = distinct(frame_of(self.customers, self._whole.arrivals))
         of_frames = self._log_mass(self._records(self._sampling, frames), points)
         return self._sampled_mass(points) - of_frames[:, places]

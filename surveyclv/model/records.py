@@ -191,7 +191,7 @@ def _block(
     is_a_run = (np.diff(rows) == 1).all()  # A slice copies nothing.
     own = customers.take(slice(rows[0], rows[-1] + 1) if is_a_run else rows)
     every, places = own, None
-    if _needs_frame(model, own).any():
+    if needs_frame(model, own).any():
         frames, places = distinct(frame_of(own, model.arrivals))
         every, places = Customers.joined([own, frames]), places + len(own)
     if engine is not GridRecords:
@@ -200,7 +200,8 @@ def _block(
     return Block(rows, own, model, records, places)
 
 
-def _needs_frame(model: Model, customers: Customers) -> Bools:
+def needs_frame(model: Model, customers: Customers) -> Bools:
+    """Return whose chance of being in the data is other than 1."""
     is_selected = np.isfinite(customers.screened_days) | (customers.recruited != Recruited.LIST)
     is_weighted = bool(model.response) or isinstance(model.arrivals, Levels)
     return is_selected | is_weighted | (customers.first_min < customers.first_max)
