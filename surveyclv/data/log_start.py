@@ -9,9 +9,13 @@ import numpy as np
 
 from surveyclv.arrays import Bools, Floats
 from surveyclv.data.customers import Customers
+from surveyclv.errors import InputError
+from surveyclv.options import option
 
 # A late log that begins this many days after the fitted one keeps its own start. It is assumed.
 _SAME_START = 60
+# Assumed. The chance below which an extract of whole histories is not taken to begin so late.
+_BY_CHANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,23 @@ class LogStart:
             return as_complete(customers, history.is_first_guessed & is_late)
         rows = history.is_first_guessed & (customers.first_min < days)
         return as_late(customers, rows, days, (as_of - self.opened).days)
+
+
+def refuse_cut(source: str, waited: Floats, start: date) -> None:
+    """Refuse a log whose customers are first seen, `waited` days after `start`, too suddenly.
+
+    They are all new, or their older orders are cut off, and only the owner can say which. A few
+    customers picked from the whole log begin late too, but as far apart as they are late.
+    """
+    earliest = np.sort(waited)[:10]
+    if (1 - earliest[0] / (earliest[-1] + 1)) ** (len(earliest) - 1) < _BY_CHANCE:
+        day = start + timedelta(int(earliest[0]))
+        raise InputError(
+            f"{source} begins on {day}, but the log that it follows began on {start}. Without "
+            "their older orders, customers would pass for new, so export the whole history. If "
+            f"there is no more, give {option('records_start', day)}, and {option('opened')} with "
+            f"the day that the business opened, or with {day} if these customers are all new."
+        )
 
 
 def as_late(customers: Customers, rows: Bools, recorded_days: float, age: float) -> Customers:

@@ -109,3 +109,14 @@ def test_calibrated_ranges_agree_with_the_chance_of_buying(calibration):
 def test_a_reading_option_for_customers_already_read_is_explained():
     with pytest.raises(sc.InputError, match="already read"):
         sc.fit(sc.read(EXAMPLE), by="segment")
+
+
+@pytest.mark.parametrize("days", [14, 30])
+def test_a_short_export_is_not_scored_as_if_everyone_were_new(log, fitted, days):
+    lately = log[log["date"] > log["date"].max() - timedelta(days)]
+    for given in (lately, sc.read(lately)):
+        with pytest.raises(sc.InputError, match="export the whole history"):
+            fitted.predict(given)
+    start = lately["date"].min().date()
+    assert "p_new" in fitted.predict(lately, records_start=start, opened=log["date"].min().date())
+    assert "p_new" not in fitted.predict(lately, records_start=start, opened=start)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveyclv.arrays import NO_DAY, ONE_DAY, Bools
+from surveyclv.data.log_start import refuse_cut
 from surveyclv.errors import InputError
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.options import ReadOptions
@@ -36,11 +37,15 @@ def records_start(
     log: Log, totals: Totals, options: ReadOptions, notes: list[str]
 ) -> np.datetime64:
     """Return the first day of complete records."""
+    first, mapped = totals.first[totals.count > 0], log.mapping.first_day
+    if mapped:
+        waited = (first - np.datetime64(mapped)) / ONE_DAY
+        if waited.min() > WORTH_ASKING * ((log.audit.as_of or mapped) - mapped).days:
+            refuse_cut(log.audit.source, waited, mapped)
     if options.records_start is not None:
         return np.datetime64(options.records_start)
-    first = totals.first[totals.count > 0]
-    if log.mapping.first_day is not None:
-        return _mapped_start(log, totals, np.datetime64(log.mapping.first_day))
+    if mapped:
+        return _mapped_start(log, first, np.datetime64(mapped))
     earliest, start = first.min(), start_after_strays(first)
     if start == earliest:
         return start
@@ -55,17 +60,12 @@ def records_start(
     return start
 
 
-def _mapped_start(log: Log, totals: Totals, start: np.datetime64) -> np.datetime64:
-    """Return the mapping's first day, unless this is plainly an export from another."""
-    first = totals.first[totals.count > 0]
-    is_longer = np.count_nonzero(first < start) > max(A_CROWD, WORTH_ASKING * len(first))
-    # An extract of the newer customers begins later too, but with no surge of old ones.
-    is_later = first.min() > start + natural_delay(first)
-    if is_longer or (is_later and opening_surge(log, totals, totals.count > 0) >= 0.5):
+def _mapped_start(log: Log, first: Days, start: np.datetime64) -> np.datetime64:
+    """Return the mapping's first day, unless this is plainly an export from an earlier one."""
+    if np.count_nonzero(first < start) > max(A_CROWD, WORTH_ASKING * len(first)):
         raise InputError(
-            f"{log.audit.source} begins on {first.min()}, but its mapping is for a log that "
-            f"begins on {start}. Give {option('records_start', first.min())}, or take first_day "
-            "and starts_late out of the mapping."
+            f"{log.audit.source} begins on {first.min()}, before the log that it follows, which "
+            f"began on {start}. To use it all, give {option('records_start', first.min())}."
         )
     return start
 

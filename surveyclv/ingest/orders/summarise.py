@@ -121,7 +121,8 @@ def _by_day(log: Log, options: ReadOptions, as_of: date) -> Snapshot:
     customers, on_traits = with_traits(customers, signups.traits.take(rows))
     notes = [*log.audit.notes, *notes, *audit.notes, *on_traits]
     late = origins.surge if options.opened is None else float(origins.is_unknown.any())
-    mapping = replace(log.mapping, first_day=start.astype(date), starts_late=late).as_data()
+    began = max(start, np.fmin.reduce(logged_first)) if options.records_start else start
+    mapping = replace(log.mapping, first_day=began.astype(date), starts_late=late).as_data()
     audit = replace(audit, as_of=as_of, notes=tuple(notes), mapping=mapping)
     totals_known = {"customers": len(customers), **audit.totals}
     customers = replace(customers, audit=replace(audit, totals=totals_known))

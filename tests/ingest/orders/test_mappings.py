@@ -241,6 +241,14 @@ def test_a_mapping_is_not_laid_over_an_export_that_begins_elsewhere(awkward):
     assert facts(read(later, mapping=mapping, records_start="2024-03-01")) == facts(read(later))
 
 
+@pytest.mark.parametrize("start", [None, "2015-01-01", "2024-01-01"])
+def test_a_mapping_is_not_laid_over_one_months_export(tidy_log, start):
+    mapping = suggest(tidy_log, records_start=start)
+    assert len(read(tidy_log, mapping=mapping))
+    with pytest.raises(InputError, match="export the whole history"):
+        read(tidy_log[tidy_log.date > tidy_log.date.max() - pd.Timedelta(days=30)], mapping=mapping)
+
+
 def test_the_audit_has_the_totals_that_an_owner_knows(tidy_log):
     last_year = tidy_log.date > tidy_log.date.max() - pd.Timedelta(days=365)
     assert read(tidy_log).audit.totals == {
