@@ -227,6 +227,7 @@ class Analysis(Displayed, ABC):
         if not self.withheld:
             spend = None if self.assumptions.spend else self.spend_model
             notes += [
+                *self.business.notes,
                 *gap_notes(self._books_gap),
                 *self.valuation.notes,
                 *(spend.notes if spend else ()),

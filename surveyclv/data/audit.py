@@ -26,6 +26,7 @@ KIND_NAMES: dict[Kind, str] = {
     "cohorts": "a table of cohorts' survivors",
 }
 PERIODIC: tuple[Kind, ...] = ("cohorts", "periods", "subscriptions")
+GUESTS, CROWDS = "guest order with no customer", "under an ID that many people share"
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,12 @@ class Audit:
     @property
     def rows_used(self) -> int:
         return self.rows_read - sum(len(group.rows) for group in self.left_out)
+
+    @property
+    def guest_share(self) -> float:
+        """The share of a log's sales, by rows, that are left out as nobody's in particular."""
+        rows = sum(len(group.rows) for group in self.left_out if group.reason in (GUESTS, CROWDS))
+        return rows and rows / (rows + self.rows_used)
 
     def in_numbers(self) -> list[str]:
         """Return a phrase for each of the `totals`, such as "1,200 customers"."""

@@ -9,6 +9,7 @@ from operator import add
 import numpy as np
 import pandas as pd
 
+from surveyclv.data.audit import CROWDS
 from surveyclv.data.customers import Customers
 from surveyclv.errors import InputError
 from surveyclv.ingest.apply.log.copies import overlaps_in
@@ -126,7 +127,7 @@ def _without_crowds(log: AnyLog) -> AnyLog:
         f"No one person buys as often as {' and '.join(named)}. Such orders are left out, like "
         f"those of guests. To keep them, give {option('accept', 'ids')}."
     )
-    return log.without_customers(is_crowd, "under an ID that many people share")
+    return log.without_customers(is_crowd, CROWDS)
 
 
 def _sizes(orders: Orders) -> LargestAmounts:
