@@ -101,6 +101,7 @@ class LogMapping(CycleMapping):
         "tax": "sales tax that the money includes",
         "tax_percent": "the same as a rate, such as 20",
         "refund": "money that went back",
+        "payment": "money that settles earlier sales, on rows that are then left out",
         "unconverted": "the amount in the currency of the refund, if that is another",
         "adjusted": "what the order came to after a refund",
         "refund_date": "when it went back; with no refund or adjusted, all of it did",

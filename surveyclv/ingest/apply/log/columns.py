@@ -32,6 +32,7 @@ class LogColumns:
     tax: Column | None = None
     tax_percent: Column | None = None
     refund: Column | None = None
+    payment: Column | None = None
     unconverted: Column | None = None
     adjusted: Column | None = None
     refund_date: Column | None = None

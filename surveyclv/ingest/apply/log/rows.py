@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surveyclv.arrays import NO_DAY, Floats, Ints
+from surveyclv.data.audit import GUESTS
 from surveyclv.errors import InputError
 from surveyclv.ingest.apply.log.buyers import Buyers, find_buyers, refuse_rounded_ids, shown_ids
 from surveyclv.ingest.apply.log.columns import LogColumns
@@ -85,9 +86,9 @@ def sort_rows(table: Table, mapping: LogMapping, accounts: Mapping[str, str] | N
     dated, days = table.kept, tally_days(day if table.kept.all() else day[table.kept])
 
     statuses = with_later_refunds(read_statuses(table, columns, lines), numbered, customer, day)
-    leave_out_unsold(table, statuses, customer, columns.money)
+    leave_out_unsold(table, statuses, customer, columns)
     if (is_guest := buyers.keys == "").any():
-        table.leave_out(is_guest[customer], "guest order with no customer")
+        table.leave_out(is_guest[customer], GUESTS)
     leave_out_copies(table, columns, mapping.overlaps, customer, day, dated)
     may_have_copies = columns.money and not table.options.accepts("copies")
     times = times_exported(columns, customer, day, dated) if may_have_copies else {}

@@ -47,7 +47,8 @@ def read_statuses(table: Table, columns: LogColumns, lines: Lines | None) -> Sta
         table.matched.setdefault("status", column.heading)
         rows = np.bincount(codes[table.kept], minlength=len(labels))
         for label, each, count in zip(labels, fates, rows.tolist(), strict=True):
-            tally[Status(column.heading, OTHER if "*" in mapped else label, each)] += count
+            is_free = "*" in mapped and label not in mapped
+            tally[Status(column.heading, OTHER if is_free else label, each)] += count
 
     marks = [(column, Fate.CANCELLED) for column in columns.cancelled]
     if columns.refund_date and not (columns.refund or columns.adjusted):
@@ -82,16 +83,17 @@ def with_later_refunds(
     return Statuses(np.where(is_later, Fate.REFUND, statuses.fate), statuses.tally)
 
 
-def leave_out_unsold(
-    table: Table, statuses: Statuses, customer: Ints, amounts: Column | None
-) -> None:
+def leave_out_unsold(table: Table, statuses: Statuses, customer: Ints, columns: LogColumns) -> None:
     """Leave out the rows that are neither purchases nor refunds of purchases."""
-    if not statuses.fate.any():
+    if not (statuses.fate.any() or columns.payment):
         return
-    amount = np.zeros(len(table)) if amounts is None else numbers_in(table, amounts)
+    amount = np.zeros(len(table)) if columns.money is None else numbers_in(table, columns.money)
     is_reversed, is_negative = statuses.of(Fate.REVERSED), (amount < 0) & table.kept
     is_reversed |= is_negative & has_opposite(customer, amount, is_reversed & table.kept)
     table.leave_out(statuses.of(Fate.UNPAID, Fate.CANCELLED) | is_reversed, UNPAID)
     is_outgoing = statuses.of(Fate.PAID_IF_POSITIVE) & is_negative
     is_returned = statuses.of(Fate.REFUND_IF_NEGATIVE) & (amount > 0)
     table.leave_out(statuses.of(Fate.NO_SALE) | is_outgoing | is_returned, NO_SALE)
+    if columns.payment:
+        is_settling = (np.abs(numbers_in(table, columns.payment)) > 0) & ~(amount > 0)
+        table.leave_out(is_settling & (statuses.fate < Fate.REFUNDED), "payment of an earlier sale")

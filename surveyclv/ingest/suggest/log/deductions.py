@@ -6,10 +6,11 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.ingest.apply.log.money import figures_in
-from surveyclv.ingest.mapping.log import DISCOUNTS
+from surveyclv.ingest.apply.log.statuses import labels_of
+from surveyclv.ingest.mapping.log import DISCOUNTS, Fate, fates_by, stated_fates
 from surveyclv.ingest.mapping.questions import Question
 from surveyclv.ingest.numbers import numbers_in
-from surveyclv.ingest.options import NO_COLUMN, PLUS
+from surveyclv.ingest.options import NO_COLUMN, PLUS, naming
 from surveyclv.ingest.suggest.choices import column_choice
 from surveyclv.ingest.suggest.log import roles
 from surveyclv.ingest.suggest.log.draft import LogDraft
@@ -23,6 +24,7 @@ from surveyclv.ingest.text import quote
 
 _MOST_COLUMNS = 100
 _MOST_RATES = 5
+_FEWEST_PAYMENTS = 20  # Assumed.
 _MOST_REFUNDED = 0.4
 _ROUNDING = 0.021
 _NEARLY_ALL = 0.9
@@ -44,6 +46,7 @@ def guess_deductions(draft: LogDraft) -> None:
         if np.count_nonzero(sums == 0) > np.count_nonzero(np.isnan(sums)):
             draft.entries["zero_is_unadjusted"] = True
     draft.take("refund_date", lambda: _find_refund_date(draft, money))
+    draft.take("payment", lambda: _find_payments(draft, money))
 
 
 def _sums(draft: LogDraft, column: Column) -> Floats:
@@ -195,6 +198,39 @@ def _unnamed_refund(draft: LogDraft, sums: Floats) -> Column | None:
             text = f"Is {quote(column.heading)} money that went back to the customer?"
             draft.doubt_column("refund", text, None, column)
             break
+    return None
+
+
+def _find_payments(draft: LogDraft, money: Column) -> Column | None:
+    """Return the column with a ledger's other side, on rows that no status explains, as a doubt."""
+    sample, is_open = draft.sample, np.ones(len(draft.sample), bool)
+    for column, fates in draft.statuses.items():
+        codes, labels = labels_of(sample, column)
+        fate_of = fates_by(stated_fates(draft.options), fates)
+        is_open &= np.array([fate_of(label) <= Fate.UNKNOWN for label in labels])[codes]
+    sums, heading = np.nan_to_num(numbers_in(sample, money)), quote(money.heading)
+    back, sold = -sums[is_open & (sums < 0)], sums[sums > 0].sum()
+    if not sold or draft.questions:
+        return None
+    if len(back) >= _FEWEST_PAYMENTS and back.sum() > sold / 2:
+        if draft.options.accepts("amounts"):
+            return None
+        text = (
+            f"Negative figures in {heading} cancel {back.sum() / sold:.0%} of the sales. Are they "
+            "payments of invoices? If not, they are taken as refunds."
+        )
+        draft.doubt_column("payment", text, money, None)
+        return money
+    refund = None if draft.stated("refund") else draft.columns.get("refund")
+    for column in find_all(sample, roles.AMOUNT, [c for c in draft.taken if c is not refund]):
+        is_given = _sums(draft, column) > 0
+        if np.sum(is_given & is_open) >= _FEWEST_PAYMENTS and not sums[is_given].any():
+            text = (
+                f"Many rows have {quote(column.heading)} and no {heading}. Are they payments of "
+                f"invoices? If they are refunds, give {naming('refund', column.heading)}."
+            )
+            draft.doubt_column("payment", text, column, None)
+            return column
     return None
 
 

@@ -4,6 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from surveyclv.arrays import ONE_DAY, Floats
+from surveyclv.errors import InputError
+from surveyclv.ingest.dates import parse_dates
 from surveyclv.ingest.mapping.base import Origin
 from surveyclv.ingest.mapping.log import FateName, LogMapping
 from surveyclv.ingest.mapping.questions import Choice, Key, Question
@@ -100,6 +105,17 @@ class LogDraft:
     def whole(self, column: Column) -> Column:
         """Return a column of the sample as the whole table has it."""
         return self.table.columns[self.sample.columns.index(column)]
+
+    def days_ago(self, table: Table, date: Column) -> Floats:
+        """Return the days from each row to the last. All are NaN if they cannot be read yet."""
+        table = table.draft()
+        if order := self.entries.get("date_order"):
+            table.options = replace(table.options, date_order=order)
+        try:
+            days = parse_dates(table, date, strict=False)
+        except InputError:
+            return np.full(len(table), np.nan)
+        return (np.fmax.reduce(days) - days) / ONE_DAY
 
     def trial(self) -> tuple[Table, LogMapping]:
         """Return the sample, ready to be read by the guesses so far, and their mapping."""

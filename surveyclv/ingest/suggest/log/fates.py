@@ -57,10 +57,7 @@ def read_labels(
         # Of a pipeline's deals, only those that were won are sales.
         open_ones = (x for x in marks if fates[x] <= Fate.UNKNOWN and not terms_of(x).has("won"))
         fates |= dict.fromkeys(open_ones, Fate.UNKNOWN)
-    if any(terms_of(label).fits("invoice alone") for label in labels) and not about.has("payment"):
-        # In a ledger, a payment settles an invoice that is already counted.
-        for pattern, fate in (("payment alone", Fate.NO_SALE), ("credit alone", Fate.REFUND)):
-            fates |= {label: fate for label in labels if terms_of(label).fits(pattern)}
+    fates |= ledger_fates(heading, labels)
 
     unknown = [label for label in labels if fates[label] is Fate.UNKNOWN and label != BLANK]
     of_payment = [each for each in statuses if terms_of(each).has("payment")]
@@ -77,6 +74,17 @@ def read_labels(
     elif labels[0] in unknown and Fate.PAID not in fates.values():
         unknown.remove(labels[0])
     return {x: Fate.PAID if fate is Fate.UNKNOWN else fate for x, fate in fates.items()}, unknown
+
+
+def ledger_fates(heading: str, labels: Sequence[str]) -> dict[str, Fate]:
+    """Return a ledger's credits, and its payments, which settle invoices that already count."""
+    about, said = terms_of(heading), {label: terms_of(label) for label in labels}
+    if about.has("payment") or not any(each.fits("invoice alone") for each in said.values()):
+        return {}
+    patterns = {"payment alone": Fate.NO_SALE, "credit alone": Fate.REFUND}
+    if not about.has("status"):  # As a status, "Payment received" is said of the sale itself.
+        patterns["payment done|paid|customer|invoice bare !refund"] = Fate.NO_SALE
+    return {x: fate for each, fate in patterns.items() for x in labels if said[x].fits(each)}
 
 
 def _is_whole(label: str) -> bool:

@@ -26,6 +26,7 @@ from surveyclv.ingest.text import as_text, quote
 from surveyclv.options import option
 
 _FEWEST_ROWS = 20
+_IN_ORDER = 0.9  # Assumed. It is the mean sign of the steps between dates.
 SOME, MANY = 0.02, 0.08
 """Shares of customers who come back."""
 
@@ -44,7 +45,7 @@ def guess_keys(draft: LogDraft) -> None:
             usable = spare
         usable = _dates_of_orders(draft, customer, usable)
     date = draft.take("date", lambda: draft.best("date", roles.DATE, usable))
-    if customer and date and _heads_groups(customer, date):
+    if customer and date and (_heads_groups(customer, date) or _named_once(draft, customer, date)):
         draft.entries["grouped"] = True
     elif customer and date and _has_bare_lines(draft, customer, date):
         draft.entries["continued"] = True
@@ -94,6 +95,21 @@ def _heads_groups(column: Column, date: Column) -> bool:
     """Return whether a column is filled only on the undated rows that head groups of dated ones."""
     is_heading, is_dated = column.is_filled, date.is_filled
     return not (is_heading & is_dated).any() and bool(np.sum(is_heading[:-1] & is_dated[1:]) > 1)
+
+
+def _named_once(draft: LogDraft, customer: Column, date: Column) -> bool:
+    """Return whether a customer is only on the first of their rows, as in a pivot table.
+
+    Then no name comes twice, and dates run one way within groups, but not between them.
+    """
+    is_named = customer.is_filled
+    if is_named.all() or not is_named[0] or customer.cells[is_named].duplicated().any():
+        return False
+    steps = np.sign(np.nan_to_num(np.diff(draft.days_ago(draft.sample, date))))
+    within, between = (steps[rows & (steps != 0)] for rows in (~is_named[1:], is_named[1:]))
+    if min(len(within), len(between)) < _FEWEST_ROWS:
+        return False
+    return bool(abs(within.mean()) > _IN_ORDER > abs(between.mean()))
 
 
 def _dates_each_day_once(customer: Column, date: Column) -> bool:

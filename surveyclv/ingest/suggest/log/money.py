@@ -66,6 +66,7 @@ def _find_money(draft: LogDraft) -> tuple[Column | None, bool]:
     """Return the column of money, and whether it may be the price of one item."""
     sample, taken = draft.sample, draft.taken
     usable, prices = (find_all(sample, role, taken) for role in (roles.AMOUNT, roles.PRICE))
+    usable = [c for c in usable if sample.name_of(c) != draft.stated("payment")] or usable
     worded = [c for c in usable if roles.AMOUNT.strength(c.heading) is Strength.WORDED]
     unnamed = [c for c in usable if c not in worded and _may_be_money(sample, c)]
     other = {column: what for column in worded if (what := _what_else(draft, column))}

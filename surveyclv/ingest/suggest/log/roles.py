@@ -219,3 +219,4 @@ REMARK = _role(
     against=(f"customer|holder|email|phone|place|staff|date|time|id|{_MONEY}|price|refund",),
 )
 """A note or a description, which may be all that tells a refund from a sale."""
+LEDGER_ENTRY = _role("remark", values.ledger_entries, hints=_ANY, against=REMARK.against)

@@ -27,9 +27,10 @@ from surveyclv.ingest.mapping.log import (
 from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import numbers_in
 from surveyclv.ingest.options import NO_COLUMN
+from surveyclv.ingest.orders.record import has_opposite
 from surveyclv.ingest.suggest.log import roles
 from surveyclv.ingest.suggest.log.draft import LogDraft
-from surveyclv.ingest.suggest.log.fates import are_modes, read_labels
+from surveyclv.ingest.suggest.log.fates import are_modes, ledger_fates, read_labels
 from surveyclv.ingest.suggest.log.values import MOST_STATUSES, says_refund
 from surveyclv.ingest.suggest.roles.finding import find_all
 from surveyclv.ingest.suggest.roles.role import Strength
@@ -42,6 +43,7 @@ _MOST_DOUBTS = 8
 _FEWEST_ROWS = 20
 _MOST_UNSOLD = 0.4
 _NEARLY_ALL = 0.9
+_SHORTEST_CREDIT = 5  # Days, assumed. A card or a transfer clears sooner.
 
 
 def guess_statuses(draft: LogDraft) -> None:
@@ -61,7 +63,7 @@ def guess_statuses(draft: LogDraft) -> None:
         marks += [] if found else find_all(sample, roles.FAILURE, draft.taken)
         is_marked = {column: key_codes(draft.whole(column)) >= 0 for column in marks}
         draft.cancelled += [c for c in marks if not _is_set_aside(draft, c, is_marked[c])]
-    if stated is None and not _shows_refunds(draft):
+    if stated is None:
         _guess_remarks(draft)
 
 
@@ -124,9 +126,11 @@ def _guess_fates(draft: LogDraft, column: Column, statuses: list[Column]) -> Non
     if not tally:
         return
     fates, unknown = read_labels(column.heading, tally, [each.heading for each in statuses])
+    awaited = [label for label, fate in fates.items() if fate is Fate.UNPAID]
     fates |= dict.fromkeys(_bring_no_money(draft, column, fates, unknown), Fate.UNPAID)
     unknown = [label for label in unknown if fates[label] is Fate.PAID]
     doubtful = unknown + _too_often_unsold(draft, column, statuses, fates, tally)
+    doubtful += _receipts_for_invoices(draft, column, tally)
     if column not in statuses and not terms_of(column.heading).has("bare"):
         doubtful += [label for label, fate in fates.items() if fate >= Fate.REFUNDED]
 
@@ -138,6 +142,14 @@ def _guess_fates(draft: LogDraft, column: Column, statuses: list[Column]) -> Non
         for label in [x for x in fates if x != BLANK and fate_of(x) is not Fate.UNKNOWN]:
             fates[label], draft.origins["statuses", name, label] = fate_of(label), origin
             settled.add(label)
+    for label, is_recent in _not_yet_paid(draft, column, awaited).items():
+        if fates[label] is Fate.UNPAID and draft.origins.get(("statuses", name, label)) != "given":
+            fates[label] = Fate.PAID
+            draft.origins.pop(("statuses", name, label), None)
+            draft.notes.append(
+                f"{quote(label)} is counted, since the latest sales are yet to be paid."
+            )
+            doubtful = [x for x in doubtful if x != label] + [label] * (not is_recent)
     if not (settled or are_modes(list(fates), column.heading)):
         is_marked = np.array([bool(fates.get(x)) or x in unknown for x in labels])[codes]
         is_rare = codes != rows.argmax()
@@ -182,6 +194,38 @@ def _bring_no_money(
     return [label for label, rows in zip(labels, paid, strict=True) if label in among and not rows]
 
 
+def _receipts_for_invoices(draft: LogDraft, column: Column, tally: Counter[str]) -> list[str]:
+    """Return a second kind of document, such as "Receipt", if it repeats the first's sums."""
+    kinds = [x for x, _ in tally.most_common(2) if terms_of(x).fits("invoice !payment !refund")]
+    if draft.money is None or len(kinds) < 2 or tally[kinds[1]] < _FEWEST_ROWS:
+        return []
+    codes, labels = labels_of(draft.table, draft.whole(column))
+    is_first, is_second = ((labels == kind)[codes] for kind in kinds)
+    sums = numbers_in(draft.table, draft.whole(draft.money))
+    keys = key_codes(draft.whole(draft.columns["customer"]))
+    is_repeat = has_opposite(keys, np.where(is_first, -sums, sums), is_first) & (sums > 0)
+    return kinds[1:] if is_repeat[is_second].mean() > _NEARLY_ALL else []
+
+
+def _not_yet_paid(draft: LogDraft, column: Column, unpaid: list[str]) -> dict[str, bool]:
+    """Return the unpaid labels that take over at the log's end, and whether most of each is there.
+
+    The business then sells on credit, and without them its last weeks would be all but empty.
+    """
+    if not unpaid:
+        return {}
+    codes, labels = labels_of(draft.table, draft.whole(column))
+    ago = draft.days_ago(draft.table, draft.whole(draft.columns["date"]))
+    is_dated = ~np.isnan(ago)
+    codes, ago = codes[is_dated], ago[is_dated].astype(int)
+    lead = np.bincount(ago, np.where(np.isin(labels, unpaid), 1, -1)[codes], 1).cumsum()
+    is_late = ago <= lead.argmax()
+    if lead.argmax() < _SHORTEST_CREDIT or min(lead.max(), np.sum(~is_late)) < _FEWEST_ROWS / 2:
+        return {}
+    rows = {label: is_late[(labels == label)[codes]] for label in unpaid}
+    return {label: bool(late.mean() > 0.5) for label, late in rows.items() if late.any()}
+
+
 def _too_often_unsold(
     draft: LogDraft,
     column: Column,
@@ -224,12 +268,25 @@ def _is_set_aside(draft: LogDraft, column: Column, is_marked: Bools) -> bool:
 
 
 def _guess_remarks(draft: LogDraft) -> None:
-    """Enter a column of text that is all that tells a refund from a sale."""
-    for column in find_all(draft.sample, roles.REMARK, list(draft.statuses))[:1]:
-        texts = filter(says_refund, map(as_text, draft.whole(column).distinct.values))
-        patterns = (re.sub(r"\S*\d\S*", "*", glob.escape(text.strip())) for text in texts)
-        refunds: dict[str, FateName] = dict.fromkeys(patterns, "refund")
-        draft.statuses[column] = refunds | {"*": "paid"}
+    """Enter a column of text that is all that tells a refund or a payment from a sale."""
+    ledgers = find_all(draft.sample, roles.LEDGER_ENTRY, list(draft.statuses))
+    if not ledgers and _shows_refunds(draft):
+        return
+    for column in (ledgers or find_all(draft.sample, roles.REMARK, list(draft.statuses)))[:1]:
+        texts = map(as_text, draft.whole(column).distinct.values)
+        kinds = {
+            re.sub(r"\S*\d\S*", "*", glob.escape(text.strip())): text
+            for text in (texts if ledgers else filter(says_refund, texts))
+        }
+        fates = ledger_fates(column.heading, list(kinds))
+        fates |= {kind: Fate.REFUND for kind, text in kinds.items() if says_refund(text)}
+        draft.statuses[column] = {kind: fate.word for kind, fate in fates.items()} | {"*": "paid"}
+        name, stated = draft.sample.name_of(column), fates_by(stated_fates(draft.options))
+        for kind in [x for x in fates if fates[x] is Fate.NO_SALE][:_MOST_DOUBTS]:
+            if stated(kind) is Fate.UNKNOWN and not draft.options.accepts("statuses"):
+                text = f"Does {quote(kind)} under {quote(name)} settle an invoice, or is it a sale?"
+                choices = (Choice(fate, "status", f"{kind}={fate}") for fate in ("no sale", "paid"))
+                draft.doubts.append(Question(("statuses", name, kind), text, tuple(choices)))
 
 
 def amended(mapping: LogMapping, census: Census) -> LogMapping:

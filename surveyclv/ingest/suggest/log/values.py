@@ -14,6 +14,7 @@ from surveyclv.ingest.suggest.log.fates import (
     fate_of,
     is_flag,
     is_tick,
+    ledger_fates,
     names_a_test_account,
     says_completed,
     yes_or_no,
@@ -230,6 +231,14 @@ def remarks(table: Table, column: Column) -> Reading[None]:
     """Accept text in which some rows are called refunds."""
     texts = column.distinct.values if column.cells.dtype.kind == "O" else ()
     return _verdict(any(says_refund(as_text(text)) for text in texts))
+
+
+def ledger_entries(table: Table, column: Column) -> Reading[None]:
+    """Accept text in which some rows are called invoices, and others their payments."""
+    # Rows are tried, since each invoice may have its own text and all payments the same.
+    rows = np.linspace(0, len(table) - 1, _CELLS_TRIED, dtype=int)
+    texts = some_texts(column.at(rows)) if column.cells.dtype.kind == "O" else []
+    return _verdict(Fate.NO_SALE in ledger_fates(column.heading, texts).values())
 
 
 def statuses(table: Table, column: Column) -> Reading[None]:
