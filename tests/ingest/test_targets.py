@@ -28,6 +28,8 @@ FILES = {
     "units": "Reaching 2 million\n,2027,2028,2029,2027-2028\n,£000,£000,£000\n"
     "Sales ex VAT,1200,1500,2250,2700",
     "parts": "£m,1,2,3\nOnline sales,1,1,1\nTotal,1.2,1.5,2.25\nSales per customer,9,9,9",
+    "by customer": "£m,1,2,3\nNew customer revenue,1,1,1\nRevenue,1.2,1.5,2.25",
+    "named": "£m,1,2,3\nAcme sales,1.2,1.5,2.25\nSales growth,9%,25%,50%\nCost of sales,1,1,1",
     "cases": "Year (£m),Low,Base,High\n1,1,1.2,2\n2,1,1.5,3\n3,1,2.25,4",
     "actuals beside": "Year,Actual,Target (m)\n2026,1000000,\n2027,,1.2\n2028,,1.5\n2029,,2.25",
 }
@@ -89,6 +91,10 @@ def test_years_begin_when_the_calendar_says(text, year_end, start, tmp_path):
     ("text", "problem"),
     [
         ("Year,Low case,High case\n2027,5,6\n2028,6,7", '"Low case", "High case" could be'),
+        (",2027\nNew customer revenue,6\nExisting customer revenue,15", "from all customers"),
+        (",2027\nRevenue from new customers,6", "from all customers"),
+        (",2027\nOnline sales,6\nRepeat sales,15", '"Online sales", "Repeat sales" could be'),
+        (",2027\nOnline sales,6\nWholesale,15", '"Online sales", "Wholesale" could be'),
         ("Year,New customers\n2027,500\n2028,600", "must be amounts of revenue"),
         ("Year,2027,2028\nRevenue,+10%,+20%", "must be amounts"),
         ("Year,Revenue\n2027,5\n2028,lots", '"lots" as the revenue for 2028'),

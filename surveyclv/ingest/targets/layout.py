@@ -15,8 +15,8 @@ from surveyclv.ingest.targets.amounts import amount_in
 from surveyclv.ingest.targets.years import PlanYear, years_in
 from surveyclv.ingest.text import quote
 
-_NOT_SALES = ("not_sales", "cost", "profit", "ratio", "cumulative")
-_NOT_MONEY = ("orders", "customer", "new_customers", "quantity", "unit", "tax")
+_NOT_SALES = ("not_sales", "cost", "profit", "ratio", "cumulative", "new_customers")
+_NOT_MONEY = ("orders", "customer", "quantity", "unit", "tax")
 _EXAMPLE = 'Give a row or a column of years, such as 2028, FY28 or 1 to 5, beside "Revenue".'
 _ROWS_SEARCHED = 30
 
@@ -72,12 +72,18 @@ class PlanLayout(NamedTuple):
         if not lines:
             raise InputError(f"{source}: no year ahead has a target. Check the years.")
         best = [line for line in lines if _rank(line) == max(map(_rank, lines))]
+        is_revenue = _rank(best[0])[0]
+        if is_revenue and _may_be_a_part(best[0]):
+            best = [line for line in lines if _rank(line)[0] or _is_other_revenue(line)]
         names = name_some([line.name or "(no name)" for line in best], 6, quote)
-        if not _rank(best[0])[0]:
-            raise InputError(f"{source}: the targets must be amounts of revenue, and not {names}.")
+        if not is_revenue:
+            raise InputError(
+                f"{source}: the targets must be amounts of revenue from all customers, and not "
+                f'{names}. Add a line of "Total revenue".'
+            )
         if len(best) > 1:
             raise InputError(
-                f"{source}: any of {names} could be the targets. Keep one, or call it "
+                f"{source}: any of {names} could be the targets. Keep one, or add a line of "
                 '"Total revenue".'
             )
         return best[0], [line.name or "(no name)" for line in lines if line is not best[0]]
@@ -110,15 +116,32 @@ def _rank(line: PlanRow) -> tuple[bool, ...]:
     is_just = is_plain(line.name, "budget") and not said.has(*_NOT_MONEY)
     is_sales, is_total = said.has("revenue", "sales"), said.has("total", "net")
     is_other = said.has(*_NOT_SALES) or (said.has(*_NOT_MONEY) and not is_sales)
-    is_share = any(str(cell).endswith("%") for cell in line.cells.values())
     return (
-        not (is_other or is_share),
+        not (is_other or _is_share(line)),
         is_just and is_sales,
         is_just and is_total,
         is_sales,
         said.has("budget"),
         "base" in line.name.lower().split(),
     )
+
+
+def _may_be_a_part(line: PlanRow) -> bool:
+    """Return whether a word may narrow a line, as in "Online sales", and none sets it apart."""
+    is_set_apart = said_in(line.name).has("total", "budget") or "base" in line.name.lower().split()
+    return not (is_set_apart or is_plain(line.name))
+
+
+def _is_other_revenue(line: PlanRow) -> bool:
+    """Return whether a line may be the rest of the revenue, such as "Repeat sales"."""
+    said = said_in(line.name)
+    return said.has("revenue", "sales") and not (
+        said.has("cost", "profit", "ratio", "unit", "cumulative") or _is_share(line)
+    )
+
+
+def _is_share(line: PlanRow) -> bool:
+    return any(str(cell).endswith("%") for cell in line.cells.values())
 
 
 def _both_ways(sheets: Sequence[Sheet]) -> Iterator[Sheet]:
