@@ -25,7 +25,8 @@ def check_lapsing(fit: FittedModel, forecast: Forecast, is_survey: bool) -> Iter
         "Check that lapsed customers were invited too. If only current customers or recent buyers "
         f"were, say so with {option('recruited', 'current')} or {option('screened')}."
         if is_survey
-        else "Check that the records still hold customers who stopped buying."
+        else "Check that the records still hold customers who stopped buying. If they hold only "
+        f"recent buyers, say so, as in {option('screened', '12m')}."
     )
     process = fit.specification.composed.process
     leaves_at_purchases = not fit.by_period and isinstance(

@@ -102,3 +102,32 @@ def test_a_mistyped_first_purchase_does_not_age_those_who_have_none(slip):
         return sc.read(frame, as_of="2024-12-31").first_max[-1]
 
     assert oldest_possible(slip) == oldest_possible("2023-03-01") == pytest.approx(1826, abs=1)
+
+
+LAYOUTS = {
+    "list": lambda first, last: listed((first, last)),
+    "summary": lambda first, last: pd.DataFrame({"t_x_days": first - last, "T_days": first}),
+}
+
+
+@pytest.mark.parametrize(("days", "screened"), [(365, 365.25), (200, 200), (730, 730.5)])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_list_cut_at_recent_buyers_is_read_as_screened(ago, layout, days, screened):
+    whole, is_recent = LAYOUTS[layout](*ago), ago[1] < days
+    options = {} if layout == "list" else {"columns": {"t_x": "t_x_days", "T": "T_days"}}
+    assert np.isinf(sc.read(whole, **options).screened_days).all()
+    cut = sc.read(whole[is_recent], **options)
+    assert len(cut) == is_recent.sum()
+    np.testing.assert_allclose(cut.screened_days, screened, atol=2)
+    assert (sc.read(whole[is_recent], screened="3y", **options).screened_days > 1000).all()
+
+
+def test_a_list_of_loyal_customers_is_not_taken_as_cut(ago):
+    last = np.minimum(np.random.default_rng(2).exponential(30, 2000).astype(int), ago[0])
+    assert np.isinf(sc.read(listed((ago[0], last))).screened_days).all()
+
+
+def test_a_cut_shows_among_regulars_of_whom_few_leave(ago):
+    last = np.arange(2000) % 7
+    last[np.flatnonzero(ago[0] > 365)[:30]] = np.arange(12, 372, 12)
+    assert sc.read(listed((ago[0], np.minimum(last, ago[0])))).audit.mapping["screened"] == "12m"

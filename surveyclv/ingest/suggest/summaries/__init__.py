@@ -10,6 +10,7 @@ from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.mapping.summary import CustomersMapping, RfmMapping, SummaryMapping
 from surveyclv.ingest.numbers import parse_numbers
 from surveyclv.ingest.options import DECIMAL_MARKS, Unit
+from surveyclv.ingest.suggest.cuts import cut_at, cut_note
 from surveyclv.ingest.suggest.cycles import are_renewals, period_question, periods_named
 from surveyclv.ingest.suggest.summaries.figures import find_people, money_entries
 from surveyclv.ingest.suggest.summaries.recognition import (
@@ -23,7 +24,7 @@ from surveyclv.ingest.suggest.summaries.search import ColumnSearch
 from surveyclv.ingest.table import Table
 from surveyclv.ingest.text import are_personal, name_key
 from surveyclv.ingest.traits.columns import COVARIATE_PREFIX
-from surveyclv.units import YEAR
+from surveyclv.units import DAYS_IN, YEAR
 
 _IDS_JUDGED = 1000
 _REPEATS = "again !amount !value !revenue !sales !spend !currency_code !ratio !price"
@@ -95,7 +96,17 @@ def _entries(search: ColumnSearch, is_rfm: bool) -> dict[str, Any]:
     find_people(search)
     money = money_entries(search, is_rfm)
     search.note_what_is_lacking("x", "spend")
-    return {"unit": unit, **money, **shared_entries(search, plain_ids="codes")}
+    screened = None
+    if unit and "T" in search.found and not search.table.options.screened:
+        t_x, T = (search.numbers(role) * DAYS_IN[unit] for role in ("t_x", "T"))
+        if screened := cut_at(T, t_x if is_rfm else T - t_x):
+            search.table.notes.append(cut_note(screened))
+    return {
+        "unit": unit,
+        "screened": screened,
+        **money,
+        **shared_entries(search, plain_ids="codes"),
+    }
 
 
 def shared_entries(search: ColumnSearch, plain_ids: str) -> dict[str, Any]:

@@ -96,3 +96,4 @@ def _find_everything(draft: Draft) -> None:
     find_screeners(draft, dates)
     find_panel(draft, dates)
     lists.find_years(draft, dates)
+    lists.find_cut(draft, dates)

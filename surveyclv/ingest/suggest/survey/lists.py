@@ -17,6 +17,7 @@ from surveyclv.ingest.apply.survey.customer_list import (
 from surveyclv.ingest.apply.survey.stated_dates import StatedDates
 from surveyclv.ingest.dates import Days
 from surveyclv.ingest.mapping.survey import SurveyMapping
+from surveyclv.ingest.suggest.cuts import cut_at, cut_note
 from surveyclv.ingest.suggest.cycles import A_CROWD, are_donors
 from surveyclv.ingest.suggest.stakes import WORTH_ASKING
 from surveyclv.ingest.suggest.survey.draft import Draft
@@ -130,11 +131,18 @@ def find_years(draft: Draft, dates: StatedDates) -> None:
     earliest = dates.last.high[table.kept].max(initial=0)
     older = np.count_nonzero((dates.first.low >= earliest - 1) & table.kept)
     if are_years and older >= A_CROWD and not draft.mapping.screened:
-        draft.enter(screened=type_span(round(earliest / MONTH) * MONTH))
-        draft.note(
-            "Many began before the earliest last purchase, so the list is taken to hold only those "
-            f"who have bought since then. If that is wrong, give another {option('screened')}."
-        )
+        draft.enter(screened=(span := type_span(round(earliest / MONTH) * MONTH)))
+        draft.note(cut_note(span))
+
+
+def find_cut(draft: Draft, dates: StatedDates) -> None:
+    """Enter that a list holds only recent buyers, where its dates show it."""
+    mapping, rows = draft.mapping, draft.table.kept & dates.last.is_known
+    if not mapping.is_list or mapping.screened or mapping.recruited in ("current", "purchase"):
+        return
+    if span := cut_at(dates.first.low[rows], dates.last.high[rows]):
+        draft.enter(screened=span)
+        draft.note(cut_note(span))
 
 
 def _buy_once_a_year(draft: Draft, dates: StatedDates) -> bool:
