@@ -245,3 +245,30 @@ def test_what_cannot_be_read_says_why(donors, subscribers, message):
     made, options = REFUSED[message]
     with pytest.raises(sc.InputError, match=message):
         sc.fit(made(donors, subscribers), **options)
+
+
+def test_a_last_year_that_looks_unfinished_is_asked_about(donors):
+    whole = donors.table()
+    part = whole.assign(**{"2025": whole["2025"] * (np.arange(len(whole)) % 2)})
+    with pytest.raises(sc.InputError, match=r'(?s)Is "2025" a whole year.*--as-of 2024-12-31'):
+        sc.read(part)
+    earlier, cut = sc.read(part, as_of="2024-12-31"), sc.read(whole.drop(columns="2025"))
+    assert earlier.count_min.tolist() == cut.count_min.tolist()
+    for vouched in ({"accept": "gaps"}, {"as_of": "2025-12-31"}):
+        assert sc.read(part, **vouched).audit.as_of.year == 2025
+
+
+def test_a_crowd_of_one_time_donors_does_not_make_the_next_year_unfinished(donors):
+    whole = donors.table()
+    crowd = whole.assign(**{str(year): int(year == 2024) for year in range(2016, 2026)})
+    both = pd.concat([whole, crowd]).assign(customer_id=range(2 * len(whole)))
+    assert not sc.suggest(both).questions
+
+
+def test_yearly_payers_in_a_monthly_log_are_named(subscribers):
+    log = subscribers.log()
+    days = pd.to_datetime(["2024-09-01", "2025-09-01"])
+    rows = [(9000 + n, day) for n in range(300) for day in days]
+    yearly = pd.DataFrame(rows, columns=["customer_id", "date"])
+    with pytest.raises(sc.InputError, match="300 of these subscribers pay by the year"):
+        sc.fit(pd.concat([log[["customer_id", "date"]], yearly]))

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from surveyclv.data.customers import Customers, Recruited
+from surveyclv.data.cycle import PERIOD_MONTHS
 from surveyclv.data.distinct import distinct
 from surveyclv.data.whole_periods import in_whole_periods, share_giving_notice
 from surveyclv.errors import FitError, InputError
@@ -23,9 +24,12 @@ from surveyclv.model.processes.bg_bb import BGBB
 from surveyclv.model.processes.subscription import Subscription
 from surveyclv.model.recall.opening import Opening
 from surveyclv.options import option
+from surveyclv.units import MONTH
 
 # Assumed. With more, a forecast of a payment in every period would be plainly too high.
 _MOST_MISSED = 0.1
+# Assumed. A smaller share who pay at a longer period would hardly move the totals.
+_MOST_ON_OTHER_PLANS = 0.05
 
 
 def by_period(
@@ -47,7 +51,7 @@ def by_period(
         process = Subscription(cycle.months, share_giving_notice(whole, cycle.days))
         if not choice.model:
             process = replace(process, first_differs=True, term=least_term(whole, cycle.days))
-        _require_unbroken(seen, process.days)
+        _require_unbroken(seen, process.days, cycle.name)
     plain = named.adding(process)
     readable = plain.readable(seen)
     require_enough(readable)
@@ -82,11 +86,26 @@ def _require_plain(customers: Customers, choice: Choice) -> None:
         )
 
 
-def _require_unbroken(customers: Customers, days: float) -> None:
+def _require_unbroken(customers: Customers, days: float, period: str) -> None:
     counted = customers.take(customers.has_exact_dates & np.isinf(customers.counted_days))
     due = np.round((counted.first_min - counted.last_min) / days) + 1
-    missed, every = np.array([np.maximum(due - counted.count_max, 0), due]) @ counted.weight
-    if missed > _MOST_MISSED * every:
+    skipped, renewals, weight = (
+        (due - counted.count_max).clip(0),
+        counted.count_max - 1,
+        counted.weight,
+    )
+    missed, every = skipped @ weight, due @ weight
+    is_broken = missed > _MOST_MISSED * every
+    for name, months in PERIOD_MONTHS.items():
+        slower = weight * ((skipped > 0) & (due - 1 == renewals * round(months * MONTH / days)))
+        is_many = slower.sum() > _MOST_ON_OTHER_PLANS * weight[renewals > 0].sum()
+        if (is_broken or is_many) and 2 * skipped @ slower > missed:
+            raise InputError(
+                f"At least {slower.sum():,.0f} of these subscribers pay by the {name}, and others "
+                f"by the {period}. Value each kind by itself, with {option('where')} or in a file "
+                "of its own."
+            )
+    if is_broken:
         raise InputError(
             f"These customers skip {missed / every:.0%} of their periods and come back, which "
             f"subscribers do not. Use {option('model', 'bg-bb')}."

@@ -6,11 +6,13 @@ from datetime import date
 
 import numpy as np
 
+from surveyclv.arrays import Bools
 from surveyclv.data.cycle import PERIOD_MONTHS
 from surveyclv.ingest.answers.ladder import Bounds
 from surveyclv.ingest.apply.periodic.table import cells_in
 from surveyclv.ingest.apply.periodic.times import days_ago
 from surveyclv.ingest.mapping.periodic import PeriodsMapping
+from surveyclv.ingest.mapping.questions import Choice, Question
 from surveyclv.ingest.numbers import split_number
 from surveyclv.ingest.period_headings import Run, label_in, runs_in
 from surveyclv.ingest.suggest.cycles import (
@@ -38,6 +40,8 @@ _TICKS = dict.fromkeys(("x", "✓", "✔", "☑"), True) | dict.fromkeys(("✗",
 _NIL = re.compile(r"[£$€¥]? *[-–—] *€?")  # As a spreadsheet's accounting format shows 0.
 _LARGEST_USUAL_COUNT = 3
 _MOST_WORDS = _ROWS_JUDGED = 2000
+# Assumed. Of the lowest recent rate of buying again, a whole period seldom has less than this.
+_LEAST_OF_USUAL, _ERRORS = 0.8, 3
 
 
 def looks_like_periods(table: Table) -> bool:
@@ -191,6 +195,7 @@ def _with_what_rows_show(sample: Table, mapping: PeriodsMapping) -> PeriodsMappi
     age = presumed_age(first) if first.is_known.any() else None
     return replace(
         mapping,
+        questions=_ask_if_over(sample, mapping, bought),
         amounts=None if are_counts else True,
         renews=are_renewals(np.diff(period)[np.diff(buyer) == 0]) or None,
         **labels,
@@ -198,3 +203,30 @@ def _with_what_rows_show(sample: Table, mapping: PeriodsMapping) -> PeriodsMappi
         only_buyers=bool(is_old.sum() >= A_CROWD and bought[:, is_old].any(axis=0).all()) or None,
         presumed_age=age or (round(recorded / YEAR + LATE_YEARS, 3) if is_late else None),
     )
+
+
+def _ask_if_over(table: Table, mapping: PeriodsMapping, bought: Bools) -> tuple[Question, ...]:
+    """Ask about a last period in which far fewer bought again than in any just before it."""
+    cycle, end, options = mapping.cycle, mapping.last_day, table.options
+    if not cycle or options.accepts("gaps") or (end and (options.as_of or end > date.today())):
+        return ()
+    # First-time buyers come back less, so a crowd of them would look like a fall.
+    is_due = bought[:-1].copy()
+    is_due[1:] &= np.logical_or.accumulate(bought[:-2])
+    due, again = (each.sum(axis=1) for each in (is_due, is_due & bought[1:]))
+    rates = (again / np.maximum(due, 1))[due >= A_CROWD]
+    if len(rates) < 2 or due[-1] < A_CROWD:
+        return ()
+    usual = rates[:-1][-max(12 // cycle.months, 3) :].min()
+    noise = _ERRORS * np.sqrt(usual * (1 - usual) / due[-1])
+    if rates[-1] >= min(_LEAST_OF_USUAL * usual, usual - noise):
+        return ()
+    text = (
+        f"Is {quote(mapping.periods[-1])} a whole {cycle.name}? Only {rates[-1]:.0%} of the "
+        f"regulars came back in it, against {usual:.0%} or more before. If not, leave it out."
+    )
+    choices = [Choice("gaps", "accept", "gaps", "it is whole")]
+    if end:
+        before = str(cycle.moved(end, -1))
+        choices.insert(0, Choice(before, "as_of", before, "it is unfinished, and is not used"))
+    return (Question((), text, tuple(choices)),)
