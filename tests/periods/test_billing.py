@@ -52,6 +52,10 @@ EXPORTS = {
     "seats": lambda t: t.drop(columns="amount").assign(unit_amount=t["amount"] / 4, quantity=4),
     "cents": lambda t: t.drop(columns="amount").assign(**{"plan.amount": 100 * t["amount"]}),
     "recurring revenue": lambda t: t.rename(columns={"amount": "MRR"}),
+    "yearly recurring revenue": lambda t: t.drop(columns="amount").assign(ARR=12 * t["amount"]),
+    "that in full": lambda t: t.drop(columns="amount").assign(
+        **{"Annual recurring revenue": 12 * t["amount"]}
+    ),
     "a gym's": lambda t: t.drop(columns="interval").set_axis(
         ["Member", "Joined", "Left", "Monthly fee"], axis=1
     ),
@@ -61,6 +65,11 @@ EXPORTS = {
 @pytest.mark.parametrize("export", EXPORTS)
 def test_an_export_reads_as_the_plain_list(plain, export):
     pd.testing.assert_frame_equal(facts(EXPORTS[export](plain)), facts(plain))
+
+
+def test_an_unknown_column_of_money_is_named(plain):
+    notes = sc.read(plain.rename(columns={"amount": "ACV"}), **TODAY).audit.notes
+    assert any('If "ACV" should be' in note for note in notes)
 
 
 def test_three_months_are_a_quarter_and_two_are_refused(plain):

@@ -71,6 +71,7 @@ def find_billing(search: ColumnSearch) -> None:
         search.take_first(role, suits)
     if "spend" not in found:
         search.take_first("spend", lambda c: mentions(c.heading, "recurring") and _has_figures(c))
+    search.note_what_is_lacking("spend")
     if "quantity" not in found or table.options.column_for("quantity"):
         return
     spend = found.get("spend")
@@ -102,7 +103,8 @@ def billing_period(search: ColumnSearch) -> PeriodName | None:
         period = _stated_interval(search) or given
     else:
         spend = [found["spend"].heading] if "spend" in found else []
-        period = given or next(iter(periods_named(spend)), None)
+        priced = (heading for heading in spend if not mentions(heading, "recurring"))
+        period = given or next(iter(periods_named(priced)), None)
     if not period:
         search.questions.append(period_question("How often do these subscribers pay?"))
     return period
@@ -133,7 +135,10 @@ def scale_of(search: ColumnSearch, period: PeriodName | None) -> float | None:
     """Return what turns the column of money into one payment, unless that is 1."""
     if not (spend := search.found.get("spend")):
         return None
-    scale = float(PERIOD_MONTHS.get(period or "", 1) if mentions(spend.heading, "recurring") else 1)
+    scale = 1.0
+    if mentions(spend.heading, "recurring"):
+        is_yearly = re.search(r"(?i)(?<![a-z])arr(?![a-z])|annual", spend.heading)
+        scale = PERIOD_MONTHS.get(period or "", 1) / (12 if is_yearly else 1)
     if _is_in_cents(search):
         scale /= 100
     if scale != 1:
