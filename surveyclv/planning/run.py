@@ -58,7 +58,8 @@ def plan(
         opened: The first day that anyone could buy.
         growth: Yearly growth in new customers.
         screened: Only those who bought within this time will be asked.
-        recruited: Who will be asked, as for `read`. By default, whom the questionnaire is for.
+        recruited: Who will be asked: "list", "current" or "purchase". By default, whom the
+            questionnaire is for.
         responses: The numbers of usable responses to try.
         target: The margin of error to reach, such as "20%".
         horizon, discount: As for `Fit.predict`.
@@ -73,6 +74,11 @@ def plan(
         )
     today, asked = date.today(), load(questionnaire)
     options = ReadOptions.parse(as_of=today, opened=opened, recruited=recruited)
+    if (options.recruited or asked.recruited) == "mailing":
+        raise InputError(
+            "A plan cannot allow for a mailing list's lean to regulars. For a fair sample's "
+            f"margins, which are narrower, give {option('recruited', 'list')}."
+        )
     asked = replace(asked, recruited=options.recruited or asked.sample)
     if screened and asked.sample == "purchase":
         raise InputError(f"People who answer as they buy cannot be {option('screened')}.")

@@ -187,6 +187,7 @@ LAST = ORDINARY.questions["last_purchase"]
         ({"questionnaire": only("ordinary", "spend")}, "ask at least one of"),
         ({"questionnaire": "post-purchase", "screened": "1y"}, "--screened"),
         ({"questionnaire": only("minimal", "last_purchase"), "recruited": "purchase"}, "today's"),
+        ({"recruited": "mailing"}, "mailing list's lean"),
         ({"recruited": "anyone"}, "--recruited"),
         ({"fit": fit_of(CDNOW["pareto-nbd"]), "stays": "1y"}, "either --fit"),
         ({"fit": sc.Fit(Specification("bg-nbd", "none"), {})}, "cannot be planned from"),
