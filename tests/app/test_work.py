@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from surveyclv.app.fields import FIELDS, READING
+from surveyclv.app.fields import EDIT, FIELDS, READING
 from surveyclv.app.project import Project
 from surveyclv.app.views import Problem, Reading
 from surveyclv.app.work import Work
@@ -111,3 +111,12 @@ def test_books_of_another_time_are_questioned_at_the_reading(project_of, tmp_pat
     file = Work(print).reading(project).files["books"]
     assert "cannot belong to the data" in file.problem.questions[0].text
     assert file.columns
+
+
+def test_a_saved_reading_tells_guesses_from_answers(project_of):
+    project = project_of(orders=LOG).with_answer(("date_order",), "ymd")
+    project = project.with_answer((EDIT, "scale"), "0.01")
+    lines = Work(print).download(project, "reading").content.decode().splitlines()
+    origins = {line.split()[0]: line.split()[-1] for line in lines if "  # " in line}
+    assert origins["kind"] == origins["customer"] == "guessed"
+    assert origins["date_order"] == origins["scale"] == "given"

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,9 @@ from surveyclv.inference.known import books_beside
 from surveyclv.ingest import read
 from surveyclv.ingest.books import books_mapping, read_books
 from surveyclv.ingest.mapping.base import Mapping
-from surveyclv.ingest.mapping.editing import edited
+from surveyclv.ingest.mapping.editing import ANSWERS, edited
 from surveyclv.ingest.mapping.loading import load_mapping
-from surveyclv.ingest.mapping.questions import OpenQuestions
+from surveyclv.ingest.mapping.questions import Key, OpenQuestions
 from surveyclv.ingest.mapping.writing import dump_mapping
 from surveyclv.ingest.numbers import typed_number
 from surveyclv.ingest.options import ReadOptions
@@ -134,9 +135,17 @@ class Inputs:
         return self.customers
 
     def require_mapping(self) -> Mapping:
+        """Return the mapping, with where each of its entries came from."""
         self.require_customers()
         assert self.mapping
-        return self.mapping
+        origins = dict(suggest(self._names[-1], **self._options).origins)
+        for key in self._edits:
+            origins[(*key[:2], "options") if key[0] == ANSWERS else key] = "given"
+        return replace(self.mapping, origins=origins)
+
+    @property
+    def _edits(self) -> dict[Key, str]:
+        return {key[1:]: text for key, text in self.project.answers.items() if key[0] == EDIT}
 
     @property
     def _how_to_read_books(self) -> dict[str, Any]:
@@ -144,8 +153,7 @@ class Inputs:
         return {"books_mapping": self.files.get("books_mapping")} | {n: given.get(n) for n in BOOKS}
 
     def _read(self) -> Customers:
-        names, options = self._names, self._options
-        edits = {key[1:]: text for key, text in self.project.answers.items() if key[0] == EDIT}
+        names, options, edits = self._names, self._options, self._edits
         if edits or names[1:]:
             suggested = suggest(names[-1], **options)
         if edits:
