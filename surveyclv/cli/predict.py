@@ -57,6 +57,10 @@ def predict(
 
     lines = [assumptions.describe(has_money="value" in scores), *result.notes]
     lines += scores.attrs.get("notes", [])
+    if result.has_lifetime and "lifetime_discounted" not in scores:
+        lines.append(
+            "With no discount, clv and lifetime_discounted may have no limit, so are left out."
+        )
     if output:
         lines.append(f"Wrote {len(scores):,} customers to {output}.")
     elif len(scores) > CUSTOMERS_SHOWN:

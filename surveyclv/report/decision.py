@@ -106,7 +106,8 @@ def _payback(live: LiveValuation) -> Card:
         chance_in_words(meets_target),
     )
     never = Formula(f"LOWER({latest.text})", str(latest).lower())
-    latest_in_words = when(latest.is_number, phrase("{} months", latest), never)
+    unit = when(Formula(f"{latest.text}=1", latest.value == 1), "month", "months")
+    latest_in_words = when(latest.is_number, phrase("{} {}", latest, unit), never)
     between = when(soonest.is_number, _between(soonest, latest_in_words), "even at best")
     is_at_once = Formula(f"{latest.text}=0", latest.value == 0)
     between = when(is_at_once, "even at worst", between)

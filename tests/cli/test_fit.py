@@ -52,3 +52,9 @@ def test_bad_options_leave_an_existing_output_intact(cli, summary, tmp_path, arg
     assert run.code == 2
     assert cause in run.err
     assert (tmp_path / "scores.csv").read_text() == "kept"
+
+
+def test_predict_says_why_no_discount_gives_no_value_for_life(cli, summary):
+    cli("fit", *summary, "--model", "bg-nbd", "-o", "fit.json")
+    assert "With no discount, clv" in cli("predict", "fit.json", *summary, "--discount", "0").out
+    assert "With no discount" not in cli("predict", "fit.json", *summary).out

@@ -29,3 +29,9 @@ def test_brands_lead_where_none_is_the_users(analysed, reported):
     assert list(table["Buy again within a year"]) == kept
     assert report.subtitle.count("2 brands") == 1
     assert "new_customer" not in report.tables
+
+
+def test_a_payback_of_one_month_is_singular(reported):
+    words = repr(reported("often", retention=0.5, spend=100, acquisition_cost=101))
+    assert "to 1 month" in words
+    assert "1 months" not in words

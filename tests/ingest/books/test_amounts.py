@@ -86,6 +86,7 @@ def test_year_to_date_amounts_are_undone(books, truth, is_true, heading, year):
     sales = books(truth[["month"]].assign(**{heading: running}))
     assert is_true(sales, "revenue", rows=slice(int(year == "Y-MAR"), None))
     assert is_true(books(truth.assign(ytd_revenue=running)))
+    assert "The figures for revenue are the rises in a running total." in sales.notes
 
 
 def test_a_total_that_never_restarts_must_say_so(books, truth, is_true):

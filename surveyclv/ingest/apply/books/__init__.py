@@ -124,7 +124,7 @@ def _describe_amounts(books: Books, found: dict[Measure, Amounts]) -> Iterator[s
         if (scale := mapping.scale(measure)) != 1:
             yield f"The figures for {measure.replace('_', ' ')} are multiplied by {scale:,.12g}."
         if measure in mapping.running:
-            yield f"The {measure.replace('_', ' ')} of a period are the rise in a running total."
+            yield f"The figures for {measure.replace('_', ' ')} are the rises in a running total."
     if mapping.add_rows:
         yield f"Several {next(iter(books.layouts)).row_word}s for one period are added up."
     short = sorted(
