@@ -31,9 +31,12 @@ class Layout:
 
     @classmethod
     def of(cls, customers: Customers) -> Layout | None:
-        if not (entries := customers.audit and customers.audit.mapping):
+        if not ((audit := customers.audit) and (entries := audit.mapping)):
             return None
         kept = {name: value for name, value in entries.items() if name not in _NOT_KEPT}
+        if not (audit.is_asked or "screened" in audit.options):
+            # Where one list stops short says nothing of the next, whose lapsed need scores too.
+            kept.pop("screened", None)
         return cls(kept | {name: [] for name in _FOUND_AGAIN if name in kept})
 
     @property

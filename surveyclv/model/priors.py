@@ -1,7 +1,7 @@
-"""Every constant that shapes a figure or a range, with its meaning and its source.
+"""The constants that shape a figure or a range, each with its meaning and its source.
 
-The workbook's Method sheet and `docs/priors.md` are drawn from `CONSTANTS`. Tolerances and sizes of
-blocks are not here, since a finer one gives the same figure.
+The workbook's Method sheet lists `CONSTANTS`, and `docs/priors.md` the main ones. Tolerances are
+not here, since a finer one gives the same figure, and a few minor bounds are marked where used.
 """
 
 from __future__ import annotations

@@ -17,7 +17,7 @@ TYPED = {
     "model": "pareto-nbd",
     "params": {"r": 0.55, "alpha": 10.58, "s": 0.61, "beta": 11.67},
 }
-# Written by releases 0.1.0 and 0.2.0 from simulated customers. Never edit these.
+# Written by releases 0.1.0, 0.2.0 and 0.3.0 from simulated customers. Never edit these.
 RELEASED = sorted(Path(__file__).parent.glob("format_*/*.json"))
 POPULATION = simulate_population(600, seed=8)
 LOGGED, SURVEYED = summary(POPULATION), simulate_survey(POPULATION).customers()

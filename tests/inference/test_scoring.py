@@ -120,3 +120,14 @@ def test_a_short_export_is_not_scored_as_if_everyone_were_new(log, fitted, days)
     start = lately["date"].min().date()
     assert "p_new" in fitted.predict(lately, records_start=start, opened=log["date"].min().date())
     assert "p_new" not in fitted.predict(lately, records_start=start, opened=start)
+
+
+def test_a_fit_to_recent_buyers_scores_the_lapsed_too():
+    people = simulate_population(1500)
+    days = {"first_purchase": people.first, "last_purchase": people.last}
+    table = pd.DataFrame(
+        {n: np.datetime64("2025-12-31") - t.astype("m8[D]") for n, t in days.items()}
+    )
+    recent = sc.read(table[people.last < 365], as_of="2025-12-31")
+    assert np.isfinite(recent.screened_days).all()
+    assert len(sc.fit(recent).predict(table, as_of="2025-12-31")) == len(table)

@@ -99,9 +99,10 @@ class BusinessFigures:
 
     def _label(self, name: str) -> Text:
         horizon = describe_span(self.whole.analysis.assumptions.horizon_days)
+        but = ", less guests'" * bool(self.whole.business.guests_left_out)
         labels: dict[str, Text] = {
-            "revenue": f"All revenue in the next {horizon}",
-            "purchases": f"All purchases in the next {horizon}",
+            "revenue": f"All revenue in the next {horizon}{but}",
+            "purchases": f"All purchases in the next {horizon}{but}",
             "new_customers": "Customers won, last 12 months",
             "new_customer_rate": "Customers won a year, at today's rate",
             "customer_equity": "Customer equity",
