@@ -55,8 +55,8 @@ def print_json(content: object) -> None:
     print(json.dumps(content, indent=2, allow_nan=False))
 
 
-def print_report(report: Report, written: Sequence[Path]) -> None:
-    """Print a report's overview, and then name any files that were written."""
+def print_report(report: Report, written: Sequence[Path], said: Sequence[str] = ()) -> None:
+    """Print a report's overview, less what was `said` before, and name the files written."""
     from surveyclv.report.content import Passage, Table
 
     out = console()
@@ -68,7 +68,7 @@ def print_report(report: Report, written: Sequence[Path]) -> None:
         elif isinstance(block, Passage):
             if block.title:
                 out.print(f"\n{block.title}", style="bold")
-            out.print(*map(str, block.sentences), sep="\n")
+            out.print(*(each for each in map(str, block.sentences) if each not in said), sep="\n")
     if written[1:]:
         out.print(
             f"\nWrote {written[0]}, and {written[1]} with the customers, who are too many for it."

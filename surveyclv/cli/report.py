@@ -85,5 +85,4 @@ def report(
     assert customers.audit is not None
     print_audit(customers.audit)
     print_peers(customers)
-    print_books(facts["books"])
-    print_report(result, written)
+    print_report(result, written, said=print_books(facts["books"]))

@@ -63,3 +63,4 @@ def test_the_command_asks_obeys_and_shows_the_reading_first(cli, tmp_path):
     halved = ("--books-mapping", saved, "--books-setting", "orders_scale=0.5")
     out = " ".join(cli(*command, *halved, "--books-column", "revenue=none").out.split())
     assert out.index("The latest 12 months had 72,000 orders") < out.index("Estimate")
+    assert out.count("The latest 12 months had") == 1
