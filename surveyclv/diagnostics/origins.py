@@ -33,8 +33,7 @@ def check_origins(customers: Customers, newcomer: Callable[[Customers], Level]) 
         yield Check(_TOPIC, "ok", f"The sources of responses agree. {finding}")
         return
     advice = (
-        "The figures use all of them. Where they differ, a mailing list is the least to be "
-        f"trusted, so run the other responses alone too, with {option('where')}, and budget on "
-        "the lower figure."
+        "The figures use all of them, and trust a mailing list least. Run the other responses "
+        f"alone too, with {option('where')}, and budget on the lower figure."
     )
     yield Check(_TOPIC, "caution", f"The sources of responses disagree. {finding}", advice)

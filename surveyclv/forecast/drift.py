@@ -19,8 +19,8 @@ DRIFT, SWINGS = "the business changing", "busy and quiet months"
 COHORTS = "new customers differing from earlier ones"
 PRICES, NEW_PRICES = "the size of orders changing", "new customers spending more or less"
 WINNING = "winning more customers or fewer"
-BOOKED_SPEND, TILL_COUNT = "stated spend differing from the books'", "the count of first-timers"
-DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES, WINNING, BOOKED_SPEND, TILL_COUNT)
+BOOKED_SPEND = "stated spend differing from the books'"
+DRIFT_SOURCES = (DRIFT, COHORTS, SWINGS, PRICES, NEW_PRICES, WINNING, BOOKED_SPEND)
 UNSEEN = Level(1.0, 0.0)
 """The level of the latest cohorts, where the data do not tell them from earlier ones."""
 

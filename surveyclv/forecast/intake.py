@@ -8,26 +8,21 @@ import numpy as np
 
 from surveyclv.arrays import Floats
 from surveyclv.data.closures import open_share
-from surveyclv.data.customers import Customers, Recruited, effective_weights
+from surveyclv.data.customers import Customers
 from surveyclv.data.cycle import Cycle
-from surveyclv.forecast.drift import BOOKED_SPEND, TILL_COUNT
+from surveyclv.forecast.drift import BOOKED_SPEND
 from surveyclv.forecast.fitted import ScoredSample
 from surveyclv.forecast.population import Population
-from surveyclv.forecast.scores import chance_of_being_new, scores_of
+from surveyclv.forecast.scores import chance_of_being_new
 from surveyclv.forecast.uncertain import Uncertain
-from surveyclv.inference.likelihood import ROUGH
 from surveyclv.model import priors
 from surveyclv.model.arrivals.levels import Levels
 from surveyclv.model.model import Model
 from surveyclv.model.monthly import decomposed, free_level
 from surveyclv.model.parameters import Params
-from surveyclv.model.processes.process import Span
 from surveyclv.units import MONTH, WEEK, YEAR
 
 _MOST_YEARS, _MONTHS_JUDGED = 40, 60
-_FIRST_TIMER = Customers.of(
-    first_min=0, first_max=0, last_min=0, last_max=0, repeat=0, recruited=Recruited.PURCHASE
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,26 +173,12 @@ def _inferred(sample: ScoredSample, levels: Levels, returning: Uncertain | None)
 
 
 def _miscount(sample: ScoredSample) -> Uncertain:
-    """Return the error factor on a count of new customers that the model's draws omit."""
+    """Return the error factor on a count of new customers that comes from revenue alone."""
     errors, evidence = sample.population.errors, sample.estimation.marginal.require_evidence()
-    books, customers, found = evidence.model.books, sample.customers, errors.certain(1.0)
+    books = evidence.model.books
     if books and books.order_value and not (books.has_size or sample.known.has_size):
-        found = errors.factor(BOOKED_SPEND, priors.PRICED_LEVEL_ERROR)
-    at_till = customers.recruited == Recruited.PURCHASE
-    if not (is_first := at_till & (customers.first_max == 0)).any():
-        return found
-    # The till counts them with no model. Where other answers pull the fit away from that count, by
-    # more than chance explains, the range must reach it.
-    record = _FIRST_TIMER.changed(answered=customers.answered[is_first].mean())
-    (expected,) = scores_of(
-        evidence.model, evidence.values, record, [Span(1)], ROUGH
-    ).log_likelihood
-    weight = effective_weights(customers.weight[at_till])
-    seen = weight @ is_first[at_till]
-    gap = np.log(seen / weight.sum()) - expected
-    beyond_chance = np.sqrt(max(gap**2 - 1 / seen, 0))
-    towards = errors.factor(TILL_COUNT, -beyond_chance / 1.96).clip(low=1)
-    return found * towards if gap > 0 else found / towards
+        return errors.factor(BOOKED_SPEND, priors.PRICED_LEVEL_ERROR)
+    return errors.certain(1.0)
 
 
 def _years_shown(customers: Customers) -> int:

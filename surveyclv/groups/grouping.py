@@ -98,7 +98,7 @@ def _counts(estimates: Estimates, codes: Ints) -> Floats:
     evidence = estimates.marginal.require_evidence()
     shape = codes.max() + 1, len(evidence.likelihood.customers)
     cells = np.ravel_multi_index((codes, evidence.places), shape)
-    return np.bincount(cells, estimates.design.weight, shape[0] * shape[1]).reshape(shape) * 1.0
+    return np.bincount(cells, estimates.rates.weight, shape[0] * shape[1]).reshape(shape) * 1.0
 
 
 def _means(posterior: Posterior | None, profiles: Floats, seed: int) -> tuple[Floats, Floats]:

@@ -19,6 +19,7 @@ from surveyclv.model.model import Model
 from surveyclv.model.part import Part
 from surveyclv.model.periods.process import PeriodProcess
 from surveyclv.model.processes.process import PUBLISHED, Published
+from surveyclv.model.response.volunteers import credence
 from surveyclv.options import option
 from surveyclv.units import MONTH
 
@@ -102,8 +103,8 @@ class Specification:
 
     def kinds(self, customers: Customers) -> tuple[Customers, Ints]:
         """Return the distinct records that are observed, and where each customer is among them."""
-        customers = replace(customers, weight=effective_weights(customers.weight))
-        return self.distinct(customers)
+        weight = effective_weights(customers.weight) * credence(customers)
+        return self.distinct(replace(customers, weight=weight))
 
     def distinct(self, customers: Customers) -> tuple[Customers, Ints]:
         """Return the distinct records as `kinds` does, but with the weights left unscaled."""

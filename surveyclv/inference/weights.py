@@ -12,11 +12,12 @@ from surveyclv.data.distinct import pooled_to
 from surveyclv.inference.likelihood import ROUGH, Likelihood
 from surveyclv.inference.result import Evidence
 from surveyclv.inference.search import MOST_ON_THE_GRID
+from surveyclv.model.response.volunteers import credence
 
 
 def variances(customers: Customers, places: Ints) -> Floats:
     """Return the sampling variance of each distinct record's weight: unweighted, its count."""
-    squares = effective_weights(customers.weight) ** 2
+    squares = effective_weights(customers.weight) ** 2 * credence(customers)
     return np.bincount(places, squares).astype(float)
 
 

@@ -123,7 +123,7 @@ RARE_REPLY = _listed(
     "Answers", LogNormal(1, 0.2, 0.05), "The first of those, where nobody says who was asked"
 )
 MEASURING_ANSWERS = _listed(
-    "Answers", 100, "Answers from elsewhere that free half of a mailing list's priors"
+    "Answers", 100, "Other answers that halve a mailing list's weight, and free half its priors"
 )
 COUNTED = _listed("Answers", LogNormal(1, 0.12), "Purchases counted for each one made")
 RECENT_SEASON = _listed(

@@ -13,7 +13,6 @@ from surveyclv.forecast.drift import (
     NEW_PRICES,
     PRICES,
     SWINGS,
-    TILL_COUNT,
     WINNING,
 )
 from surveyclv.forecast.uncertain import CHANCE
@@ -65,7 +64,6 @@ _SOURCES = {
     NEW_PRICES: ("Those you win next may make larger purchases, or smaller", NO_REMEDY),
     WINNING: ("Campaigns and rivals change how many come", "A rate of your own"),
     BOOKED_SPEND: ("Sales tax or poor memory would change the orders", "Orders in the books"),
-    TILL_COUNT: ("The till and the other answers disagree on it", "New customers in the books"),
     SWINGS: ("Sales swing from month to month", "A longer horizon"),
 }
 

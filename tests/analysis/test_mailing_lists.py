@@ -73,6 +73,18 @@ def test_fair_answers_measure_a_list_that_leans_further_than_usual(people):
     assert purchases(analysis).estimate == pytest.approx(TRUTH["purchases"], rel=0.15)
 
 
+def test_a_list_that_leans_in_another_way_hardly_pulls_on_the_till(people):
+    """Its members are alike, and stay four times as long, which no lean of ours describes."""
+    members = simulate_population(20_000, worlds.world(3, 6, 0.7, 200), seed=1)
+    till = simulate_survey(people, "post-purchase", 800).customers()
+    listed = simulate_survey(members, "ordinary", 800, recruited="mailing").customers()
+    alone, beside = (
+        sc.analyse(each).figures["new_customer"]["purchases_5y"].estimate
+        for each in (till, sc.Customers.joined([till, listed]))
+    )
+    assert beside == pytest.approx(alone, rel=0.2)
+
+
 def test_a_stated_pace_is_corrected_too(people):
     asked = worlds.asking("current-first_purchase")
     survey = simulate_survey(

@@ -19,6 +19,7 @@ from surveyclv.inference.result import Evidence
 from surveyclv.inference.search import MOST_ON_THE_GRID
 from surveyclv.model.effects import WIDEST_OFFSET
 from surveyclv.model.model import Model
+from surveyclv.model.response.volunteers import credence
 
 # A group's curvature leans on everyone's as if on this many more customers. It is assumed.
 _BORROWED = 300
@@ -42,7 +43,9 @@ class Rates:
         kinds, profiles = evidence.likelihood.customers, len(design.profiles)
         pairs, rows = np.unique(evidence.places * profiles + design.places, return_inverse=True)
         kind, self._profile = np.divmod(pairs, profiles)
-        self._records = kinds.take(kind).changed(weight=np.bincount(rows, design.weight))
+        self.weight = design.weight * credence(evidence.customers)
+        """What each customer counts for in the likelihood."""
+        self._records = kinds.take(kind).changed(weight=np.bincount(rows, self.weight))
         scales, names = self.model.process.scales, self.model.names
         self.scales: Floats = np.array([[name == each for name in names] for each in scales], float)
         """For buying and for leaving, a row that marks the parameter which its effects move."""

@@ -29,6 +29,17 @@ def readiness(purchases: Floats, rare: Real, frequent: Real) -> Floats:
     return np.exp(np.log(rare) * (later - np.log2(purchases)) - np.log(frequent) * later)
 
 
+def credence(customers: Customers) -> Floats:
+    """Return what each response counts for in a fit: 1, or less for a mailing list's beside others.
+
+    No real list leans just as `Volunteers` says. At full weight, what that leaves unexplained would
+    pull the fit away from the answers that need no correcting.
+    """
+    others = np.count_nonzero(customers.volunteered == 0)
+    listed = priors.MEASURING_ANSWERS / (others + priors.MEASURING_ANSWERS)
+    return np.where(customers.volunteered == 1, listed, 1.0)
+
+
 @dataclass(frozen=True)
 class Volunteers(Response):
     """The chance of answering grows with the purchases made, and fades as in `Silence`.
