@@ -20,7 +20,7 @@ from surveyclv.forecast.population import Population
 from surveyclv.forecast.scores import Scores, fitted_scores
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.timeline import Timeline
-from surveyclv.forecast.track_record import track_record
+from surveyclv.forecast.track_record import booked_record, track_record
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.forecast.weighting import Weighting
 from surveyclv.inference.draws import Draws
@@ -183,8 +183,9 @@ class ScoredSample:
 
     @cached_property
     def drift(self) -> Drift:
-        misses = [] if self.seed is None else track_record(self.estimation.marginal)
-        return replace(Drift.after(misses), latest_cohorts=latest_cohorts(self.estimation.marginal))
+        fit = self.estimation.marginal
+        misses = [] if self.seed is None else track_record(fit) or booked_record(self.known.books)
+        return replace(Drift.after(misses), latest_cohorts=latest_cohorts(fit))
 
     def assuming(self, assumptions: Assumptions) -> ScoredSample:
         """Return the sample and its work so far, on other terms with the same horizon and spend."""

@@ -1,13 +1,15 @@
-"""How forecasts made earlier in a log would have done, which shows how steady the business is."""
+"""How earlier forecasts would have done, which shows how steady the business is."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from surveyclv.arrays import ONE_DAY, Floats
 from surveyclv.data.closures import Closures
 from surveyclv.data.customers import Customers
 from surveyclv.data.distinct import distinct, pooled_to
 from surveyclv.data.earlier import days_earlier, followed
+from surveyclv.data.sales import Sales
 from surveyclv.errors import SurveyCLVError
 from surveyclv.forecast.drift import Miss
 from surveyclv.forecast.scores import scores_of
@@ -21,7 +23,7 @@ from surveyclv.model.clocks.clock import Clock
 from surveyclv.model.model import Model
 from surveyclv.model.processes.pareto_nbd import ParetoNBD
 from surveyclv.model.processes.process import Span
-from surveyclv.units import WEEK
+from surveyclv.units import MONTH, WEEK
 
 _POOLS = 300
 
@@ -46,6 +48,32 @@ def track_record(fit: FittedModel) -> list[Miss]:
         except SurveyCLVError:
             continue
     return misses
+
+
+def booked_record(books: Sales | None) -> list[Miss]:
+    """Return the like misses that monthly books suggest, for a business with no log.
+
+    Each forecast is the same months a year before, grown as much as the latest half-year had.
+    """
+    sales = _by_month(books) if books else np.empty(0)
+    cutoffs, longest_step, _ = priors.TRACK_RECORD
+    step, misses = min(len(sales) // (2 * cutoffs), round(longest_step / MONTH)), []
+    for now in (now for now in len(sales) - step * np.arange(1, cutoffs + 1) if now >= 18):
+        ahead, growth = sales[now:][:12], sales[now - 6 : now].sum() / sales[now - 18 :][:6].sum()
+        error = np.log(growth * sales[now - 12 :][: len(ahead)].sum() / ahead.sum())
+        if np.isfinite(error):
+            misses.append(Miss(round(len(ahead) * MONTH), float(error) / priors.BOOKED_MISS))
+    return misses
+
+
+def _by_month(books: Sales) -> Floats:
+    """Return each month's orders, or else revenue, with NaN for a month that shows none."""
+    amounts = books.orders if np.isfinite(books.orders).any() else books.revenue
+    is_month = (books.end - books.start <= 31 * ONE_DAY) & (amounts > 0)
+    months = (books.start.astype("M8[M]") - books.start[0].astype("M8[M]")).astype(int)
+    sales = np.full(months[-1] + 1, np.nan)
+    sales[months[is_month]] = amounts[is_month]
+    return sales
 
 
 def _forecast(fit: FittedModel, customers: Customers, days: int) -> float:

@@ -304,6 +304,9 @@ UNSTEADINESS = _listed("Drift", LogNormal(1, 0.35), "One business's drift, over 
 TRACK_RECORD = _listed(
     "Drift", (4, 182, 365), "Earlier forecasts of a log, and most days between them and ahead"
 )
+BOOKED_MISS = _listed(
+    "Drift", 1.35, "A miss from monthly books alone, over that from the log", "nine of those"
+)
 FEWEST_FORECAST = _listed("Drift", 30, "Fewest purchases that must follow one for it to count")
 MISS_WEIGHT = _listed("Drift", 0.7, "What each earlier forecast counts for, as they overlap")
 DRIFT_TAILS = _listed("Drift", (2, 3), "Degrees of freedom of one miss, and of that drift")

@@ -1,4 +1,6 @@
-"""Ranges for what will really happen widen with the horizon, and follow a log's track record."""
+"""Ranges for what will really happen widen with the horizon, and follow a track record."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,8 +9,10 @@ import pytest
 import surveyclv as sc
 from examples.studies import worlds
 from surveyclv.forecast.drift import COHORTS, DRIFT, SWINGS, Drift
-from surveyclv.forecast.track_record import Miss, track_record
-from surveyclv.simulation import AS_OF, order_log, simulate_population
+from surveyclv.forecast.track_record import Miss, booked_record, track_record
+from surveyclv.ingest.books import read_books
+from surveyclv.model.priors import BOOKED_MISS
+from surveyclv.simulation import AS_OF, order_log, simulate_population, simulate_survey
 from surveyclv.units import YEAR
 
 BUSINESS = worlds.world(1.5, 12, 0.6, 60, open_days=3 * YEAR)
@@ -68,3 +72,40 @@ def test_a_log_that_its_own_forecasts_missed_gets_a_wider_range(orders, steady):
 
 def test_a_survey_has_no_track_record():
     assert track_record(sc.fit(worlds.survey(worlds.CDNOW, "minimal", 300, seed=0))) == []
+
+
+def monthly(orders):
+    months = pd.period_range(end=AS_OF, periods=len(orders), freq="M").astype(str)
+    return pd.DataFrame({"month": months, "orders": orders})
+
+
+SEASONAL_GROWTH = 1000 * 1.02 ** np.arange(48) * np.resize([1.0] * 10 + [1.5, 3], 48)
+
+
+def test_books_that_keep_their_growth_and_seasons_never_miss():
+    misses = booked_record(read_books(monthly(SEASONAL_GROWTH), AS_OF))
+    assert [miss.days for miss in misses] == [183, 365, 365, 365]
+    assert max(abs(miss.error) for miss in misses) < 1e-3
+
+
+def test_books_that_halved_half_a_year_ago_miss_by_that():
+    halved = SEASONAL_GROWTH * np.where(np.arange(48) < 42, 1, 0.5)
+    latest, *_ = booked_record(read_books(monthly(halved), AS_OF))
+    assert latest.error * BOOKED_MISS == pytest.approx(np.log(2), abs=1e-3)
+
+
+def test_short_or_quarterly_books_have_no_record():
+    quarters = pd.period_range(end=AS_OF, periods=20, freq="Q").strftime("%Y Q%q")
+    for books in monthly(SEASONAL_GROWTH[:18]), pd.DataFrame({"quarter": quarters, "orders": 900}):
+        assert booked_record(read_books(books, AS_OF)) == []
+
+
+def test_a_survey_with_jumpy_books_gets_a_wider_range():
+    people = simulate_population(20_000, replace(BUSINESS, open_days=8 * YEAR))
+    customers, books = simulate_survey(people, "minimal", 500).customers(), worlds.books(people)
+    jumps = np.exp(0.4 * np.sin(np.arange(len(books)) / 1.3))
+    narrow, wide = (
+        sc.analyse(customers, books=each, seasons="none").sources("total", "purchases")[SWINGS]
+        for each in (books, books.assign(orders=(books["orders"] * jumps).round()))
+    )
+    assert wide > 1.5 * narrow
