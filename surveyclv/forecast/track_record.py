@@ -51,24 +51,28 @@ def track_record(fit: FittedModel) -> list[Miss]:
 
 
 def booked_record(books: Sales | None) -> list[Miss]:
-    """Return the like misses that monthly books suggest, for a business with no log.
+    """Return the misses from a few cutoffs in monthly books, scaled to stand for a log's.
 
     Each forecast is the same months a year before, grown as much as the latest half-year had.
     """
     sales = _by_month(books) if books else np.empty(0)
     cutoffs, longest_step, _ = priors.TRACK_RECORD
     step, misses = min(len(sales) // (2 * cutoffs), round(longest_step / MONTH)), []
-    for now in (now for now in len(sales) - step * np.arange(1, cutoffs + 1) if now >= 18):
-        ahead, growth = sales[now:][:12], sales[now - 6 : now].sum() / sales[now - 18 :][:6].sum()
-        error = np.log(growth * sales[now - 12 :][: len(ahead)].sum() / ahead.sum())
-        if np.isfinite(error):
-            misses.append(Miss(round(len(ahead) * MONTH), float(error) / priors.BOOKED_MISS))
+    # Each month beside the same one a year before, where the books show both.
+    pairs = np.array([sales[12:], sales[:-12]])
+    pairs[:, np.isnan(pairs).any(axis=0)] = 0
+    nows = pairs.shape[1] - step * np.arange(1, cutoffs + 1)
+    for now in nows[nows >= 6]:
+        lately, ahead = pairs[:, now - 6 : now], pairs[:, now : now + 12]
+        if lately.any() and ahead.any():
+            error = np.log(ahead[1].sum() * lately[0].sum() / lately[1].sum() / ahead[0].sum())
+            misses.append(Miss(round(ahead.shape[1] * MONTH), float(error) / priors.BOOKED_MISS))
     return misses
 
 
 def _by_month(books: Sales) -> Floats:
-    """Return each month's orders, or else revenue, with NaN for a month that shows none."""
-    amounts = books.orders if np.isfinite(books.orders).any() else books.revenue
+    """Return each month's orders or, if more have it, revenue. NaN is for a month with none."""
+    amounts = max(books.orders, books.revenue, key=lambda each: int(np.isfinite(each).sum()))
     is_month = (books.end - books.start <= 31 * ONE_DAY) & (amounts > 0)
     months = (books.start.astype("M8[M]") - books.start[0].astype("M8[M]")).astype(int)
     sales = np.full(months[-1] + 1, np.nan)

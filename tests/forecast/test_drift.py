@@ -82,8 +82,9 @@ def monthly(orders):
 SEASONAL_GROWTH = 1000 * 1.02 ** np.arange(48) * np.resize([1.0] * 10 + [1.5, 3], 48)
 
 
-def test_books_that_keep_their_growth_and_seasons_never_miss():
-    misses = booked_record(read_books(monthly(SEASONAL_GROWTH), AS_OF))
+@pytest.mark.parametrize("missing", [[], [33]])
+def test_books_that_keep_their_growth_and_seasons_never_miss(missing):
+    misses = booked_record(read_books(monthly(SEASONAL_GROWTH).drop(index=missing), AS_OF))
     assert [miss.days for miss in misses] == [183, 365, 365, 365]
     assert max(abs(miss.error) for miss in misses) < 1e-3
 
