@@ -40,6 +40,8 @@ class Drift:
     """The size of this business's drift, over that of the usual one."""
     latest_cohorts: Level = UNSEEN
     """The latest cohorts' repeat purchases, over those that the model expects."""
+    covers_newcomers: bool = True
+    """Whether `unsteadiness` holds for new customers. Steady books say little of them."""
 
     @classmethod
     def after(cls, misses: Sequence[Miss]) -> Drift:
@@ -57,14 +59,14 @@ class Drift:
     def lasting(self, errors: ErrorModel, months: Floats, is_new: bool) -> Uncertain:
         """Return the factor on the purchases that are made so many months from now."""
         # A few steady months say less of the years ahead than of the next few months.
-        size = self.unsteadiness**0.5
+        size = self._unsteadiness(is_new) ** 0.5
         years = np.minimum(months / 12, priors.DRIFT_YEARS)
         change = errors.factor(DRIFT, priors.DRIFT * size * np.sqrt(years))
         return change * self.cohorts(errors) if is_new else change
 
     def cohorts(self, errors: ErrorModel) -> Uncertain:
         """Return the factor on all of a new customer's repeat purchases."""
-        size = priors.COHORT * self.unsteadiness**0.5
+        size = priors.COHORT * self._unsteadiness(is_new=True) ** 0.5
         return errors.factor(COHORTS, np.hypot(size, self.latest_cohorts.error))
 
     def winning(self, errors: ErrorModel, months: Floats, expected: Floats) -> Uncertain:
@@ -75,6 +77,9 @@ class Drift:
     def swings(self, errors: ErrorModel, months: float) -> Uncertain:
         """Return the factor on all of existing customers' purchases in so many months."""
         return errors.factor(SWINGS, priors.SWING * self.unsteadiness / max(months, 0.5) ** 0.5)
+
+    def _unsteadiness(self, is_new: bool) -> float:
+        return 1.0 if is_new and not self.covers_newcomers else self.unsteadiness
 
 
 def price_drift(errors: ErrorModel, months: float | None) -> Uncertain:

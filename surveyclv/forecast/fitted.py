@@ -20,7 +20,7 @@ from surveyclv.forecast.population import Population
 from surveyclv.forecast.scores import Scores, fitted_scores
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.timeline import Timeline
-from surveyclv.forecast.track_record import booked_record, track_record
+from surveyclv.forecast.track_record import booked_drift, track_record
 from surveyclv.forecast.uncertain import ErrorModel, Uncertain
 from surveyclv.forecast.weighting import Weighting
 from surveyclv.inference.draws import Draws
@@ -184,8 +184,9 @@ class ScoredSample:
     @cached_property
     def drift(self) -> Drift:
         fit = self.estimation.marginal
-        misses = [] if self.seed is None else track_record(fit) or booked_record(self.known.books)
-        return replace(Drift.after(misses), latest_cohorts=latest_cohorts(fit))
+        misses = [] if self.seed is None else track_record(fit)
+        drift = Drift.after(misses) if misses else booked_drift(self.known.books)
+        return replace(drift, latest_cohorts=latest_cohorts(fit))
 
     def assuming(self, assumptions: Assumptions) -> ScoredSample:
         """Return the sample and its work so far, on other terms with the same horizon and spend."""

@@ -17,11 +17,11 @@ from surveyclv.data.customers import Customers, Recruited, effective_weights
 from surveyclv.errors import FitError
 from surveyclv.forecast.assumptions import Assumptions
 from surveyclv.forecast.booked import Booked
-from surveyclv.forecast.drift import DRIFT_SOURCES, Drift
+from surveyclv.forecast.drift import DRIFT_SOURCES
 from surveyclv.forecast.forecast import Forecast, Spend
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.timeline import Timeline
-from surveyclv.forecast.track_record import booked_record
+from surveyclv.forecast.track_record import booked_drift
 from surveyclv.forecast.uncertain import ErrorModel
 from surveyclv.inference.blocks import books_of
 from surveyclv.inference.draws import STEP, Source
@@ -164,8 +164,7 @@ class PacedSample:
         yearly = errors.at_points(pace.mean * np.array([1, pace.leaning**STEP, *draws]))
         yearly *= errors.factor(STATED_PACE, priors.PACE_BIAS.sd)
 
-        timeline = Timeline.of(self.assumptions, for_life=True)
-        drift = Drift.after(booked_record(known.books))
+        timeline, drift = Timeline.of(self.assumptions, for_life=True), booked_drift(known.books)
         steady = yearly * (np.diff(timeline.months) / 12)
         factors = timeline.factors(timeline.discount)
         existing, new = (steady * drift.lasting(errors, timeline.middles, n) for n in (False, True))

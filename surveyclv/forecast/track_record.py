@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from surveyclv.arrays import ONE_DAY, Floats
@@ -11,7 +13,7 @@ from surveyclv.data.distinct import distinct, pooled_to
 from surveyclv.data.earlier import days_earlier, followed
 from surveyclv.data.sales import Sales
 from surveyclv.errors import SurveyCLVError
-from surveyclv.forecast.drift import Miss
+from surveyclv.forecast.drift import Drift, Miss
 from surveyclv.forecast.scores import scores_of
 from surveyclv.inference.likelihood import ROUGH
 from surveyclv.inference.result import FittedModel
@@ -48,6 +50,11 @@ def track_record(fit: FittedModel) -> list[Miss]:
         except SurveyCLVError:
             continue
     return misses
+
+
+def booked_drift(books: Sales | None) -> Drift:
+    """Return the drift of a business whose only track record is in any books."""
+    return replace(Drift.after(booked_record(books)), covers_newcomers=False)
 
 
 def booked_record(books: Sales | None) -> list[Miss]:

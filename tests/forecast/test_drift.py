@@ -101,12 +101,15 @@ def test_short_or_quarterly_books_have_no_record():
         assert booked_record(read_books(books, AS_OF)) == []
 
 
-def test_a_survey_with_jumpy_books_gets_a_wider_range():
+def test_a_survey_with_jumpy_books_gets_a_wider_range_for_existing_customers():
     people = simulate_population(20_000, replace(BUSINESS, open_days=8 * YEAR))
     customers, books = simulate_survey(people, "minimal", 500).customers(), worlds.books(people)
     jumps = np.exp(0.4 * np.sin(np.arange(len(books)) / 1.3))
-    narrow, wide = (
-        sc.analyse(customers, books=each, seasons="none").sources("total", "purchases")[SWINGS]
+    steady, jumpy = (
+        sc.analyse(customers, books=each, seasons="none")
         for each in (books, books.assign(orders=(books["orders"] * jumps).round()))
     )
+    narrow, wide = (each.sources("total", "purchases")[SWINGS] for each in (steady, jumpy))
     assert wide > 1.5 * narrow
+    narrow, wide = (each.sources("new_customer", "purchases")[COHORTS] for each in (steady, jumpy))
+    assert wide == pytest.approx(narrow)
