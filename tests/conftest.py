@@ -14,6 +14,8 @@ from surveyclv.options import as_flag, spelled
 
 # The tests run in parallel, and threads would only get in each other's way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The workers inherit this. Without it, glibc hands memory back and faults it in again all the time.
+os.environ.setdefault("MALLOC_TOP_PAD_", str(2**28))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 
