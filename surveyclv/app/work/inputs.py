@@ -95,7 +95,7 @@ class Inputs:
         except InputError as error:
             self.error = error
             with suppress(InputError):
-                self.mapping = suggest(self._names[-1], **self._options)
+                self.mapping = self._suggested
                 is_asked = any(question.choices for question in self.mapping.questions)
                 if is_asked and not isinstance(error, OpenQuestions):
                     self.error = OpenQuestions(self._names[-1], self.mapping.questions)
@@ -138,10 +138,14 @@ class Inputs:
         """Return the mapping, with where each of its entries came from."""
         self.require_customers()
         assert self.mapping
-        origins = dict(suggest(self._names[-1], **self._options).origins)
+        origins = dict(self._suggested.origins)
         for key in self._edits:
             origins[(*key[:2], "options") if key[0] == ANSWERS else key] = "given"
         return replace(self.mapping, origins=origins)
+
+    @cached_property
+    def _suggested(self) -> Mapping:
+        return suggest(self._names[-1], **self._options)
 
     @property
     def _edits(self) -> dict[Key, str]:
@@ -154,16 +158,15 @@ class Inputs:
 
     def _read(self) -> Customers:
         names, options, edits = self._names, self._options, self._edits
-        if edits or names[1:]:
-            suggested = suggest(names[-1], **options)
         if edits:
+            suggested = self._suggested
             if asked := [question for question in suggested.questions if question.choices]:
                 raise OpenQuestions(names[-1], asked)
             Path(READING_FILE).write_text(dump_mapping(edited(suggested, edits)), "utf-8")
             options = options | {"mapping": READING_FILE}
         # Several surveys are waves. Several logs are one, which the library reads from a folder.
         return read(
-            self._as_folder() if names[1:] and suggested.kind == "log" else names, **options
+            self._as_folder() if names[1:] and self._suggested.kind == "log" else names, **options
         )
 
     def _as_folder(self) -> str:
