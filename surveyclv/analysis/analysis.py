@@ -227,14 +227,12 @@ class Analysis(Displayed, ABC):
         if not self.withheld:
             spend = None if self.assumptions.spend else self.spend_model
             notes += [
-                *self.business.notes,
                 *gap_notes(self._books_gap),
                 *self.valuation.notes,
                 *(spend.notes if spend else ()),
             ]
             notes += [ASSOCIATIONS] * bool(self.customers.covariates)
-        books = self.known.books
-        notes += (books.describe(), *books.notes) if books else ()
+        notes += self.known.books.sentences if self.known.books else ()
         return (*notes, *(self.plan.notes if self.plan else ()))
 
     @cached_property

@@ -117,13 +117,10 @@ class KnownFlags:
         return given | {"books": books_beside(customers, self.books, **how)}
 
 
-def print_books(books: "Sales | None") -> tuple[str, ...]:
-    """Print how any books were read, and return those sentences."""
-    if not books:
-        return ()
-    console().print(books.describe(), style="bold")
-    console().print(*books.notes, "", sep="\n")
-    return (books.describe(), *books.notes)
+def print_books(books: "Sales | None") -> None:
+    if books:
+        console().print(books.describe(), style="bold")
+        console().print(*books.notes, "", sep="\n")
 
 
 @dataclass(frozen=True)

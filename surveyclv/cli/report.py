@@ -85,4 +85,5 @@ def report(
     assert customers.audit is not None
     print_audit(customers.audit)
     print_peers(customers)
-    print_report(result, written, said=print_books(facts["books"]))
+    print_books(books := facts["books"])
+    print_report(result, written, said=books.sentences if books else ())

@@ -55,6 +55,15 @@ class Sales:
         ends = self.end.astype("M8[M]")
         return ends > ends[-1] - np.timedelta64(12, "M")
 
+    @property
+    def is_month(self) -> Bools:
+        return self.end - self.start <= 31 * ONE_DAY
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """The description of the books, and then the notes on how they were read."""
+        return (self.describe(), *self.notes)
+
     def days_ago(self, as_of: date) -> tuple[Floats, Floats]:
         """Return the days from each period's end, and from its start, to the end of `as_of`."""
         now = np.datetime64(as_of) + ONE_DAY

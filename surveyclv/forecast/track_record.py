@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from surveyclv.arrays import ONE_DAY, Floats
+from surveyclv.arrays import Floats
 from surveyclv.data.closures import Closures
 from surveyclv.data.customers import Customers
 from surveyclv.data.distinct import distinct, pooled_to
@@ -80,7 +80,7 @@ def booked_record(books: Sales | None) -> list[Miss]:
 def _by_month(books: Sales) -> Floats:
     """Return each month's orders or, if more have it, revenue. NaN is for a month with none."""
     amounts = max(books.orders, books.revenue, key=lambda each: int(np.isfinite(each).sum()))
-    is_month = (books.end - books.start <= 31 * ONE_DAY) & (amounts > 0)
+    is_month = books.is_month & (amounts > 0)
     months = (books.start.astype("M8[M]") - books.start[0].astype("M8[M]")).astype(int)
     sales = np.full(months[-1] + 1, np.nan)
     sales[months[is_month]] = amounts[is_month]

@@ -13,7 +13,6 @@ from surveyclv.forecast.drift import Drift, price_drift
 from surveyclv.forecast.forecast import Spend, drift_over
 from surveyclv.forecast.intake import Intake
 from surveyclv.forecast.uncertain import Uncertain
-from surveyclv.ingest.suggest.stakes import WORTH_ASKING
 from surveyclv.options import option
 from surveyclv.threads import single_threaded
 from surveyclv.units import MONTH, YEAR
@@ -63,21 +62,6 @@ class WholeBusiness:
     def is_known(self) -> bool:
         """Whether the data cover the whole business, and its rate of winning is shown or given."""
         return not self._lacking()
-
-    @property
-    def guests_left_out(self) -> float:
-        """The share of orders that guests placed, if it matters and no books make up for it."""
-        audit = self.valuation.forecast.customers.audit
-        share = audit.guest_share if audit and not self.valuation.known.ledger else 0
-        return share if share > WORTH_ASKING else 0
-
-    @property
-    def notes(self) -> list[str]:
-        note = (
-            f"Revenue, purchases and targets leave out guests, who placed "
-            f"{self.guests_left_out:.0%} of the orders. To include them, give {option('books')}."
-        )
-        return [note] if self.guests_left_out else []
 
     def require_known(self, keyword: str) -> None:
         """Refuse the option `keyword` unless customers can be counted and, for targets, priced."""

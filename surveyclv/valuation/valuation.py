@@ -10,6 +10,7 @@ from surveyclv.forecast.forecast import Forecast, Spend, drift_over
 from surveyclv.forecast.stream import Stream
 from surveyclv.forecast.uncertain import Uncertain
 from surveyclv.inference.known import Known
+from surveyclv.ingest.suggest.stakes import WORTH_ASKING
 from surveyclv.options import option
 from surveyclv.threads import single_threaded
 from surveyclv.valuation.figures import Estimate, Figures, with_later
@@ -138,9 +139,21 @@ class Valuation:
         return Estimate.of(figure, self._is_calibrated(group, name), from_prior)
 
     @property
+    def guests_left_out(self) -> float:
+        """The share of orders that guests placed, if it matters and no books make up for it."""
+        audit = self.forecast.customers.audit
+        share = audit.guest_share if audit and not self.known.ledger else 0
+        return share if share > WORTH_ASKING else 0
+
+    @property
     def notes(self) -> list[str]:
         """How the books bear on the figures, and what is missing from them."""
         notes, scale = [], self.scale
+        if guests := self.guests_left_out:
+            notes.append(
+                f"Revenue, purchases and targets leave out guests, who placed {guests:.0%} of the "
+                f"orders. To include them, give {option('books')}."
+            )
         if self.known.ledger and scale.spend is not None:
             note = f"Your books put a purchase at {float(scale.spend):,.2f}"
             if (stated := self.forecast.spend) and (level := self.price_level):

@@ -89,11 +89,8 @@ def _require_plain(customers: Customers, choice: Choice) -> None:
 def _require_unbroken(customers: Customers, days: float, period: str) -> None:
     counted = customers.take(customers.has_exact_dates & np.isinf(customers.counted_days))
     due = np.round((counted.first_min - counted.last_min) / days) + 1
-    skipped, renewals, weight = (
-        (due - counted.count_max).clip(0),
-        counted.count_max - 1,
-        counted.weight,
-    )
+    skipped = (due - counted.count_max).clip(0)
+    renewals, weight = counted.count_max - 1, counted.weight
     missed, every = skipped @ weight, due @ weight
     is_broken = missed > _MOST_MISSED * every
     for name, months in PERIOD_MONTHS.items():

@@ -30,7 +30,7 @@ def from_books(books: Sales, as_of: date, closed: Closures | None = None) -> Sea
     has_orders = np.isfinite(books.orders).any()
     amounts, days = books.orders if has_orders else books.revenue, books.end - books.start
     share = open_share(closed, *books.days_ago(as_of))
-    is_month = (days <= 31 * ONE_DAY) & (amounts >= 0) & (share >= priors.LEAST_OPEN)
+    is_month = books.is_month & (amounts >= 0) & (share >= priors.LEAST_OPEN)
     if is_month.sum() < 12 or not amounts[is_month].any():
         return None
     months, amounts = books.start[is_month].astype("M8[M]"), amounts[is_month]

@@ -99,7 +99,7 @@ class BusinessFigures:
 
     def _label(self, name: str) -> Text:
         horizon = describe_span(self.whole.analysis.assumptions.horizon_days)
-        but = ", less guests'" * bool(self.whole.business.guests_left_out)
+        but = ", less guests'" * bool(self.whole.business.valuation.guests_left_out)
         labels: dict[str, Text] = {
             "revenue": f"All revenue in the next {horizon}{but}",
             "purchases": f"All purchases in the next {horizon}{but}",
